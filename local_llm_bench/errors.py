@@ -1,0 +1,42 @@
+"""Problems that reach the user as one line, each with its exit status."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class BenchError(Exception):
+    """The message names the cause and, where there is one, the fix."""
+
+    exit_status = 1
+
+
+class InputError(BenchError):
+    """Bad usage or bad input."""
+
+    exit_status = 2
+
+
+class NotFoundError(InputError):
+    """The named run, result or file does not exist."""
+
+
+class StorageError(BenchError):
+    """The runs folder cannot be written."""
+
+    exit_status = 2
+
+
+class NoServerError(BenchError):
+    """A model server cannot be reached."""
+
+    exit_status = 3
+
+
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.5) -> str:
+    """A sentence that suggests the nearest known word, with a space before it; or nothing."""
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), spellings, n=1, cutoff=cutoff)
+    return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""Suites, checks and statistics: all that turns runs into a scorecard."""
