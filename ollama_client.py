@@ -1,0 +1,224 @@
+"""Ollama's wire format, and nothing else."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from local_llm_bench.backend import (
+    Chunk,
+    Ending,
+    Loaded,
+    Message,
+    ModelInfo,
+    Request,
+    ServerInfo,
+    TooLongError,
+    is_cloud_name,
+    is_overflow,
+)
+from local_llm_bench.replies import as_count, as_object, as_objects, as_text
+from local_llm_bench.stop import Stop
+from local_llm_bench.transport import Address, ServerError, Transport, error_text
+
+KEEP_ALIVE = "5m"
+UNLOAD_DEADLINE = 15.0
+FALLBACK_TEMPERATURE = 0.8  # Ollama's own, for a model that ships none
+FIRST_TO_REFUSE_OVERFLOW = (0, 12, 6)
+
+
+class OllamaClient:
+    sets_context = True
+
+    def __init__(self, address: Address, headers: dict[str, str] | None = None) -> None:
+        self.address = address
+        self._http = Transport(address, headers)
+        self._described: dict[tuple[str, str | None], ModelInfo] = {}
+
+    def info(self) -> ServerInfo:
+        version = self._http.json("/api/version").get("version")
+        if not isinstance(version, str):
+            raise ServerError("its reply names no version")
+        info = ServerInfo("ollama", self.address.url, self.address.is_local, version)
+        numbers = tuple(map(int, re.findall(r"\d{1,9}", version)[:3]))
+        if (0, 0, 0) < numbers < FIRST_TO_REFUSE_OVERFLOW:  # 0.0.0 is a build from source
+            info.warnings.append(
+                f"Ollama {version} may shorten a long prompt without saying so. "
+                "Upgrade to 0.12.6 or later."
+            )
+        return info
+
+    def models(self) -> list[ModelInfo]:
+        return [self._describe(entry) for entry in self._listed("/api/tags")]
+
+    def loaded(self) -> list[Loaded]:
+        keys = ("context_length", "size", "size_vram")
+        return [
+            Loaded(entry["name"], *(as_count(entry.get(key)) for key in keys))
+            for entry in self._listed("/api/ps")
+        ]
+
+    def load(self, request: Request, stop: Stop) -> None:
+        for _ in self._replies(replace(request, messages=[], tools=[]), stop):
+            pass
+
+    def unload(self, model: str) -> bool:
+        self._http.json("/api/chat", {"model": model, "messages": [], "keep_alive": 0})
+        # The reply comes before the model has left.
+        deadline = time.monotonic() + UNLOAD_DEADLINE
+        while any(entry.model == model for entry in self.loaded()):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.05)
+        return True
+
+    def options(self, request: Request) -> dict[str, Any]:
+        switches, sampling = _settings(request)
+        return {**sampling, **switches}
+
+    def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
+        began = ended = False
+        try:
+            for reply in self._replies(request, stop):
+                began, ended = True, bool(reply.get("done"))
+                yield _chunk(reply, request)
+        except ServerError as error:
+            if is_overflow(str(error)):
+                raise TooLongError(str(error)) from None
+            if "token repeat limit" not in str(error):
+                raise
+            began = True
+        if not began:
+            raise ServerError("The server's reply was empty.")
+        if not ended:  # a clean end with no last line is how Ollama gives up on a repeating model
+            yield Chunk(ending=Ending("repeat"))
+
+    def _replies(self, request: Request, stop: Stop) -> Iterator[dict[str, Any]]:
+        """Every chat request, preloads too, is built here: one that differed would reload."""
+        switches, sampling = _settings(request)
+        body = {
+            "model": request.model,
+            "messages": [_wire_message(message) for message in request.messages],
+            "stream": True,
+            "options": sampling,
+            **switches,
+        }
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        for line in self._http.lines("/api/chat", body, stop):
+            reply = self._http.decode(line)
+            if reply.get("error"):
+                raise ServerError(error_text(reply["error"]))
+            yield reply
+
+    def _listed(self, path: str) -> list[dict[str, Any]]:
+        entries = self._http.json(path).get("models")
+        return [entry for entry in as_objects(entries) if isinstance(entry.get("name"), str)]
+
+    def _describe(self, entry: dict[str, Any]) -> ModelInfo:
+        key = (entry["name"], as_text(entry.get("digest")))
+        if key in self._described:
+            return self._described[key]
+        details = as_object(entry.get("details"))
+        model = ModelInfo(
+            name=entry["name"],
+            digest=as_text(entry.get("digest")),
+            size=as_count(entry.get("size")),
+            quantization=as_text(details.get("quantization_level")),
+            parameter_size=as_text(details.get("parameter_size")),
+            family=as_text(details.get("family")),
+            format=as_text(details.get("format")),
+            cloud=bool(entry.get("remote_host")) or is_cloud_name(entry["name"]),
+        )
+        if not model.cloud:  # even asking about a cloud model is forwarded
+            try:
+                _add_shown(model, self._http.json("/api/show", {"model": model.name}))
+            except ServerError as error:
+                return replace(model, problem=str(error))
+        self._described[key] = model
+        return model
+
+
+def _settings(request: Request) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What goes at the top of a request, and what goes in its `options`."""
+    switches = {"think": request.think, "truncate": False, "shift": False, "keep_alive": KEEP_ALIVE}
+    sampling: dict[str, Any] = {
+        "num_ctx": request.context,
+        "num_predict": request.max_tokens,
+        "seed": request.seed,
+    }
+    if request.temperature is not None:
+        sampling["temperature"] = request.temperature
+    return switches, sampling
+
+
+def _wire_message(message: Message) -> Message:
+    wire = dict(message)
+    if "images" in message:
+        wire["images"] = [base64.b64encode(image).decode() for image in message["images"]]
+    if "tool_calls" in message:
+        wire["tool_calls"] = [{"function": call} for call in message["tool_calls"]]
+    return wire
+
+
+def _chunk(reply: dict[str, Any], request: Request) -> Chunk:
+    message = as_object(reply.get("message"))
+    chunk = Chunk(as_text(message.get("content")) or "", as_text(message.get("thinking")) or "")
+    if "tool_calls" in message:
+        functions = [as_object(call.get("function")) for call in as_objects(message["tool_calls"])]
+        chunk.tool_calls = [
+            {"name": function.get("name"), "arguments": function.get("arguments", {})}
+            for function in functions
+        ]
+    if reply.get("done"):
+        tokens = as_count(reply.get("eval_count"))
+        chunk.ending = Ending(
+            _reason(reply.get("done_reason"), tokens, request.max_tokens),
+            prompt_tokens=as_count(reply.get("prompt_eval_count")),
+            cached_tokens=as_count(reply.get("prompt_eval_cached_count")),
+            tokens=tokens,
+            load_s=_seconds(reply.get("load_duration")),
+            prompt_s=_seconds(reply.get("prompt_eval_duration")),
+            eval_s=_seconds(reply.get("eval_duration")),
+            total_s=_seconds(reply.get("total_duration")),
+        )
+    return chunk
+
+
+def _reason(given: object, tokens: int | None, limit: int) -> Literal["stop", "length"]:
+    if given == "length" or (not given and tokens and tokens >= limit):
+        return "length"
+    if given == "stop" or (not given and tokens):
+        return "stop"
+    raise ServerError(f"The server ended the reply early ({given or 'no reason given'}).")
+
+
+def _add_shown(model: ModelInfo, shown: dict[str, Any]) -> None:
+    facts = as_object(shown.get("model_info"))
+    listed = shown.get("capabilities")
+    if isinstance(listed, list):
+        model.capabilities = [name for name in listed if isinstance(name, str)]
+    else:  # servers before 0.6.4
+        pools = any(key.endswith(".pooling_type") for key in facts)
+        model.capabilities = ["embedding" if pools else "completion"]
+        model.capabilities += ["vision"] if shown.get("projector_info") else []
+    model.max_context = as_count(facts.get(f"{facts.get('general.architecture')}.context_length"))
+    model.parameter_count = as_count(facts.get("general.parameter_count"))
+    model.system_prompt = as_text(shown.get("system"))
+    model.cloud = bool(shown.get("remote_host"))
+    model.temperature = FALLBACK_TEMPERATURE
+    for line in (as_text(shown.get("parameters")) or "").splitlines():
+        name, _, value = line.strip().partition(" ")
+        if name == "temperature":
+            with contextlib.suppress(ValueError):
+                model.temperature = float(value)
+
+
+def _seconds(nanoseconds: object) -> float | None:
+    count = as_count(nanoseconds)
+    return count / 1e9 if count else None
