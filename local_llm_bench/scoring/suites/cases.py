@@ -1,0 +1,118 @@
+"""One case, from its keys, checked in full."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.case import Case, Expect, Part
+from local_llm_bench.scoring.checks import validate
+from local_llm_bench.scoring.suites.fields import (
+    Fields,
+    count_of,
+    known_fields,
+    located,
+    quoted,
+    text_of,
+    texts_of,
+    tidy_number,
+    with_plain_names,
+)
+from local_llm_bench.scoring.suites.folder import Folder
+
+CASE_KEYS = frozenset(
+    {"id", "prompt", "expect", "tags", "attach", "images", "parts", "total"}
+    | {"rule", "settings", "max_tokens", "reference", "near_miss"}
+)
+_PART_KEYS = frozenset({"name", "key", "expect"})
+
+
+@dataclass
+class Defaults:
+    """What a suite says for all its cases."""
+
+    mode: str | None
+    rule: str
+    max_tokens: int | None
+
+
+def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> Case:
+    fields = known_fields(value, CASE_KEYS, "a case")
+    case = Case(
+        id=_id(fields) or str(position),
+        prompt=text_of(fields, "prompt").strip(),
+        expect=_expect(fields),
+        tags=[tag for tag in map(str.strip, texts_of(fields, "tags")) if tag],
+        rule=defaults.rule if fields.get("rule") is None else text_of(fields, "rule"),
+        max_tokens=count_of(fields, "max_tokens") or defaults.max_tokens,
+        reference=text_of(fields, "reference") or None,
+    )
+    if not case.prompt:
+        raise InputError("the prompt is missing or empty.")
+    if "attach" in fields or "images" in fields:
+        case.attach = [folder.attachment(name) for name in texts_of(fields, "attach")]
+        case.images = [folder.image(name) for name in texts_of(fields, "images")]
+    if "parts" in fields or "total" in fields:
+        case.parts = _parts(fields.get("parts") or [])
+        case.total = _total(fields.get("total"), case.parts)
+    if fields.get("settings") is not None:
+        case.settings = with_plain_names(fields["settings"], "settings")
+    if not (case.expect or case.parts or (defaults.mode and case.settings)):
+        raise InputError('there is nothing to check. Add one, such as "expect": {"number": 391}.')
+    return case
+
+
+def _id(fields: Fields) -> str:
+    value = tidy_number(fields.get("id"))
+    name = str(value) if type(value) is int else " ".join(text_of(fields, "id").split())
+    if not name.isprintable():
+        raise InputError(f"the id {quoted(name)} holds a control character.")
+    return name
+
+
+def _expect(fields: Fields) -> Expect:
+    given = fields.get("expect")
+    if given is None or given == {}:
+        return {}
+    checks = with_plain_names(given, "expect")
+    expect = {name: tidy_number(value) for name, value in checks.items()}
+    validate(expect)
+    return expect
+
+
+def _parts(values: Any) -> list[Part]:
+    if not isinstance(values, list):
+        raise InputError(f"parts should be a list, not {quoted(values)}.")
+    parts: dict[str, Part] = {}
+    for position, value in enumerate(values, 1):
+        try:
+            part = _part(known_fields(value, _PART_KEYS, "a part"))
+            if parts.setdefault(part.name, part) is not part:
+                raise InputError(f"the name {quoted(part.name)} is used twice.")
+        except InputError as error:
+            raise located(f"part {position}", error) from None
+    return list(parts.values())
+
+
+def _part(fields: Fields) -> Part:
+    part = Part(text_of(fields, "name").strip(), text_of(fields, "key"), _expect(fields))
+    if not (part.name and part.key and part.expect):
+        raise InputError("a part needs a name, a key and an expect.")
+    try:
+        re.compile(part.key)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(f"the key {quoted(part.key)} is not a valid regex: {error}.") from None
+    return part
+
+
+def _total(value: Any, parts: list[Part]) -> float | None:
+    if value is None:
+        return None
+    if type(value) not in (int, float):
+        raise InputError(f"total should be a number, not {quoted(value)}.")
+    if not parts:
+        raise InputError("a total needs parts. For a single number, use the number check.")
+    total: float = tidy_number(value)
+    return total

@@ -1,0 +1,119 @@
+"""JSON and JSON Lines, refusing what Python's parser would quietly let through."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from local_llm_bench.errors import InputError
+
+MAX_DEPTH = 64
+
+_BETWEEN_VALUES = re.compile(r"(?:\s|\ufeff|(?:#|//|```).*)*")
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|[-+.\w]+')
+_HINTS = (
+    (re.compile(r",?\s*[}\]]"), "Look for a comma with nothing after it."),
+    (re.compile(r"//|/\*|#"), "JSON has no comments."),
+    (re.compile("['“”‘’]"), 'JSON needs straight double quotes (").'),
+    (re.compile(r"\\"), "Write a backslash twice."),
+)
+
+
+class _RefusedError(Exception):
+    """The parser's hooks are not told where they are; `_find_fault` works that out."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise _RefusedError
+    return found
+
+
+def _number(text: str) -> float:
+    value = float(text)
+    if not math.isfinite(value):
+        raise _RefusedError
+    if text.lstrip("-").isdigit():
+        return int(text)
+    return value
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object, parse_float=_number, parse_int=_number, parse_constant=_number
+)
+
+
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line. Comment lines and code fences may lie between them."""
+    position, line = 0, 1
+    while True:
+        gap = _BETWEEN_VALUES.match(text, position)
+        start = gap.end() if gap else position
+        if start == len(text):
+            return
+        line += text.count("\n", position, start)
+        try:
+            value, position = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise _syntax_error(error) from None
+        except (_RefusedError, RecursionError):
+            raise _find_fault(text, start) from None
+        brackets = text.count("{", start, position) + text.count("[", start, position)
+        if brackets > MAX_DEPTH and _too_deep(value):
+            raise _find_fault(text, start)
+        yield line, value
+        line += text.count("\n", start, position)
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, (dict, list)) else []
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+    return bool(level)
+
+
+def _syntax_error(error: json.JSONDecodeError) -> InputError:
+    hint = next((f" {say}" for sign, say in _HINTS if sign.match(error.doc, error.pos)), "")
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    if not error.doc[error.pos :].strip():
+        cause = "the file ends too soon"
+    return InputError(
+        f"line {error.lineno}, column {error.colno}: not valid JSON "
+        f"({cause[0].lower()}{cause[1:]}).{hint}"
+    )
+
+
+def _find_fault(text: str, start: int) -> InputError:
+    open_keys: list[set[str]] = []
+    for token in _TOKEN.finditer(text, start):
+        if cause := _fault_in(token, open_keys):
+            line = text.count("\n", 0, token.start()) + 1
+            return InputError(f"line {line}: {cause}")
+    return InputError("it is nested too deeply.")
+
+
+def _fault_in(token: re.Match[str], open_keys: list[set[str]]) -> str | None:
+    word = token[0]
+    if word in ("{", "["):
+        open_keys.append(set())
+        if len(open_keys) > MAX_DEPTH:
+            return f"nested more than {MAX_DEPTH} levels deep."
+    elif word in ("}", "]"):
+        open_keys.pop()
+    elif token[1]:
+        key = json.loads(word.removesuffix(token[1]))
+        if key in open_keys[-1]:
+            return f"the key {key!r} is given twice. Keep one."
+        open_keys[-1].add(key)
+    elif word[0] in "-0123456789NI" and not math.isfinite(float(word)):
+        return f"{word[:20]} is not a number that an answer could equal. Give a finite one."
+    return None
