@@ -1,0 +1,3 @@
+"""View nodes written out as HTML, Markdown or terminal text."""
+
+from __future__ import annotations
