@@ -1,0 +1,120 @@
+"""The mathematics of a scorecard: intervals, exact paired tests, correction and sample size."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+ALPHA = 0.05
+POWER = 0.8
+
+_Z95 = 1.959963984540054
+_MAX_SIZE = 100  # finer differences than one part in this many are rounded
+_SMALLEST_P = 1e-12  # the Fourier sum cannot resolve less
+
+
+def wilson(passed: float, cases: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a pass rate. `passed` may be a sum of per-case means."""
+    middle = passed + _Z95**2 / 2
+    half = _Z95 * math.sqrt(passed * (cases - passed) / cases + _Z95**2 / 4)
+    whole = cases + _Z95**2
+    return max(0.0, (middle - half) / whole), min(1.0, (middle + half) / whole)
+
+
+def mcnemar(a_only: int, b_only: int) -> float:
+    """The exact two-sided McNemar p: how often a fair coin splits at least this unevenly."""
+    n, fewer = a_only + b_only, min(a_only, b_only)
+    if n - 2 * fewer <= 1:
+        return 1.0
+    # Summed relative to the largest term, so that nothing overflows and the loop ends early.
+    tail = term = 1.0
+    for k in range(fewer, 0, -1):
+        term *= k / (n - k + 1)
+        tail += term
+        if term < 1e-17:
+            break
+    log_ways = math.lgamma(n + 1) - math.lgamma(fewer + 1) - math.lgamma(n - fewer + 1)
+    p = tail * math.exp(log_ways - (n - 1) * math.log(2))
+    return float(f"{p:.12g}")
+
+
+def sign_flip(differences: Mapping[int, int]) -> float:
+    """The exact two-sided paired permutation p, given how many cases had each difference.
+
+    It is the chance of a total this far from zero if every difference were as likely to have had
+    the other sign. The unit does not matter. With differences of one size it is McNemar's test.
+    """
+    counts = {size: count for size, count in differences.items() if size and count}
+    if len({abs(size) for size in counts}) <= 1:
+        ahead = sum(count for size, count in counts.items() if size > 0)
+        return mcnemar(ahead, sum(counts.values()) - ahead)
+    largest = max(map(abs, counts))
+    steps = min(largest // math.gcd(*counts), _MAX_SIZE)
+    sizes: Counter[int] = Counter()
+    total = 0
+    for difference, count in counts.items():
+        # Rounding ignores the sign, so the test stays exact.
+        size = round(difference * steps / largest)
+        sizes[abs(size)] += count
+        total += size * count
+    return _two_tails(sizes, abs(total))
+
+
+def _two_tails(sizes: Mapping[int, int], total: int) -> float:
+    """P(|sum| >= total) when each size gets a random sign.
+
+    The sum's Fourier transform is a product of cosines, and inverting it takes time in proportion
+    to the sum's standard deviation, where convolving would take its square.
+    """
+    if total <= 1:
+        return 1.0
+    # By Hoeffding's inequality, less than 1e-13 of the distribution lies beyond 8 deviations.
+    points = math.ceil(8 * math.sqrt(sum(size**2 * count for size, count in sizes.items())))
+    if total >= points:
+        return _SMALLEST_P
+    points |= 1  # an odd number of points pair off around the first
+    inside = float(total - 1)
+    for k in range(1, points // 2 + 1):
+        angle = math.pi * k / points
+        transform = 1.0
+        for size, count in sizes.items():
+            transform *= math.cos(size * angle) ** count
+            if -1e-18 < transform < 1e-18:
+                break
+        else:
+            inside += 2 * transform * math.sin((total - 1) * angle) / math.sin(angle)
+    return max(_SMALLEST_P, round(1 - inside / points, 12))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's correction: each p as it stands once all of them have been looked at."""
+    corrected = [1.0] * len(ps)
+    floor = 0.0
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        floor = max(floor, min(1.0, ps[index] * (len(ps) - rank)))
+        corrected[index] = floor
+    return corrected
+
+
+def cases_needed(gap: float, mean_square: float, step: float = 1, alpha: float = ALPHA) -> int:
+    """About how many cases in all give the paired test an 80% chance of finding `gap`.
+
+    `gap` and `mean_square` are the mean of the per-case differences and of their squares (without
+    repeats, the share of cases on which the two disagree); `step` is the smallest difference
+    possible. This is the normal approximation, with a continuity correction of one step.
+    """
+    from statistics import NormalDist  # slow to import, and seldom needed
+
+    z = NormalDist().inv_cdf
+    deviation = math.sqrt(max(0.0, mean_square - gap**2))
+    noise = z(1 - alpha / 2) * math.sqrt(mean_square) + z(POWER) * deviation
+    return math.ceil(((noise + math.sqrt(noise**2 + 4 * gap * step)) / (2 * gap)) ** 2)
+
+
+def largest_gap(gap: float, mean_square: float, cases: int) -> float:
+    """The far end of an approximate 95% interval for a paired gap.
+
+    Two disagreements each way are added, so that setups which never differed keep some doubt.
+    """
+    return abs(gap) + _Z95 * math.sqrt(mean_square * cases + 4) / cases

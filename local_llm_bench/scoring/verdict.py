@@ -1,0 +1,300 @@
+"""A scorecard's conclusion in plain words: who is better, or why that can't be said."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Optional
+
+from local_llm_bench.scoring.case import Score
+from local_llm_bench.scoring.stats import ALPHA, POWER, cases_needed, largest_gap
+from local_llm_bench.scoring.summary import (
+    Comparison,
+    Differences,
+    Summary,
+    Tally,
+    differences,
+    tally,
+)
+
+Kind = Literal["winner", "leaders", "cant_tell", "withheld", "single", "none"]
+
+_Tallies = Mapping[str, Mapping[str, Tally]]
+_Wins = set[tuple[str, str]]  # (winner, loser)
+
+_LEVEL = 0.02  # a smaller gap is too slight to plan from...
+_WORTH_FINDING = 0.05  # ...so the plan is for a gap of this size
+_ROUND_NUMBERS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+_IDS_SHOWN = 5
+
+
+@dataclass
+class Verdict:
+    kind: Kind
+    headline: str
+    details: list[str] = field(default_factory=list)
+    best: Optional[str] = None  # the top scorer; shown to be better only when kind is "winner"
+    fastest: Optional[str] = None  # of `best` and the setups that can't be told from it
+    more_cases: Optional[int] = None  # to tell `best` from its closest rival
+    all_failed: list[str] = field(default_factory=list)
+    all_passed: list[str] = field(default_factory=list)
+
+
+def verdict(
+    scores: Sequence[Score],
+    setups: Sequence[str],
+    summary: Sequence[Summary],
+    comparisons: Sequence[Comparison],
+) -> Verdict:
+    """What `summarise` and `compare` found for these scores, said in sentences."""
+    tallies = tally(scores, setups)
+    asked = [row for row in summary if row.scored or row.unscored]
+    if not any(row.scored for row in asked):
+        result = Verdict("none", "No verdict: nothing was scored.", _gaps(asked))
+    elif len(asked) == 1:
+        result = _single(asked[0])
+    else:
+        result = _contest(asked, comparisons, tallies)
+    if asked:
+        result.details += [f"{name} has no answers yet." for name in setups if not tallies[name]]
+    if len(setups) > 1:
+        _note_unanimous(result, tallies)
+    return result
+
+
+def _single(row: Summary) -> Verdict:
+    assert row.interval is not None
+    low, high = map(_percent, row.interval)
+    return Verdict(
+        "single",
+        f"{row.setup} scored {_score(row)} on {_count(row.cases, 'question')} "
+        f"(95% interval {low} to {high}).",
+        _gaps([row]),
+    )
+
+
+def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _Tallies) -> Verdict:
+    ranked = sorted(rows, key=lambda row: 1 if row.rate is None else -row.rate)
+    names = [row.setup for row in ranked]
+    wins = {(pair.winner, _other(pair, pair.winner)) for pair in comparisons if pair.winner}
+    possible = {(side, _other(pair, side)) for pair in comparisons for side in pair.could_win}
+    top = _top_group(names, wins)
+    leaders = [row for row in ranked if row.setup in top]
+    if len(_top_group(names, possible)) < len(top):
+        return _withheld(leaders, _wins_said(names, wins))
+
+    # Rates over different cases can rank a setup above one that beats it on the shared ones.
+    losers = {loser for _, loser in wins}
+    best = next((row for row in leaders if row.setup not in losers), leaders[0])
+    against = {
+        _other(pair, best.setup): pair for pair in comparisons if best.setup in (pair.a, pair.b)
+    }
+    others = [row for row in ranked if row is not best]
+    rivals = [
+        row
+        for row in others
+        if row in leaders and against[row.setup].cases and against[row.setup].p_corrected > ALPHA
+    ]
+    result = _headline(names, top, len({case for name in names for case in tallies[name]}))
+    result.best = best.setup
+    closest = (rivals or others)[0].setup
+    result.details.append(_head_to_head(best.setup, against[closest], len(comparisons)))
+    result.details += _wins_said(top, wins)
+    if rivals:
+        undecided = sum(pair.p_corrected > ALPHA for pair in comparisons)
+        paired = differences(tallies[best.setup], tallies[closest])
+        result.more_cases, advice = _what_would_settle(paired, ALPHA / undecided)
+        result.details += advice
+    _note_fastest(result, [best, *rivals])
+    if any(row.cut or row.unscored for row in rows):
+        result.details.append(f"The {_open_answers(rows)} could not change this verdict.")
+    if any(tallies[name].keys() != tallies[best.setup].keys() for name in names):
+        result.details.append(
+            "The setups were not all asked the same questions: each pair is compared on those "
+            "it shares."
+        )
+    return result
+
+
+def _other(pair: Comparison, side: str) -> str:
+    return pair.b if side == pair.a else pair.a
+
+
+def _top_group(names: list[str], wins: _Wins) -> list[str]:
+    """The smallest group whose every member beats everyone outside it; at worst, everyone."""
+    groups = []
+    for first in names:
+        group = [first]
+        for member in group:  # grows as it is read
+            group += [name for name in names if name not in group and (member, name) not in wins]
+        groups.append(group)
+    return sorted(min(groups, key=len), key=names.index)
+
+
+def _headline(names: list[str], top: list[str], cases: int) -> Verdict:
+    on = f"On {_count(cases, 'question')},"
+    rest = [name for name in names if name not in top]
+    beaten = _listed(rest) if len(rest) < 3 else f"the other {len(rest)} setups"
+    if len(top) == 1:
+        return Verdict("winner", f"{on} {top[0]} is better than {beaten}.")
+    if rest:
+        return Verdict(
+            "leaders",
+            f"{on} {_listed(top)} are better than {beaten}, but we can't tell which is best.",
+        )
+    if len(top) == 2:
+        return Verdict("cant_tell", f"{on} we can't tell whether {top[0]} or {top[1]} is better.")
+    return Verdict("cant_tell", f"{on} we can't tell which of the {len(top)} setups is best.")
+
+
+def _withheld(leaders: list[Summary], settled: list[str]) -> Verdict:
+    headline = f"No verdict yet: the {_open_answers(leaders)} could change it."
+    return Verdict("withheld", headline, _gaps(leaders) + settled)
+
+
+def _open_answers(rows: list[Summary]) -> str:
+    """Such as "2 cut answers and 1 unscored answer"."""
+    cut, unscored = sum(row.cut for row in rows), sum(row.unscored for row in rows)
+    counts = ((cut, "cut answer"), (unscored, "unscored answer"))
+    return _listed([_count(count, noun) for count, noun in counts if count])
+
+
+def _gaps(rows: list[Summary]) -> list[str]:
+    """Whose answers were cut or unscored, and how to get them."""
+    cut = [f"{row.cut:,} from {row.setup}" for row in rows if row.cut]
+    unscored = [f"{row.unscored:,} from {row.setup}" for row in rows if row.unscored]
+    said = []
+    if cut:
+        said.append(
+            f"Cut answers count as not passed ({_listed(cut)}): "
+            "ask again with --resume and a larger --max-tokens."
+        )
+    if unscored:
+        said.append(
+            f"Unscored answers are left out ({_listed(unscored)}): "
+            "fix the cause, then ask again with --resume."
+        )
+    return said
+
+
+def _wins_said(names: list[str], wins: _Wins) -> list[str]:
+    beaten = {name: [other for other in names if (name, other) in wins] for name in names}
+    return [f"{name} is better than {_listed(beaten[name])}." for name in names if beaten[name]]
+
+
+def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
+    other = _other(pair, best)
+    if not pair.cases:
+        return f"{best} and {other} have no scored question in common."
+    if not pair.a_only and not pair.b_only:
+        return f"{best} and {other} scored the same on every question that both have scored."
+    won, lost = (pair.a_only, pair.b_only) if best == pair.a else (pair.b_only, pair.a_only)
+    p = "p < 0.001" if pair.p_corrected < 0.001 else f"p = {pair.p_corrected:.3g}"
+    if comparisons > 1:
+        p += f", corrected for {comparisons} comparisons"
+    return (
+        f"{best} did better than {other} on {_count(won, 'question')} "
+        f"and worse on {lost or 'none'} ({p})."
+    )
+
+
+def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, list[str]]:
+    """How many more cases would tell two setups apart, and that in words."""
+    whole, observed = paired.whole, paired.observed
+    cases = sum(observed.values())
+    gap = abs(sum(size * count for size, count in observed.items())) / (whole * cases)
+    mean_square = sum(size**2 * count for size, count in observed.items()) / (whole**2 * cases)
+    step = min((abs(size) for size in observed if size), default=whole) / whole
+    sought = gap if gap >= _LEVEL else _WORTH_FINDING
+    # A wider gap than the one seen would bring its own disagreements.
+    needed = cases_needed(sought, max(mean_square, sought * step), step, alpha)
+    if gap < _LEVEL and needed <= cases:
+        bound = math.ceil(100 * largest_gap(gap, mean_square, cases))
+        return None, [f"Any real gap between the two is probably under {_count(bound, 'point')}."]
+    more = _roughly(needed - cases)
+    plan = f"about {more:,} more questions would have an {POWER:.0%} chance of showing"
+    if gap < _LEVEL:
+        state = "nearly level" if gap else "level"
+        return more, [f"The two are {state}: {plan} a real gap of {100 * sought:.0f} points."]
+    return more, [
+        f"If their {100 * gap:.0f}-point gap is real, {plan} it.",
+        "That is a rough guide: the gap may be chance, and one half as wide takes up to four "
+        "times the questions.",
+    ]
+
+
+def _roughly(count: int) -> int:
+    if count < 8:
+        return 5
+    scale: int = 10 ** max(0, len(str(count)) - 2)
+    return min((n * scale for n in _ROUND_NUMBERS), key=lambda n: abs(n - count))
+
+
+def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
+    """`rows` are the best, then its rivals. One unknown time leaves the fastest unknown."""
+    times = [row.seconds_per_task for row in rows if row.seconds_per_task is not None]
+    if len(times) < len(rows):
+        return
+    best, fastest = rows[0], rows[times.index(min(times))]
+    result.fastest = fastest.setup
+    if min(times) == max(times):
+        return
+    if fastest is best:
+        result.details.append(
+            f"No setup that can't be told from {best.setup} is faster than its "
+            f"{_seconds(times[0])} a task."
+        )
+    else:
+        result.details.append(
+            f"{fastest.setup} is the fastest that can't be told from {best.setup}: "
+            f"{_seconds(min(times))} a task against {_seconds(times[0])}, "
+            f"scoring {_score(fastest)} against {_score(best)}."
+        )
+
+
+def _note_unanimous(result: Verdict, tallies: _Tallies) -> None:
+    """Cases on which every answer agreed. A cut or unscored answer says nothing about the key."""
+    first, *others = tallies.values()
+    failed = [case for case, own in first.items() if own.failed == sum(own)]
+    passed = [case for case, own in first.items() if own.passed == sum(own)]
+    for cases in others:
+        failed = [case for case in failed if (own := cases.get(case)) and own.failed == sum(own)]
+        passed = [case for case in passed if (own := cases.get(case)) and own.passed == sum(own)]
+    result.all_failed, result.all_passed = failed, passed
+    if failed:
+        hidden = len(failed) - _IDS_SHOWN
+        ids = failed[:_IDS_SHOWN] + ([f"{hidden:,} more"] if hidden > 0 else [])
+        result.details.append(
+            f"Every setup failed {_count(len(failed), 'question')} ({_listed(ids)}): "
+            f"check the expected answer{'s' if len(failed) > 1 else ''}."
+        )
+    if passed:
+        result.details.append(
+            f"Every setup passed {_count(len(passed), 'question')}: "
+            "harder ones would do more to separate them."
+        )
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(items: list[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def _percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _score(row: Summary) -> str:
+    assert row.rate is not None
+    return _percent(row.rate)
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
