@@ -1,0 +1,12 @@
+"""What a test does when a browser or a model server is not there."""
+
+import os
+
+import pytest
+
+
+def missing(reason):
+    """Skip; but fail under LLM_BENCH_REQUIRE_ALL=1, so that CI cannot pass by skipping."""
+    if os.environ.get("LLM_BENCH_REQUIRE_ALL") == "1":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
