@@ -54,7 +54,7 @@ def _dedent(line: str, columns: int) -> str:
     while column < columns and line[cut : cut + 1] in (" ", "\t"):
         column += 1 if line[cut] == " " else 4 - column % 4
         cut += 1
-    return line[cut:]
+    return " " * (column - columns) + line[cut:]  # the rest of a tab that was cut
 
 
 def _starts_block(line: str) -> bool:

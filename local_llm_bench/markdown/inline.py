@@ -113,5 +113,6 @@ def _close(marks: str, nodes: list[Node], openers: deque[_Opener]) -> str:
 def _join_text(nodes: list[Node]) -> list[Node]:
     joined: list[Node] = []
     for kind, group in groupby(filter(None, nodes), type):
-        joined += ["".join(map(str, group))] if kind is str else group
+        run = list(group)
+        joined += ["".join(map(str, run))] if kind is str else run
     return joined

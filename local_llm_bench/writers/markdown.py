@@ -8,6 +8,7 @@ from itertools import groupby
 from local_llm_bench.nodes import Node
 from local_llm_bench.writers.outline import (
     Block,
+    Cell,
     Code,
     Items,
     Paragraph,
@@ -27,7 +28,8 @@ _SPECIAL = re.compile(
     re.VERBOSE,
 )
 _BLOCK_START = re.compile(
-    r"""\#{1,6}(?!\S) | > | [-+*](?!\S) | ~~~ | [-=:|][-=:|\s]*$ | \[[ xX]\] | \[!
+    r"""\#{1,6}(?!\S) | > | [-+*](?!\S) | ~~~ | [-=:|][-=:|\s]*$
+    | \[(?:[ xX]\] | ! | (?![^\]`\\]*\]))  # a task, an alert, or perhaps a link's definition
     | (?P<number>[0-9]{1,9})[.)](?!\S)""",
     re.VERBOSE,
 )
@@ -90,17 +92,19 @@ def _list(block: Items, other_marks: bool) -> tuple[str, bool]:
 
 
 def _table(table: Table) -> str:
-    def line(cells: list[str]) -> str:
-        return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    def texts(row: list[Cell], without: str = "") -> list[str]:
+        return [
+            _one_line(spans, without).replace("|", "\\|") if column == columns.start else ""
+            for spans, columns in row
+            for column in columns
+        ]
 
-    empty: list[list[Span]] = [[] for _ in table.alignments]
-    header, *body = table.rows if table.has_header else [empty, *table.rows]
-    lines = [
-        line([_one_line(cell, without="bold") for cell in header]),
-        line([_ALIGNMENTS[alignment] for alignment in table.alignments]),
-        *(line([_one_line(cell) for cell in row]) for row in body),
+    rows = [
+        texts(table.rows[0], "bold") if table.has_header else [""] * len(table.alignments),
+        [_ALIGNMENTS[alignment] for alignment in table.alignments],
+        *map(texts, table.rows[table.has_header :]),
     ]
-    return "\n".join(lines)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _one_line(spans: list[Span], without: str = "") -> str:

@@ -40,8 +40,13 @@ class Items(NamedTuple):
     items: list[Item]
 
 
+class Cell(NamedTuple):
+    spans: list[Span]
+    columns: range
+
+
 class Table(NamedTuple):
-    rows: list[list[list[Span]]]  # all of one length
+    rows: list[list[Cell]]  # each covers every column
     alignments: list[str]  # "left", "right" or "center"
     has_header: bool
 
@@ -116,18 +121,30 @@ def _is_dotted(element: _Element) -> bool:
 
 
 def _styled(element: _Element, styles: tuple[str, ...]) -> tuple[str, ...]:
-    # On a card, the colour marks its border: the answer inside is not to be painted.
-    colour = None if _holds_blocks(element) else element[1].get("data-colour")
     own = [
         _TAG_STYLES.get(element[0]),
-        colour,
-        *filter(_CLASS_STYLES.__contains__, _classes(element)),
+        None if _is_container(element) else element[1].get("data-colour"),
+        *(name for name in _classes(element) if name in _CLASS_STYLES),
     ]
     return tuple(dict.fromkeys((*styles, *filter(None, own))))
 
 
-def _holds_blocks(element: _Element) -> bool:
+def _is_container(element: _Element) -> bool:
     return not _is_dotted(element) and not all(map(_is_inline, _elements(element)))
+
+
+def _children(element: _Element) -> list[Node]:
+    """A card's or row's colour goes to its name, which comes first, and not to all within it."""
+    children = _shown(element[2:])
+    if "data-colour" in element[1] and _is_container(element):
+        first = children[0]
+        if not isinstance(first, str) and first[0] in (*_HEADINGS, "header", "summary", "th", "td"):
+            children[0] = [
+                first[0],
+                {"data-colour": element[1]["data-colour"], **first[1]},
+                *first[2:],
+            ]
+    return children
 
 
 def _number(element: _Element, name: str, default: int) -> int:
@@ -209,14 +226,15 @@ def _blocks(element: _Element, inherited: tuple[str, ...]) -> list[Block]:
         return _definitions(element, styles)
     if tag == "table":
         return _table(element, styles)
-    return _header(element, styles) if _is_dotted(element) else outline(element[2:], styles)
+    return _header(element, styles) if _is_dotted(element) else outline(_children(element), styles)
 
 
 def _header(element: _Element, styles: tuple[str, ...]) -> list[Block]:
     blocks: list[Block] = []
     children = _shown(element[2:])
     for heading, group in groupby(children, lambda n: not isinstance(n, str) and n[0] in _HEADINGS):
-        blocks += outline(group, styles) if heading else _paragraph(_dotted(group, styles))
+        run = list(group)
+        blocks += outline(run, styles) if heading else _paragraph(_dotted(run, styles))
     return blocks
 
 
@@ -260,26 +278,35 @@ def _definitions(element: _Element, styles: tuple[str, ...]) -> list[Block]:
 
 def _table(element: _Element, styles: tuple[str, ...]) -> list[Block]:
     captions: list[Node] = []
-    rows: list[list[list[Span]]] = []
+    rows: list[list[Cell]] = []
     alignments: dict[int, str] = {}
     has_header = False
     for row in _unwrapped(element, ("thead", "tbody", "tfoot")):
         if isinstance(row, str) or row[0] != "tr":
             captions.append(row)
             continue
-        cells = [["td", {}, cell] if isinstance(cell, str) else cell for cell in _shown(row[2:])]
+        cells = [["td", {}, cell] if isinstance(cell, str) else cell for cell in _children(row)]
         if not rows:
             has_header = all(cell[0] == "th" for cell in cells)
         rows.append([])
         for cell in cells:
-            width = max(_number(cell, "colspan", 1), 1)
+            start = _covered(rows[-1])
+            columns = range(start, start + max(_number(cell, "colspan", 1), 1))
             for name, alignment in (("num", "right"), ("center", "center")):
-                if width == 1 and name in _classes(cell):
-                    alignments.setdefault(len(rows[-1]), alignment)
+                if len(columns) == 1 and name in _classes(cell):
+                    alignments.setdefault(start, alignment)
             bold = ("bold",) if cell[0] == "th" else ()
-            rows[-1].append(_trim(_spans(cell, (*_styled(row, styles), *bold))))
-            rows[-1] += [[] for _ in range(min(width, 100) - 1)]
-    count = max(map(len, rows), default=0)
-    padded = [row + [[] for _ in range(count - len(row))] for row in rows]
+            rows[-1].append(Cell(_trim(_spans(cell, (*_styled(row, styles), *bold))), columns))
+    # As in a browser, a span doesn't make columns in which no cell starts.
+    count = max((cells[-1].columns.start + 1 for cells in rows if cells), default=0)
+    padded = [
+        [Cell(spans, range(count)[columns.start : columns.stop]) for spans, columns in cells]
+        + [Cell([], range(at, at + 1)) for at in range(_covered(cells), count)]
+        for cells in rows
+    ]
     table = Table(padded, [alignments.get(at, "left") for at in range(count)], has_header)
     return [*outline(captions, styles), *([table] if count else [])]
+
+
+def _covered(cells: list[Cell]) -> int:
+    return cells[-1].columns.stop if cells else 0

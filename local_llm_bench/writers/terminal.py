@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from itertools import groupby, zip_longest
+from collections.abc import Callable
+from itertools import chain, groupby, zip_longest
 from typing import IO
 
 from local_llm_bench.nodes import Node
 from local_llm_bench.writers.outline import (
     Block,
+    Cell,
     Code,
     Items,
     Paragraph,
@@ -25,11 +27,11 @@ __all__ = ["paint", "plain", "to_text", "wants_colour"]
 
 _Line = list[Span]
 
-_ANSI = {"bold": 1, "muted": 2, "italic": 3, "struck": 9, "good": 32, "bad": 31, "warn": 33}
+_ANSI = {"bold": 1, "muted": 2, "italic": 3, "good": 32, "bad": 31, "warn": 33}
 # Red and green come last, as they also mean wrong and right.
 _ANSI.update({str(seat): code for seat, code in enumerate((94, 35, 36, 93, 95, 96, 92, 91))})
 _GAP = "  "
-_NARROWEST_COLUMN = 12
+_NEVER_SPLIT = 12
 _RULE_WIDTH = 40
 
 
@@ -52,8 +54,6 @@ def _painted(line: _Line, colour: bool) -> str:
     parts = []
     for styles, group in groupby(line, lambda span: span.styles):
         text = "".join(span.text for span in group)
-        if not colour and "struck" in styles:  # or a withdrawn answer would read as a given one
-            text = f"~~{text}~~"
         for style in reversed(styles):
             if style in _ANSI:
                 text = paint(text, style, colour)
@@ -77,16 +77,26 @@ def _width(line: _Line) -> int:
     return sum(_text_width(span.text) for span in line)
 
 
+def _strike(spans: list[Span]) -> list[Span]:
+    """Many terminals can't strike text out, and a withdrawn answer must not read as given."""
+    marked: list[Span] = []
+    for struck, group in groupby(spans, lambda span: "struck" in span.styles):
+        marks = [Span("~~")] if struck else []
+        marked += [*marks, *group, *marks]
+    return marked
+
+
 def _words(spans: list[Span]) -> list[_Line]:
     """Split into newlines, runs of spaces and words; a word may change style part way."""
     pieces = [
         Span(piece, styles)
-        for text, styles in spans
+        for text, styles in _strike(spans)
         for piece in re.findall(r"\n| +|[^ \n]+", text.expandtabs(4))
     ]
     words: list[_Line] = []
     for in_word, group in groupby(pieces, lambda piece: piece.text[0] not in " \n"):
-        words += [list(group)] if in_word else [[piece] for piece in group]
+        run = list(group)
+        words += [run] if in_word else [[piece] for piece in run]
     return words
 
 
@@ -156,47 +166,60 @@ def _table(table: Table, width: int | None) -> list[_Line]:
         return _records(table, width)
     lines: list[_Line] = []
     for index, row in enumerate(table.rows):
-        for parts in zip_longest(*map(_wrap, row, widths)):
+        rooms = [_room(cell, widths) for cell in row]
+        for parts in zip_longest(*(_wrap(cell.spans, room) for cell, room in zip(row, rooms))):
             line: _Line = []
-            for part, room, alignment in zip(parts, widths, table.alignments):
+            for cell, part, room in zip(row, parts, rooms):
                 spare = room - _width(part or [])
-                left = {"left": 0, "center": spare // 2, "right": spare}[alignment]
+                alignment = table.alignments[cell.columns.start] if len(cell.columns) == 1 else ""
+                left = {"center": spare // 2, "right": spare}.get(alignment, 0)
                 line += [Span(" " * left), *(part or []), Span(" " * (spare - left) + _GAP)]
             lines.append(line)
         if index == 0 and table.has_header:
-            lines.append([Span(_GAP.join("─" * room for room in widths), ("muted",))])
+            lines.append([Span(_GAP.join("─" * room for room in rooms), ("muted",))])
     return lines
+
+
+def _room(cell: Cell, widths: list[int]) -> int:
+    return sum(widths[column] + len(_GAP) for column in cell.columns) - len(_GAP)
+
+
+def _widths_for(table: Table, need: Callable[[list[Span]], int]) -> list[int]:
+    """The narrowest columns that give each cell what it needs."""
+    widths = [0] * len(table.alignments)
+    for cell in sorted(chain(*table.rows), key=lambda cell: len(cell.columns)):
+        textual = [column for column in cell.columns if table.alignments[column] == "left"]
+        widths[(textual or cell.columns)[-1]] += max(need(cell.spans) - _room(cell, widths), 0)
+    return widths
 
 
 def _column_widths(table: Table, width: int | None) -> list[int] | None:
     """Narrow the widest columns until the table fits; None if it would become unreadable."""
-    columns = list(zip(*table.rows))
-    widths = [
-        max(_width(line) for cell in cells for line in _wrap(cell, None)) for cells in columns
-    ]
+    widths = _widths_for(table, lambda spans: max(map(_width, _wrap(spans, None))))
     if width is None:
         return widths
-    room = width - len(_GAP) * (len(widths) - 1)
-    longest = [
-        max((_width(w) for cell in cells for w in _words(cell)), default=0) for cells in columns
-    ]
     # A word is split only if it is very long: half a number or model name misleads.
-    floors = [min(word, max(width // 2, _NARROWEST_COLUMN)) for word in longest]
+    longest_whole = max(width // 2, _NEVER_SPLIT)
+    floors = _widths_for(
+        table, lambda spans: min(max(map(_width, _words(spans)), default=0), longest_whole)
+    )
     for cap in range(width, 0, -1):
-        fitted = [min(full, max(cap, floor)) for full, floor in zip(widths, floors)]
-        if sum(fitted) <= room:
+        fitted = [max(min(full, cap), floor) for full, floor in zip(widths, floors)]
+        if sum(fitted) + len(_GAP) * (len(fitted) - 1) <= width:
             return fitted
     return None
 
 
 def _records(table: Table, width: int | None) -> list[_Line]:
-    """A table too wide for the terminal, as one "heading: value" paragraph a row."""
+    """A table too wide for the terminal, as one paragraph of "heading: value" lines a row."""
     labelled = table.has_header and len(table.rows) > 1
-    labels = table.rows[0] if labelled else [[] for _ in table.alignments]
+    header = table.rows[0] if labelled else []
+    labels = {column: cell.spans for cell in header for column in cell.columns}
     lines: list[_Line] = []
     for row in table.rows[labelled:]:
         lines.append([])
-        for label, cell in zip(labels, row):
-            if label or cell:
-                lines += _wrap([*label, Span(": " if label else ""), *cell], width)
+        for spans, columns in row:
+            label = labels.get(columns.start, [])
+            if label or spans:
+                lines += _wrap([*label, Span(": " if label else ""), *spans], width)
     return lines[1:]

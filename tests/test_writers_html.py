@@ -1,0 +1,78 @@
+"""View nodes to HTML."""
+
+from __future__ import annotations
+
+import shutil
+
+import pytest
+
+from local_llm_bench.markdown import parse
+from local_llm_bench.nodes import h
+from local_llm_bench.writers.html import to_html
+from tests.test_markdown import ANSWER
+
+PNG = "data:image/png;base64,AAAA"
+
+
+def test_text_and_attributes_are_escaped():
+    node = h("p", "<b>&\0\ud800", h("br"), title='"><')
+    assert to_html(node) == '<p title="&quot;&gt;&lt;">&lt;b&gt;&amp;\ufffd\ufffd<br></p>'
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        h("script"),
+        h("p", onclick="x"),
+        h("p", style="x"),
+        ["p", {"data-a b": ""}],
+        h("a", href="https://example.com"),
+        h("img", src="/api/images/x.jpg"),
+        h("img", src="data:text/html;base64,AAAA"),
+        h("br", "text"),
+    ],
+)
+def test_what_is_not_allowed_is_refused(node):
+    with pytest.raises(ValueError):
+        to_html(h("div", node))
+
+
+def test_only_the_live_pages_nodes_are_left_out():
+    node = h("p", *(h("span", where, data_only=where) for where in ("page", "html", "export")))
+    assert to_html(node) == (
+        '<p><span data-only="html">html</span><span data-only="export">export</span></p>'
+    )
+
+
+def test_images_are_embedded_or_described():
+    node = h("p", h("img", src="/a.png"), h("img", src="/gone.png", alt="<cat>"), h("img", src=PNG))
+    assert to_html(node, {"/a.png": PNG}.get) == (
+        f'<p><img src="{PNG}">&lt;cat&gt;<img src="{PNG}"></p>'
+    )
+    with pytest.raises(ValueError, match="outside the document"):
+        to_html(node, lambda source: source)
+
+
+def test_a_browser_reads_back_the_same_tree():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    tree = h(
+        "div",
+        *parse(ANSWER),
+        h("pre", "\n\na\r\nb"),
+        h("pre", h("code", "\na")),
+        h("textarea", "\n</textarea>"),
+        h("a", "\x1b\x85&lt;", h("img", src=PNG), h("input", required=True), href="#a"),
+        h("svg", h("rect", h("title", "<b>")), h("text", "a"), viewBox="0 0 1 1", role="'\r\n\""),
+    )
+    read = """html => {
+        const tree = n => n.nodeType === 3 ? n.data : [n.localName,
+            Object.fromEntries([...n.attributes].map(a => [a.name, a.value])),
+            ...[...n.childNodes].map(tree)];
+        return tree(new DOMParser().parseFromString(html, "text/html").body.firstChild);
+    }"""
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page()
+        assert page.evaluate(read, to_html(tree)) == tree
