@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Collection
 from typing import Any
 
@@ -20,6 +21,7 @@ def quoted(value: object) -> str:
     return shown if len(shown) <= 60 else f"{shown[:57]}..."
 
 
+@functools.lru_cache(maxsize=256)
 def plain_name(name: str) -> str:
     """`Max Tokens` and `max-tokens` are both `max_tokens`."""
     return "_".join(name.lower().replace("-", " ").replace("_", " ").split()).rstrip(":")

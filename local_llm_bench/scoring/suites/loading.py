@@ -1,64 +1,117 @@
-"""Finding a suite, telling its format, and putting its cases together."""
+"""Finding a suite and putting its cases together."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from pathlib import Path, PurePath
+import os
+from pathlib import Path
 from typing import Any
 
 from local_llm_bench import paths
-from local_llm_bench.errors import InputError, NotFoundError
+from local_llm_bench.errors import InputError, NotFoundError, did_you_mean
 from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites.cases import Defaults, read_case
-from local_llm_bench.scoring.suites.decoding import decode_text, read_bytes, unpack
-from local_llm_bench.scoring.suites.fields import (
-    Fields,
-    count_of,
-    known_fields,
-    located,
-    nearest_or_all,
-    quoted,
-    text_of,
-)
+from local_llm_bench.scoring.suites.decoding import read_bytes
+from local_llm_bench.scoring.suites.documents import Document, read_document, unpacked_name
+from local_llm_bench.scoring.suites.fields import count_of, located, quoted, text_of
 from local_llm_bench.scoring.suites.folder import Folder
-from local_llm_bench.scoring.suites.json_text import json_values
+from local_llm_bench.scoring.suites.rows import RowReader
 
-_SUITE_KEYS = frozenset(
-    {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases"}
-)
+MAX_CASES = 200_000
 
 
 def load_suite(source: str) -> Suite:
     """A shipped suite by its name, or a file by its path."""
-    shipped = {path.stem: path for path in paths.SUITES.glob("*.json")}
-    path = shipped.get(source) or Path(source).expanduser()
-    if not path.exists():
-        raise NotFoundError(f"There is no suite {source}.{nearest_or_all(source, shipped)}")
-    return parse_suite(read_bytes(path), path.name, path.parent)
+    shipped = _shipped_files()
+    path = shipped.get(source) or Path(os.path.expanduser(source))
+    if not source or not os.path.lexists(path):
+        raise NotFoundError(_not_found(source, path, list(shipped)))
+    try:
+        data = read_bytes(path)
+    except InputError as error:
+        raise located(source, error) from None
+    return parse_suite(data, path.name, path.parent)
 
 
 def shipped_suites() -> list[Suite]:
-    return [load_suite(path.stem) for path in sorted(paths.SUITES.glob("*.json"))]
+    return [load_suite(name) for name in _shipped_files()]
 
 
 def parse_suite(data: bytes, filename: str, folder: Path | None) -> Suite:
+    """Attachments and images are looked for in `folder`. An upload has none."""
     warnings: list[str] = []
     files = Folder(folder, warnings)
-    head = known_fields(
-        next(json_values(decode_text(unpack(data), warnings)))[1], _SUITE_KEYS, "a suite"
-    )
-    defaults = Defaults(
-        text_of(head, "mode") or None, text_of(head, "rule"), count_of(head, "max_tokens")
-    )
-    cases = [read_case(value, n, defaults, files) for n, value in enumerate(head["cases"], 1)]
-    digest = hashlib.sha256(json.dumps(cases, default=vars).encode()).hexdigest()
-    return Suite(
-        text_of(head, "name") or PurePath(filename).stem,
-        cases,
-        digest,
-        text_of(head, "about"),
-        defaults.mode,
-        files.image_files,
-        warnings,
-    )
+    try:
+        document = read_document(data, filename, warnings)
+        head = document.head
+        mode = text_of(head, "mode").strip().lower() or None
+        defaults = Defaults(mode, text_of(head, "rule"), count_of(head, "max_tokens"))
+        cases = _read_cases(document, defaults, files, warnings)
+        return Suite(
+            name=text_of(head, "name").strip() or unpacked_name(filename).stem,
+            cases=cases,
+            hash=_hash(cases, files.image_digests),
+            about=text_of(head, "about"),
+            mode=mode,
+            image_files=files.image_files,
+            warnings=warnings,
+        )
+    except InputError as error:
+        raise located(filename, error) from None
+
+
+def _shipped_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(paths.SUITES.glob("*.json"))}
+
+
+def _not_found(source: str, path: Path, shipped: list[str]) -> str:
+    if not path.suffix and len(path.parts) <= 1:
+        hint = did_you_mean(source, shipped) or f" Give a file, or one of: {', '.join(shipped)}."
+        return f"There is no suite {quoted(source)}.{hint}"
+    try:
+        beside = os.listdir(path.parent)
+    except (OSError, ValueError):
+        beside = []
+    hint = did_you_mean(path.name, beside, cutoff=0.8) or did_you_mean(path.stem, shipped, 0.8)
+    return f"There is no file {source}.{hint}"
+
+
+def _read_cases(
+    document: Document, defaults: Defaults, files: Folder, warnings: list[str]
+) -> list[Case]:
+    if not document.entries:
+        raise InputError("it has no cases.")
+    if len(document.entries) > MAX_CASES:
+        raise InputError(f"it has more than {MAX_CASES:,} cases. Split it into smaller files.")
+    rows = RowReader([entry for _, entry in document.entries], document.separator)
+    cases: list[Case] = []
+    first_use: dict[str, int] = {}
+    for number, entry in document.entries:
+        try:
+            case = read_case(rows.as_case(entry), len(cases) + 1, defaults, files)
+            if case.id in first_use:
+                earlier = f"{document.unit} {first_use[case.id]}"
+                raise InputError(f"duplicate id {quoted(case.id)}, as in {earlier}. Change one.")
+        except InputError as error:
+            raise located(f"{document.unit} {number}{_id_shown(entry)}", error) from None
+        first_use[case.id] = number
+        cases.append(case)
+    warnings += rows.warnings()
+    return cases
+
+
+def _id_shown(entry: Any) -> str:
+    name = entry.get("id") if isinstance(entry, dict) else None
+    return f" ({quoted(name)})" if name else ""
+
+
+def _hash(cases: list[Case], image_digests: dict[str, str]) -> str:
+    """Tags, references and the suite's name change no question and no grade, so they stay out."""
+    asked = [
+        (case.id, case.prompt, case.expect, case.attach, case.parts, case.total, case.rule,
+         case.settings, case.max_tokens, case.images)
+        for case in cases
+    ]  # fmt: skip
+    text = json.dumps([asked, image_digests], default=vars, sort_keys=True, check_circular=False)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,84 @@
+"""Telling a file's format, and splitting it into the suite's own keys and its entries."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.suites.columns import meaning_of
+from local_llm_bench.scoring.suites.decoding import decode_text, unpack
+from local_llm_bench.scoring.suites.fields import (
+    Fields,
+    count_of,
+    known_fields,
+    quoted,
+    with_plain_names,
+)
+from local_llm_bench.scoring.suites.json_text import json_values
+from local_llm_bench.scoring.suites.tables import read_table
+
+VERSION = 1
+
+_SUITE_KEYS = frozenset(
+    {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases"}
+)
+_JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv", ".tab")
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass
+class Document:
+    head: Fields
+    unit: str  # what the entries' numbers count: case, line or row
+    entries: list[tuple[int, Any]]
+    separator: str = ","
+
+
+def unpacked_name(filename: str) -> PurePath:
+    name = PurePath(filename)
+    return PurePath(name.stem) if name.suffix.lower() == ".gz" else name
+
+
+def read_document(data: bytes, filename: str, warnings: list[str]) -> Document:
+    suffix = unpacked_name(filename).suffix.lower()
+    data = unpack(data)
+    if suffix in _SPREADSHEETS or data.startswith(_SPREADSHEET_STARTS):
+        raise InputError("a workbook or zip file cannot be read. Open it and save it as CSV.")
+    if suffix not in (*_JSON, *_TABLES, ".txt", ""):
+        raise InputError("a suite is a .json, .jsonl, .csv or .tsv file. Save it as one of those.")
+    text = decode_text(data, warnings)
+    if not text.strip():
+        raise InputError("the file is empty.")
+    if suffix in _JSON or (suffix not in _TABLES and re.match(r"\s*[\[{]", text)):
+        return _from_json(list(json_values(text)))
+    table = read_table(text, warnings)
+    return Document({}, "row", table.rows, table.separator)
+
+
+def _from_json(values: list[tuple[int, Any]]) -> Document:
+    if len(values) != 1:
+        return Document({}, "line", values)
+    value = values[0][1]
+    if isinstance(value, list):
+        return Document({}, "case", list(enumerate(value, 1)))
+    head = with_plain_names(value, "a suite")
+    if "cases" not in head and any(_is_question(*item) for item in head.items()):
+        return Document({}, "line", values)
+    if (count_of(head, "version") or VERSION) > VERSION:
+        raise InputError(
+            f"it is a version {head['version']} suite, and this Local LLM Bench reads up to "
+            f"version {VERSION}. Update Local LLM Bench."
+        )
+    cases = known_fields(head, _SUITE_KEYS, "a suite").get("cases", [])
+    if not isinstance(cases, list):
+        raise InputError(f"cases should be a list, not {quoted(cases)}.")
+    return Document(head, "case", list(enumerate(cases, 1)))
+
+
+def _is_question(key: str, value: Any) -> bool:
+    return isinstance(value, str) and meaning_of(key) == "prompt"

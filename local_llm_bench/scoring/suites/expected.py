@@ -1,0 +1,140 @@
+"""From a plain expected value to the check that follows from it."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from string import ascii_uppercase
+from typing import Any
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.case import Expect
+from local_llm_bench.scoring.checks import validate
+from local_llm_bench.scoring.suites.fields import quoted, tidy_number
+from local_llm_bench.scoring.suites.json_text import json_values
+from local_llm_bench.scoring.suites.numbers import NumberReader
+
+_FULL_WIDTH = {
+    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，！？：；"
+}
+_OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
+_NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
+_OPTION_LABEL = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[).:\]](?=\s)")
+_LETTER = re.compile(r"[(\[]?([A-Za-z])(?:[).:\]](?: (.+))?)?")
+_ANSWER_LIKE = ("number", "choice", "contains", "equals", "decoded")
+
+
+def plain_text(text: str) -> str:
+    """Ordinary spaces, letters and digits in place of their look-alikes."""
+    return " ".join((text if text.isascii() else text.translate(_FULL_WIDTH)).split())
+
+
+def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
+    """The check, and an answer that passes it."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
+    text = _as_text(value)
+    if letter := option_picked(text, options_in(prompt)):
+        return {"choice": letter}, letter
+    number = numbers.read(text) if isinstance(value, str) else value
+    if number is not None and not isinstance(number, bool):
+        return {"number": number}, _written_out(number)
+    phrase = _phrase(text)
+    if opposite := _OPPOSITES.get(phrase.lower()):
+        return {"first": [phrase.lower(), opposite]}, phrase.lower()
+    return {"contains": phrase}, phrase
+
+
+def named_check(
+    name: str, value: Any, prompt: str, numbers: NumberReader
+) -> tuple[Expect, str | None]:
+    """The check that a row names, with an answer that passes where the value is one."""
+    if isinstance(value, str) and name == "number":
+        number = numbers.read(_as_text(value))
+        if number is None:
+            raise InputError(f"the check is number, but {quoted(value)} is not one.")
+        return {name: number}, _written_out(number)
+    if name == "choice":
+        value = option_picked(_as_text(value), options_in(prompt)) or value
+    expect = _first_valid(name, _readings(value))
+    shown = expect[name][0] if isinstance(expect[name], list) else expect[name]
+    return expect, str(shown) if name in _ANSWER_LIKE else None
+
+
+def _readings(value: Any) -> list[Any]:
+    """A cell is always text, but some checks take a count or a list, and JSON is the reverse."""
+    if not isinstance(value, str):
+        return [value, str(value)] if type(value) in (int, float) else [value]
+    with contextlib.suppress(InputError):
+        parsed = [item for _, item in json_values(value)]
+        if len(parsed) == 1:
+            return [parsed[0], value] if isinstance(parsed[0], list) else [value, parsed[0]]
+    return [value]
+
+
+def _first_valid(name: str, readings: list[Any]) -> Expect:
+    for reading in readings[:-1]:
+        with contextlib.suppress(InputError):
+            validate({name: reading})
+            return {name: reading}
+    validate({name: readings[-1]})
+    return {name: readings[-1]}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, (list, dict)):
+        raise InputError(f"no check follows from the expected value {quoted(value)}. Name one.")
+    text = "" if value is None else plain_text(str(tidy_number(value)))
+    if not text:
+        raise InputError("the expected value is empty. Fill it in, or remove the question.")
+    if _NO_VALUE.fullmatch(text):
+        raise InputError(
+            f"the expected value {quoted(text)} marks a missing value or a failed formula. "
+            "If it really is the answer, name the check: contains."
+        )
+    return text
+
+
+def _written_out(number: float) -> str:
+    text = str(tidy_number(number))
+    return f"{number:.30f}".rstrip("0") if "e" in text else text
+
+
+def _phrase(text: str) -> str:
+    """`Paris.` ends a sentence; `U.S.` does not."""
+    return text[:-1] if len(text) > 1 and text.find(".") == len(text) - 1 else text
+
+
+def options_in(prompt: str) -> dict[str, str]:
+    """Each option's text by its letter; empty unless the prompt lists an A and then a B."""
+    labels: list[re.Match[str]] = []
+    for label in _OPTION_LABEL.finditer(prompt):
+        place = ascii_uppercase.index(label[1].upper())
+        if place == len(labels):
+            labels.append(label)
+        elif place == 0 and len(labels) == 1:
+            labels = [label]
+    if len(labels) < 2:
+        return {}
+    ends = [label.start() for label in labels[1:]] + [len(prompt)]
+    return {
+        label[1].upper(): prompt[label.end() : end].strip().partition("\n")[0].rstrip(",; ")
+        for label, end in zip(labels, ends)
+    }
+
+
+def option_picked(text: str, options: dict[str, str]) -> str | None:
+    """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
+    if not options:
+        return None
+    words = {letter: _phrase(plain_text(option)).lower() for letter, option in options.items()}
+    if written := _LETTER.fullmatch(text):
+        letter, rest = written[1].upper(), written[2]
+        if letter in words and (not rest or _phrase(rest).lower() == words[letter]):
+            return letter
+    same = [letter for letter, option in words.items() if option == _phrase(text).lower()]
+    if not same and written and not written[2]:
+        raise InputError(f"the expected option is {text}, but the options end at {max(options)}.")
+    return same[0] if len(same) == 1 else None

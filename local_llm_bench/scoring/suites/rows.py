@@ -1,0 +1,131 @@
+"""From a row (a prompt and an expected value, under any usual names) to a case's keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from string import ascii_uppercase
+from typing import Any
+
+from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.scoring.case import Expect
+from local_llm_bench.scoring.suites.cases import CASE_KEYS
+from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
+from local_llm_bench.scoring.suites.expected import infer_check, named_check, plain_text
+from local_llm_bench.scoring.suites.fields import Fields, plain_name, quoted, text_of
+from local_llm_bench.scoring.suites.layouts import from_known_layout
+from local_llm_bench.scoring.suites.numbers import NumberReader
+
+_LONG_PHRASE = 12  # words
+_LIST_MARK = re.compile("[,;|]")
+
+
+class RowReader:
+    """Reads the rows of one file, and gathers what its owner should know about the reading."""
+
+    def __init__(self, rows: list[Any], separator: str) -> None:
+        self._numbers = NumberReader(lambda: _expected_texts(rows), separator)
+        self._columns: dict[tuple[str, ...], dict[str, str] | None] = {}
+        self._unused: dict[str, None] = {}
+        self._doubtful: list[str] = []
+
+    def as_case(self, row: Any) -> Any:
+        """Whatever is not a row comes back as it is, to be checked as a case."""
+        if not isinstance(row, dict) or CASE_KEYS.issuperset(row):
+            return row
+        row = from_known_layout(row)
+        names = tuple(row)
+        if names not in self._columns:
+            self._columns[names] = self._read_names(names)
+        columns = self._columns[names]
+        if columns is None:
+            return row
+        fields = {meaning: row[name] for meaning, name in columns.items() if row[name] != ""}
+        for key in ("tags", "attach", "images"):
+            if isinstance(fields.get(key), str):
+                fields[key] = _items(fields[key], key)
+        if "expected" in columns:
+            self._add_check(fields, has_options="A" in fields or "options" in fields)
+        return fields
+
+    def warnings(self) -> list[str]:
+        notes = [
+            f"The column {quoted(name)} is not used.{did_you_mean(name, CASE_KEYS, cutoff=0.75)}"
+            for name in list(self._unused)[:10]
+        ]
+        if assumed := self._numbers.assumed:
+            notes.append(f"The comma in {quoted(assumed[0])} is read as marking thousands.")
+        if self._doubtful:
+            notes.append(
+                f"Answers must hold the expected value word for word, which may misjudge "
+                f"{len(self._doubtful)} of the cases, such as {quoted(self._doubtful[0])}. "
+                "Give a few telling words, or name a check."
+            )
+        return notes
+
+    def _read_names(self, names: tuple[str, ...]) -> dict[str, str] | None:
+        columns = columns_by_meaning(names)
+        if "expected" not in columns and plain_name(columns.get("prompt", "prompt")) == "prompt":
+            return None
+        if "prompt" not in columns:
+            raise missing_column("prompt", names)
+        if columns.keys().isdisjoint({"expected", "expect", "parts", "settings"}):
+            raise missing_column("expected", names)
+        used = set(columns.values())
+        self._unused.update(dict.fromkeys(name for name in names if name and name not in used))
+        return columns
+
+    def _add_check(self, fields: Fields, has_options: bool) -> None:
+        value, name = fields.pop("expected", ""), plain_name(text_of(fields, "check"))
+        fields.pop("check", None)
+        if "expect" in fields:
+            raise InputError("it has both an expect and an expected value. Keep one.")
+        prompt = text_of(fields, "prompt")
+        if not prompt.strip():
+            raise InputError("the prompt is missing or empty.")
+        if has_options:
+            prompt = fields["prompt"] = _with_options(prompt, fields)
+        reference: str | None = None
+        if name:
+            expect, reference = named_check(name, value, prompt, self._numbers)
+        elif isinstance(value, dict):
+            expect = value
+        else:
+            expect, reference = infer_check(value, prompt, self._numbers)
+            if has_options and "choice" not in expect:
+                raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
+            self._note_doubt(expect)
+        fields["expect"] = expect
+        fields.setdefault("reference", reference)
+
+    def _note_doubt(self, expect: Expect) -> None:
+        """Few right answers hold a whole paragraph, and most wrong ones hold an `a`."""
+        phrase = expect.get("contains")
+        if isinstance(phrase, str) and (
+            phrase.count(" ") >= _LONG_PHRASE or phrase.lower() in ("a", "i")
+        ):
+            self._doubtful.append(phrase)
+
+
+def _expected_texts(rows: list[Any]) -> Iterator[str]:
+    for row in rows:
+        for name, value in row.items() if isinstance(row, dict) else ():
+            if isinstance(value, str) and meaning_of(name) == "expected":
+                yield plain_text(value)
+
+
+def _items(cell: str, key: str) -> list[str]:
+    items = filter(None, map(str.strip, _LIST_MARK.split(cell)))
+    return [plain_text(item).lower().rstrip(".") if key == "tags" else item for item in items]
+
+
+def _with_options(prompt: str, fields: Fields) -> str:
+    """Moves the options out of the fields and into the prompt."""
+    options = {letter: fields.pop(letter) for letter in ascii_uppercase if letter in fields}
+    listed = fields.pop("options", None)
+    if listed is not None:
+        if not isinstance(listed, list) or len(listed) > len(ascii_uppercase):
+            raise InputError("options should be a list of up to 26, or columns named A, B, C.")
+        options = dict(zip(ascii_uppercase, listed))
+    lines = [f"{letter}. {option}" for letter, option in options.items() if option is not None]
+    return "\n".join([prompt.strip(), *lines, "Answer with the letter of the right option."])

@@ -1,0 +1,118 @@
+"""CSV and TSV as spreadsheets and people save them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
+from local_llm_bench.scoring.suites.fields import Fields, located, quoted
+from local_llm_bench.scoring.suites.layouts import header_for
+
+_HEADER_WITHIN = 50  # rows
+_SEPARATORS = ",;\t|"
+_NEEDED = {"prompt", "expected"}
+_TOTALS = {"total", "totals", "sum", "grand total"}
+
+_Row = tuple[int, list[str]]  # numbered as a spreadsheet shows it
+
+
+@dataclass
+class Table:
+    separator: str
+    rows: list[tuple[int, Fields]]
+
+
+def read_table(text: str, warnings: list[str]) -> Table:
+    text = _without_fence(text.replace("\xa0", " ")) + "\n"
+    stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+    if stated:
+        text = text[text.index("\n") :]
+    separator, (header_row, header) = _find_header(text, stated[1] if stated else _SEPARATORS)
+    try:
+        columns = columns_by_meaning(header)
+    except InputError as error:
+        raise located(f"row {header_row}", error) from None
+    width = max(place for place, name in enumerate(header, 1) if name)
+    names = header[:width]
+    rows = []
+    for number, cells in _split(text, separator):
+        if number > header_row and cells != header:  # files joined end to end repeat it
+            _check_row(number, cells, width, separator)
+            rows.append((number, dict(zip(names, cells + [""] * (width - len(cells))))))
+    if rows and _is_totals(rows[-1][1], columns["prompt"]):
+        warnings.append(f"Row {rows.pop()[0]} is left out: it holds totals.")
+    return Table(separator, rows)
+
+
+def _without_fence(text: str) -> str:
+    """A table copied out of a chat comes inside a code fence."""
+    if not text.startswith("```") or not text.rstrip().endswith("\n```"):
+        return text
+    return text[text.index("\n") : text.rindex("```")]
+
+
+def _split(text: str, separator: str) -> Iterator[_Row]:
+    """The rows that hold something.
+
+    The csv module would drop the quotes of `"To be" is from which play?`, refuse a long cell,
+    and let an unclosed quote swallow the rows below it.
+    """
+    ends = re.escape(separator) + "\n"
+    cell = re.compile(f'(?: *"([^"]*(?:""[^"]*)*)" *|([^{ends}]*))([{ends}])')
+    number, cells = 1, []
+    for match in cell.finditer(text):
+        in_quotes, bare, end = match.groups()
+        cells.append((in_quotes.replace('""', '"') if bare is None else bare).strip())
+        if bare and cells[-1].startswith('"') and bare.count('"') % 2:
+            cells[-1] = _Unclosed(cells[-1])
+        if end == "\n":
+            if any(cells):
+                yield number, cells
+            number, cells = number + 1, []
+
+
+class _Unclosed(str):
+    """A cell whose opening quote never closes; a fault only once the separator is certain."""
+
+
+def _find_header(text: str, separators: str) -> tuple[str, _Row]:
+    tops = {mark: list(islice(_split(text, mark), _HEADER_WITHIN)) for mark in separators}
+    nearest: tuple[int, list[str], set[str]] | None = None
+    for separator, rows in tops.items():
+        for number, cells in rows:
+            lacks = _NEEDED.difference(map(meaning_of, cells))
+            if not lacks:
+                return separator, (number, cells)
+            if len(lacks) == 1 and (nearest is None or len(cells) > len(nearest[1])):
+                nearest = number, cells, lacks
+    for separator, rows in tops.items():
+        if header := header_for([cells for _, cells in rows]):
+            return separator, (0, header)
+    if nearest:
+        raise located(f"row {nearest[0]}", missing_column(min(nearest[2]), nearest[1]))
+    raise InputError(
+        f"there is no header in the first {_HEADER_WITHIN} rows. Above the questions, add a row "
+        "that names the columns prompt and expected."
+    )
+
+
+def _check_row(number: int, cells: list[str], width: int, separator: str) -> None:
+    if _Unclosed in map(type, cells):
+        raise InputError(
+            f'row {number}: a cell opens a quote (") and does not close it. '
+            'Inside quotes, write a quote twice ("").'
+        )
+    if any(cells[width:]):
+        raise InputError(
+            f"row {number}: it has more cells than the header's {width}. "
+            f"Put quotes around a cell that holds {quoted(separator)}."
+        )
+
+
+def _is_totals(row: Fields, prompt_column: str) -> bool:
+    label = row[prompt_column] or next(iter(row.values()))
+    return label.lower().rstrip(":") in _TOTALS
