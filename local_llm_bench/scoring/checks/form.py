@@ -1,0 +1,85 @@
+"""Checks of how an answer is written."""
+
+from __future__ import annotations
+
+from local_llm_bench.scoring.case import Checked
+from local_llm_bench.scoring.checks import patterns
+from local_llm_bench.scoring.checks.check import Reply, brief, check, is_count, is_text
+from local_llm_bench.scoring.reading import prose
+from local_llm_bench.scoring.reading.plain import plain, squeezed, unaccented
+
+_COUNT = "a whole number above 0"
+
+
+def _bare(text: str) -> str:
+    line = " ".join((plain(text) or text).casefold().split())
+    return line.rstrip(".!").strip("\"'⟦⟧").rstrip(".!") or line
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+@check("text, in quotes", is_text)
+def equals(value: str, reply: Reply) -> Checked:
+    passed = _bare(reply.text) == _bare(value)
+    reason = f'{"is" if passed else "is not"} "{brief(value)}"'
+    return Checked("equals", passed, brief(reply.text), reason)
+
+
+@check("a regular expression, in quotes", patterns.is_pattern)
+def regex(value: str, reply: Reply) -> Checked:
+    try:
+        found = patterns.find(value, reply.text)
+    except patterns.PatternError as error:
+        return Checked("regex", None, None, str(error))
+    if not found:
+        return Checked("regex", False, None, f"does not match /{brief(value)}/")
+    start, end = found[0]
+    return Checked("regex", True, brief(reply.text[start:end]), f"matches /{brief(value)}/")
+
+
+@check("the message, in quotes", lambda value: is_text(value) and bool(squeezed(value)))
+def decoded(value: str, reply: Reply) -> Checked:
+    if squeezed(value) in squeezed(reply.text):
+        return Checked("decoded", True, value, "has the message")
+    return Checked("decoded", False, None, f'does not have the message "{brief(value)}"')
+
+
+@check(_COUNT, is_count)
+def max_words(value: int, reply: Reply) -> Checked:
+    count = len(prose.words(reply.text))
+    reason = f"{_counted(count, 'word')}, with a limit of {value}"
+    return Checked("max_words", 0 < count <= value, str(count), reason)
+
+
+@check(_COUNT, is_count)
+def sentences(value: int, reply: Reply) -> Checked:
+    count = len(prose.sentences(reply.text))
+    reason = _counted(count, "sentence") + ("" if count == value else f", not {value}")
+    return Checked("sentences", count == value, str(count), reason)
+
+
+@check(_COUNT, is_count)
+def question_at(value: int, reply: Reply) -> Checked:
+    found = prose.sentences(reply.text)
+    if len(found) < value:
+        return Checked("question_at", False, None, f"has no sentence {value}")
+    sentence = found[value - 1]
+    passed = sentence.rstrip("\"')]! ").endswith("?")
+    reason = f"sentence {value} is {'' if passed else 'not '}a question"
+    return Checked("question_at", passed, brief(sentence), reason)
+
+
+@check(
+    'one letter, such as "e"',
+    lambda value: isinstance(value, str) and len(value) == 1 and value.isalpha(),
+)
+def no_letter(value: str, reply: Reply) -> Checked:
+    text = (unaccented(reply.text) if value.isascii() else reply.text).lower()
+    offender = next((word for word in text.split() if value.lower() in word), None)
+    if offender:
+        return Checked("no_letter", False, brief(offender), f'"{brief(offender)}" has "{value}"')
+    if not any(map(str.isalpha, text)):
+        return Checked("no_letter", False, None, "has no words")
+    return Checked("no_letter", True, None, f'has no "{value}"')

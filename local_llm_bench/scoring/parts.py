@@ -1,0 +1,147 @@
+"""Grade a task that splits: each part where the text deals with it, and the total."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from local_llm_bench.scoring.case import Case, Checked, Grade, Part
+from local_llm_bench.scoring.checks import Context, combine, grade
+from local_llm_bench.scoring.checks.groups import as_checked
+from local_llm_bench.scoring.checks.patterns import PatternError, find
+from local_llm_bench.scoring.reading.plain import abridged, plain
+from local_llm_bench.scoring.reading.prose import sentence_spans
+from local_llm_bench.thinking import split_thinking
+
+_DEFAULT = Context()
+_MAX_MENTIONS = 200
+_TOTAL = re.compile(r"\b(?:total|sum|altogether|overall|combined|in all|adds? up|together)\b", re.I)
+_GRAND_TOTAL = re.compile(
+    r"\W*(?:(?:so|and|therefore|thus|finally|now|then),? )?(?:the |their |in )?"
+    r"(?:(?:grand|overall|combined|final) \w+|total|sum|altogether|overall|combined|together"
+    r"|add(?:ing)? (?:them|these|all|up|the))\b",
+    re.I,
+)
+_TOTAL_CLAUSE = re.compile(
+    r"(?:[,;]| and) (?=(?:(?:and|so|for|giving|making|which makes) )?(?:the |an? |their |in )?"
+    r"(?:grand )?(?:total|sum|altogether)\b)",
+    re.I,
+)
+_BREAKS = [re.compile(mark) for mark in (r";|\n", r",\s", r" (?:and|while|whereas|but) ", r"\|")]
+_LIST_GAP = re.compile(r",? and |, ")
+_ITEM = re.compile(r"^[ \t]*(?:\d{1,2}[.)]|[-*•]) +(.+)", re.M)
+
+
+def mentions(part: Part, text: str) -> bool:
+    """Whether the text names the part. Raises PatternError if the part's key runs away."""
+    return any(find(part.key, form, re.I) for form in dict.fromkeys((text, plain(text))))
+
+
+def grade_part(
+    part: Part, parts: Sequence[Part], text: str, question: str, context: Context = _DEFAULT
+) -> Checked:
+    """Grade what the text says about one part. A text that names no part is read whole."""
+    name = f"part {part.name}"
+    everyone = list(parts) if part in parts else [*parts, part]
+    index = everyone.index(part)
+    try:
+        stretch = _stretches(everyone, split_thinking(text)[1])[index]
+        asked = _stretches(everyone, question)[index] if "choice" not in part.expect else ""
+    except PatternError as error:
+        return Checked(name, None, None, f"{part.name}: {error}")
+    if not stretch:
+        return Checked(name, False, None, f"{part.name}: not answered")
+    found = as_checked(name, grade(part.expect, stretch, asked or question, context))
+    found.reason = f"{part.name}: {found.reason}"
+    return found
+
+
+def grade_total(total: float, text: str, question: str) -> Checked:
+    """Grade the text from where it last gives a total; all of it, if it never speaks of one."""
+    body = plain(abridged(split_thinking(text)[1]))
+    starts = [start for start, end in _clauses(body) if _TOTAL.search(body, start, end)]
+    for start in [*reversed(starts[-3:]), 0]:
+        found = as_checked("total", grade({"number": total}, body[start:], question))
+        if found.extracted is not None:
+            break
+    found.reason = f"total: {found.reason}"
+    return found
+
+
+def grade_case(case: Case, answer: str, context: Context = _DEFAULT) -> Grade:
+    """Grade everything that a case expects: its checks, each of its parts and their total."""
+    question = case.question()
+    whole = grade(case.expect, answer, question, context)
+    if not case.parts and case.total is None:
+        return whole
+    found = [grade_part(part, case.parts, answer, question, context) for part in case.parts]
+    total = [] if case.total is None else [grade_total(case.total, answer, question)]
+    return combine([*whole.checks, *total, *found])
+
+
+def _stretches(parts: list[Part], raw: str) -> list[str]:
+    """What the text says about each part: from where it names one to where it moves on."""
+    text = plain(_by_rows(abridged(raw)))
+    named = sorted(
+        (start, end, index)
+        for index, part in enumerate(parts)
+        for start, end in find(part.key, text, re.I, _MAX_MENTIONS)
+    )
+    if not named:
+        items = _ITEM.findall(raw)
+        return items if len(items) == len(parts) > 1 else [raw.strip()] * len(parts)
+    said: list[list[str]] = [[] for _ in parts]
+    owner = None
+    for start, end in _clauses(text):
+        here = named[bisect_left(named, (start,)) : bisect_left(named, (end,))]
+        several = len({index for _, _, index in here}) > 1
+        if (several or not here) and _GRAND_TOTAL.match(text, start, end):
+            owner = None
+        elif here:
+            for owner, piece in _shares(text, start, end, here):
+                said[owner].append(piece)
+        elif owner is not None:
+            said[owner].append(text[start:end])
+    return ["\n\n".join(pieces) for pieces in said]
+
+
+def _clauses(text: str) -> Iterator[tuple[int, int]]:
+    """Lines and sentences, with a closing "for a total of" split off."""
+    for start, end in sentence_spans(text):
+        for cut in re.compile(rf"\n|{_TOTAL_CLAUSE.pattern}", re.I).finditer(text, start, end):
+            yield start, cut.start()
+            start = cut.end()
+        yield start, end
+
+
+def _shares(
+    text: str, start: int, end: int, named: list[tuple[int, int, int]]
+) -> Iterator[tuple[int, str]]:
+    """Divide one sentence among the parts that it names."""
+    order = list(dict.fromkeys(index for _, _, index in named))
+    if len(order) > 1 and "respectively" in text[start:end]:
+        values = _LIST_GAP.split(text[named[-1][1] : end].partition("respectively")[0].strip(" ,"))
+        if len(values) == len(order):
+            yield from zip(order, values)
+            return
+    _, previous_end, owner = named[0]
+    for next_start, next_end, index in named[1:]:
+        breaks = (list(mark.finditer(text, previous_end, next_start)) for mark in _BREAKS)
+        found = next(filter(None, breaks), None)
+        if index != owner and found:
+            yield owner, text[start : found[-1].start()]
+            start, owner = found[-1].end(), index
+        previous_end = next_end
+    yield owner, text[start:end]
+
+
+def _by_rows(text: str) -> str:
+    """Turn a table with one row of values into "heading: value" lines."""
+    lines = text.split("\n")
+    rows = [at for at, line in enumerate(lines) if line.lstrip().startswith("|")]
+    if len(rows) != 3 or rows[2] - rows[0] != 2 or lines[rows[1]].strip("|-: "):
+        return text
+    headings, values = (lines[at].strip("| ").split("|") for at in (rows[0], rows[2]))
+    lines[rows[0] : rows[2] + 1] = [f"{h.strip()}: {v.strip()}" for h, v in zip(headings, values)]
+    return "\n".join(lines)

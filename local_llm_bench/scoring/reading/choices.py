@@ -1,0 +1,176 @@
+"""The option that an answer settles on.
+
+In order: its last declared pick; the letter it opens with; the one letter it stands by; the one
+option whose words it gives.
+"""
+
+from __future__ import annotations
+
+import re
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from local_llm_bench.scoring.reading import stance
+from local_llm_bench.scoring.reading.phrases import asserted_phrase, occurrences, readable
+from local_llm_bench.scoring.reading.plain import abridged, plain, squeezed
+from local_llm_bench.scoring.reading.prose import sentence_spans
+from local_llm_bench.scoring.reading.question import Question, read_question
+
+_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
+_LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")
+_DECLARES = re.compile(
+    rf"(?:{stance.ANSWER_LABEL}|⟦|\b(?:choose|pick|select|chose|go(?:ing)? with|i'd say)"
+    r"|\b(?:correct|right|best|closest|final|my)\b[\w ]{0,30}?(?::| is| be| to)"
+    r"|\b(?:option|choice)\"?(?::| is))"
+    r"(?:\W{1,4}(?:option|choice|letter|answer|definitely|clearly|probably|likely|most|therefore"
+    r"|actually|indeed|the|either))*[\s:\"'(\[$]*\Z"
+)
+_AFFIRMED = re.compile(
+    r"[)\]]?(?:[^.\n]{0,40}?[,)])? (?:is|would be|seems) (?:the )?(?:most |only )?"
+    r"(?:correct|right|best|answer|closest|accurate|appropriate)\b"
+    r"|[.)\]:][^.\n]{0,60}[-:(—.] ?(?:this is )?(?:correct|right|yes)\b|[^\n]{0,60}[✓✔✅]"
+)
+_NAMED = re.compile(r"\b(?:option|choice|letter|answer)s? [\"'(]?\Z")
+_INTRODUCED = re.compile(
+    r"(?:\b(?:is|be|it's|that's|so|thus|therefore|hence|say|think|mean|meant|or|and|nor|but|not"
+    r"|either|maybe|perhaps|probably|leaves|leaving|with|that|actually|wait)|[,:—-]) ?[\"']?\Z"
+)
+_PROSE = re.compile(r" (?!(?:is|or|and|because|since|as|seems|would|was|fits|matches)\b)[\w\"$]|'")
+_RIVALS = re.compile(
+    r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly))"
+    r"(?: (?:maybe|perhaps|possibly|option))* ?[(\[]?",
+    re.I,
+)
+
+
+class _Letter(NamedTuple):
+    letter: str
+    start: int
+    declared: bool
+
+
+def settled_choice(answer: str, question: str) -> str | None:
+    """The option's letter, in capitals."""
+    asked = read_question(question)
+    options = options_in(question)
+    text = _without_listing(plain(abridged(asked.without_echo(answer))), options)
+    since = stance.last_correction(text)
+    letters = [found for found in _letters(text, options, asked) if found.start >= since]
+    hedged = _hedged(text, letters)
+    declared = [found for found in letters if found.declared]
+    labels = list(re.finditer(stance.ANSWER_LABEL, text[since:], re.I))
+    if labels and (not declared or declared[-1].start < since + labels[-1].start()):
+        start = since + labels[-1].end()
+        worded = _by_words(text[start : start + 400].strip().split("\n")[0], options, question)
+        if worded and not any(found.start > start for found in letters):
+            return worded
+    chosen = declared[-1] if declared else _undeclared(text, letters, since)
+    if chosen:
+        return None if chosen in hedged else chosen.letter
+    return None if letters else _by_words(text[since:], options, question)
+
+
+def options_in(question: str) -> dict[str, str]:
+    """The last run of options A, B, C... in a question, by letter."""
+    text = abridged(question)
+    runs: list[list[re.Match[str]]] = []
+    one_a_line = [m for m in _OPTION.finditer(text) if text[m.start() - 1 : m.start()] == "\n"]
+    for mark in one_a_line if len(one_a_line) > 1 else _OPTION.finditer(text):
+        index = ascii_uppercase.index(mark[1].upper())
+        if index == 0:
+            runs.append([mark])
+        elif runs and index == len(runs[-1]):
+            runs[-1].append(mark)
+    run = next((run for run in reversed(runs) if len(run) > 1), [])
+    ends = [mark.start() for mark in run[1:]] + [len(text)]
+    return {
+        mark[1].upper(): text[mark.end() : end].strip().split("\n")[0].strip(" .,;")
+        for mark, end in zip(run, ends)
+    }
+
+
+def _without_listing(text: str, options: dict[str, str]) -> str:
+    """Without lines that only copy the list of options."""
+    if "\n" not in text:
+        return text
+    listed = {squeezed(letter + plain(words)) for letter, words in options.items()}
+    lines = text.split("\n")
+    copies = [False, *(squeezed(line) in listed for line in lines), False]
+    return "\n".join(
+        line
+        for at, line in enumerate(lines, 1)
+        if not (copies[at] and (copies[at - 1] or copies[at + 1]))
+    ).strip()
+
+
+def _letters(text: str, options: dict[str, str], question: Question) -> list[_Letter]:
+    """The letters that stand for an option and are not turned down."""
+    found = []
+    for match in _LETTER.finditer(text):
+        letter, (start, end) = match[0].upper(), match.span()
+        if letter not in (options or "ABCDEFGHIJ"):
+            continue
+        lead, rest = text[max(0, start - 80) : start].lower(), text[end : end + 80].lower()
+        bracketed = lead[-1:] in ("(", "[") and rest[:1] in (")", "]") and not lead[-2:-1].isalnum()
+        declared = bool(_DECLARES.search(lead))
+        prose = bool(_PROSE.match(rest)) and (letter in "AI" or match[0].islower())
+        if prose and not _NAMED.search(lead):
+            words = squeezed(options.get(letter, ""))[:12]
+            if not (match[0].isupper() and declared and words and squeezed(rest).startswith(words)):
+                continue
+        opens = not stance.before(text, start).strip(" \"'(")
+        if match[0].islower() and not (
+            bracketed or declared or len(text) < 4 or rest[:1] == ")" and opens
+        ):
+            continue
+        if rest.startswith((" =", "=", "(")) or stance.denied(text, start, end, question):
+            continue
+        declared = declared or bool(_AFFIRMED.match(rest))
+        if declared or bracketed or opens or _NAMED.search(lead) or _INTRODUCED.search(lead):
+            found.append(_Letter(letter, start, declared))
+    return found
+
+
+def _hedged(text: str, letters: list[_Letter]) -> set[_Letter]:
+    hedged = set()
+    for left, right in zip(letters, letters[1:]):
+        if left.letter != right.letter and _RIVALS.fullmatch(text, left.start + 1, right.start):
+            hedged |= {left, right}
+    return hedged
+
+
+def _undeclared(text: str, letters: list[_Letter], since: int) -> _Letter | None:
+    if not letters:
+        return None
+    first, last = letters[0], letters[-1]
+    if len({found.letter for found in letters}) == 1:
+        return last
+    if stance.CONCLUSION.search(stance.before(text, last.start)):
+        return last
+    lines = [found for found in letters if not text[: found.start].rpartition("\n")[2].strip("(")]
+    if last in lines and len(text) - last.start <= 3 and len(lines) == 1:
+        return last
+    walks_through = len(lines) > 1 and first.letter == "A"
+    opens = len(text[since : first.start].split()) <= 2
+    return first if opens and not walks_through else None
+
+
+def _by_words(text: str, options: dict[str, str], question: str) -> str | None:
+    """The option that the closing sentence gives in words, or else the opening one."""
+    spans = sentence_spans(text)
+    closing, opening = (text[start:end] for start, end in (spans[-1], spans[0]))
+    order = (closing, opening) if stance.CONCLUSION.search(closing) else (opening, closing)
+    for sentence in order:
+        named = {
+            letter: words
+            for letter, words in options.items()
+            if words and asserted_phrase([words], sentence, question)[0]
+        }
+        whole = [
+            letter
+            for letter, words in named.items()
+            if sum(bool(occurrences(words, readable(other))) for other in named.values()) == 1
+        ]
+        if len(whole) == 1:
+            return whole[0]
+    return None

@@ -1,0 +1,137 @@
+"""The part that each number plays in a sentence: a claim, a step of the working, a guess."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from local_llm_bench.scoring.reading import stance
+from local_llm_bench.scoring.reading.numerals import Numeral, Value, numerals
+from local_llm_bench.scoring.reading.question import Question, stem
+
+_OPERATOR_WORDS = r"plus|minus|times|(?:multiplied|divided) by|to the power of|mod"
+_OPERAND_BEFORE = re.compile(
+    rf"(?:[+×÷/^√±]|[\d)%] ?[-x]|\b(?:{_OPERATOR_WORDS}|root of|% of|sqrt)|% of) ?[($€£]{{0,2}}\Z"
+)
+_OPERAND_AFTER = re.compile(
+    rf"[%)]?(?: ?[a-z]+(?= [-+×÷/] ))? ?(?:[+×÷^√π]|[-x/] ?[($€£]?\d|(?:{_OPERATOR_WORDS}) [$€£]?"
+    r"(?:\d|one|two|three|four|five|six|seven|eight|nine|ten|twe)|squared|cubed|factorial|! ?=)"
+    r"|% of [$€£]?\d|\d|:\d\d|[a-z][_^]"
+)
+_REWRITTEN = re.compile(r"%? ?[=≈] ?[$€£]?-?[\d.]")
+_LABEL_BEFORE = re.compile(
+    r"\b(?:step|part|case|question|problem|method|task|subtask|example|confidence\"?:?(?: is| of)?"
+    r"|base) #?\Z"
+)
+_LABEL_AFTER = re.compile(r"%? (?:sure|certain|confident|decimal places?|significant)")
+_BOUND = re.compile(
+    r"\b(?:(?:less|more|fewer|greater|higher|lower|bigger|smaller|larger) than|over|under|above"
+    r"|below|exceeds?) [$€£]?\Z|[<>] ?\Z"
+)
+_PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|each|no|any|every|another|a \w+|by) \Z")
+_PRONOUN_AFTER = re.compile(r" (?:of|way|can|could|might|must|by one|another|moment|that|who)\b")
+_ALTERNATIVE = re.compile(
+    r"(?P<unit>%|°\w?| [a-z]+)?(?:[,?.]? \(?(?:or|but it (?:could|might|may))(?: (?:maybe|perhaps"
+    r"|possibly|about|it|is|it's|could|might|also|be))*|,? (?:maybe|perhaps|possibly)"
+    r"|(?P<range> to|-| and)|(?P<comma>,)) ?[$€£]?"
+)
+_UNIT = re.compile(r"[ -]?(%|¢|°|[^\W\d]+)")
+_REASON = re.compile(
+    r"\b(?:because|since|which|as (?:it|there|each|the)|given|assuming|if|after|when|with|while"
+    r"|although|though|including|compared|out of)\b|[(—;]| - "
+)
+_MAIN_AGAIN = re.compile(r"\)|\b(?:so|therefore|thus|hence|but)\b|, (?!which|and)")
+
+
+@dataclass
+class Mention:
+    """A number and its surroundings."""
+
+    number: Numeral
+    lead: str  # the words before it, in lower case
+    tail: str  # and after it
+    operand: bool  # goes into a calculation
+    claimed: bool  # is put forward as a fact or a result
+    hedged: bool = False  # is one of several on offer
+
+    @property
+    def value(self) -> Value:
+        return self.number.value
+
+    @property
+    def unit(self) -> str:
+        word = _UNIT.match(self.tail)
+        return word[1] if word else ""
+
+    @property
+    def neighbours(self) -> tuple[str, str]:
+        return "".join(self.lead.split()[-1:]), stem(self.unit)
+
+    @property
+    def subordinate(self) -> bool:
+        """Whether it stands in a reason, a condition or brackets, not in the main clause."""
+        start = max((found.end() for found in _REASON.finditer(self.lead)), default=0)
+        return start > 0 and not _MAIN_AGAIN.search(self.lead, start)
+
+
+def mentions(text: str, question: Question) -> list[Mention]:
+    found = [_mention(text, number, question) for number in numerals(text)]
+    for index in range(len(found) - 1, 0, -1):
+        left, right = found[index - 1], found[index]
+        if _alternatives(text, left, right):
+            left.hedged = right.hedged = left.claimed = right.claimed = True
+    return found
+
+
+@lru_cache(maxsize=16)
+def givens(question: Question) -> dict[Value, list[tuple[str, str]]]:
+    """The question's own numbers, each with the words on either side of it."""
+    found: dict[Value, list[tuple[str, str]]] = {}
+    for number in numerals(question.text):
+        lead = question.text[max(0, number.start - 20) : number.start].lower()
+        tail = question.text[number.end : number.end + 20].lower()
+        mention = Mention(number, lead, tail, operand=False, claimed=False)
+        found.setdefault(number.value, []).append(mention.neighbours)
+    return found
+
+
+def _mention(text: str, number: Numeral, question: Question) -> Mention:
+    lead, tail = stance.before(text, number.start), stance.after(text, number.end)
+    near = lead[-20:]
+    operand = bool(_OPERAND_AFTER.match(tail) or _OPERAND_BEFORE.search(near))
+    pronoun = text[number.start : number.end].lower() == "one" and bool(
+        _PRONOUN_BEFORE.search(near) or _PRONOUN_AFTER.match(tail)
+    )
+    claimed = not (
+        operand
+        or pronoun
+        or (_REWRITTEN.match(tail) and not near.rstrip(" $").endswith(("=", "≈")))
+        or _LABEL_BEFORE.search(near)
+        or _LABEL_AFTER.match(tail)
+        or _BOUND.search(near)
+        or stance.denied(text, number.start, number.end, question)
+    )
+    return Mention(number, lead, tail, operand, claimed)
+
+
+def _alternatives(text: str, left: Mention, right: Mention) -> bool:
+    """Whether two neighbours are rival guesses or the ends of a range, not one value twice."""
+    if right.number.start - left.number.end > 40:
+        return False
+    link = _ALTERNATIVE.fullmatch(text[left.number.end : right.number.start].lower())
+    if not link or left.value == right.value:
+        return False
+    if link["comma"]:
+        return right.hedged and not link["unit"]
+    if link["range"] == "-":
+        return left.value < right.value and "=" not in right.tail
+    if link["range"]:
+        return left.lead.rstrip(" $€£").endswith("between") == (link["range"] == " and") and not (
+            left.lead.rstrip(" $€£").endswith(("from", "add", "adding", "round", "rounding"))
+        )
+    restated = abs(left.value - right.value) * 100 < 1 and left.number.places != right.number.places
+    converted = left.unit != right.unit and bool(
+        link["unit"] or right.unit in ("%", "percent", "cents")
+    )
+    return not restated and not (converted and not stance.unsure(text, *left.number[1:3]))

@@ -1,0 +1,251 @@
+"""The number that an answer settles on.
+
+In order: what it says after its last correction; its last box or "the answer is"; an opening
+answer that the rest only explains; its last conclusion.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from fractions import Fraction
+from typing import NamedTuple
+
+from local_llm_bench.scoring.reading import stance
+from local_llm_bench.scoring.reading.mentions import Mention, givens, mentions
+from local_llm_bench.scoring.reading.numerals import Value
+from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, plain
+from local_llm_bench.scoring.reading.prose import sentence_spans
+from local_llm_bench.scoring.reading.question import Question, read_question, stem, topic
+
+_DECLARATION = re.compile(rf"{BOX_OPEN}|{stance.ANSWER_LABEL}|^a:|^(?:final )?answer$", re.I | re.M)
+_GSM8K_MARK = re.compile(r"^#### (?=[-$]*[\d,.]+\s*$)", re.M)
+_NOT_A_NUMBER = re.compile(
+    r"\s*(?:not\b|unknown|undefined|impossible|infinite|∞|none\b|unclear|-?\d*[√π])", re.I
+)
+_SYMBOLIC = re.compile(r"[√π∞+±_]|\d[a-z]\b(?<![mgsl])|\d, ")
+_ASIDE = re.compile(
+    r"\W*(?:(?:to |let's |let me |we can |you can |quick |as a )?(?:double.)?(?:check|verif)"
+    r"|note\b|for (?:example|instance|comparison|reference|context)|by the way|fun fact|p\.s"
+    r"|let me know|incidentally|in (?:comparison|contrast)|(?:if|had) .{0,80}(?:would|'d|instead)"
+    r"|(?:this|that)(?: is|'s) because|because|i hope)",
+    re.I,
+)
+_WORKING = re.compile(r"\W*(?:first|to \w+|let|we\b|step|start|initially|given|there were)", re.I)
+_CONTINUES = re.compile(r"\W*(?:then|now|next|after|but|however|adding|that leaves)\b", re.I)
+_SHORT_ANSWER = re.compile(r"\W*(?:(?:it|that)(?:'s| is| was| would be) )?(?:about |exactly )?\W*")
+_RESULT = re.compile(
+    r"(?:[=≈→:]|\b(?:is|are|was|be|equals?|gives?|gets?|makes?|leaves|leaving|total of|comes to"
+    r"|it's|that's))(?: us| you| about| approximately| exactly| just| only)?\s*[$€£]?\Z"
+)
+_ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen (?:was|did|were)\b", re.I)
+_ASKS_UNIT = re.compile(
+    r"\bhow many (?:more |fewer |of (?:\w+ )?)?([^\W\d]+(?: [^\W\d]+)?)|\bnumber of (\w+)"
+    r"|\bin ([a-z]+s)\b|\b(percent)",
+    re.I,
+)
+_BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
+
+
+class Reading(NamedTuple):
+    """`values` holds the number, then any other fair reading of it: 25% is also 0.25."""
+
+    values: tuple[Value, ...] = ()
+    why_none: str = "gives no number as its answer"
+
+
+class _Sentence(NamedTuple):
+    text: str
+    claims: list[Mention]
+
+
+def settled_number(answer: str, question: str) -> Reading:
+    asked = read_question(question)
+    if answer.isdecimal() and len(answer) < 100:
+        return Reading((int(answer),))
+    answer = abridged(asked.without_echo(answer))
+    text = plain(_GSM8K_MARK.sub("Answer: ", answer))
+    found = mentions(text, asked)
+    chosen = _Reader(text, asked, found, answer).settle() if found else None
+    if chosen is None:
+        return Reading()
+    if chosen.hedged:
+        return Reading(why_none="offers several numbers and picks none")
+    return Reading(_readings(chosen, asked))
+
+
+class _Reader:
+    def __init__(self, text: str, question: Question, found: list[Mention], raw: str) -> None:
+        self.text, self.question, self.found, self.raw = text, question, found, raw
+        self.starts = [mention.number.start for mention in found]
+
+    def settle(self) -> Mention | None:
+        corrected = stance.last_correction(self.text)
+        start = corrected if self._claims(corrected, len(self.text)) else 0
+        if corrected and not start:
+            return None
+        for label in reversed(list(_DECLARATION.finditer(self.text, start))):
+            decided, chosen = self._declared(label)
+            if decided:
+                return chosen
+        return self._undeclared(start)
+
+    def _within(self, start: int, end: int) -> list[Mention]:
+        return self.found[bisect_right(self.starts, start - 1) : bisect_right(self.starts, end - 1)]
+
+    def _claims(self, start: int, end: int) -> list[Mention]:
+        return [mention for mention in self._within(start, end) if mention.claimed]
+
+    def _declared(self, label: re.Match[str]) -> tuple[bool, Mention | None]:
+        """Whether this box or label decides the matter, and on which number."""
+        start = label.end()
+        if label[0] == BOX_OPEN:
+            end = self.text.find(BOX_CLOSE, start, start + 200)
+            end = end if end >= 0 else start + 200
+            start = max(start, self.text.rfind("=", start, end), self.text.rfind("≈", start, end))
+            inside = self._within(start, end)
+            if _SYMBOLIC.search(self.text, start, end) or len({m.value for m in inside}) != 1:
+                return end > start, None
+            return True, inside[0]
+        rest = self.text[start : start + 400]
+        start += len(rest) - len(rest.lstrip())
+        rest = rest.lstrip()
+        end = start + sentence_spans(rest)[0][1]
+        claims = self._claims(start, end)
+        if not claims:
+            return bool(_NOT_A_NUMBER.match(rest)) and not self._claims(end, len(self.text)), None
+        if label[0].endswith(":") and len(self.text[start : claims[0].number.start].split()) > 3:
+            more = self._claims(end, len(self.text))  # "Answer:" may open a whole worked answer
+            return not more, self._best(claims)
+        if claims[0].number.start - start <= 2 and not self.text.count("=", start, end):
+            return True, claims[0]
+        working = "=" in claims[0].lead and _CONTINUES.match(self.text, end)
+        return not working, self._best(claims)
+
+    def _undeclared(self, start: int) -> Mention | None:
+        claims = self._claims(start, len(self.text))
+        if len(claims) == 1 and not claims[0].tail.endswith("?"):
+            return None if self._restates(claims[0]) else claims[0]
+        sentences = []
+        for begin, end in sentence_spans(self.text):
+            text = self.text[max(begin, start) : end]
+            inside = self._claims(max(begin, start), end)
+            if inside and (len(text.split()) < 3 or not text.endswith("?") or inside[0].hedged):
+                sentences.append(_Sentence(text, inside))
+        telling = [sentence for sentence in sentences if self._tells(sentence)]
+        main = [sentence for sentence in telling if not _ASIDE.match(sentence.text)] or telling
+        if not main:
+            return None
+        return self._best((main[0] if self._answers_first(main) else main[-1]).claims)
+
+    def _given(self, mention: Mention) -> int:
+        """0 for a new number, 1 for one in the question, 2 or 3 if its neighbours are too."""
+        lead, unit = mention.neighbours
+        sides = givens(self.question).get(mention.value, ())
+        return max((1 + (a == lead != "") + (b == unit != "") for a, b in sides), default=0)
+
+    def _restates(self, only: Mention) -> bool:
+        """Whether a reply's only claim is a given of a sum that it never finished."""
+        return len(self.found) > 1 and self._given(only) == 3
+
+    def _tells(self, sentence: _Sentence) -> bool:
+        """Whether it says more than the question did."""
+        least = min(map(self._given, sentence.claims))
+        if least == 0 or (least < 3 and stance.CONCLUSION.search(sentence.text)):
+            return True
+        return any(
+            self._given(claim) == 1 or (self._given(claim) == 2 and _RESULT.search(claim.lead))
+            for claim in sentence.claims
+        ) or (len(self.found) <= 3 and least < 3)
+
+    def _answers_first(self, sentences: list[_Sentence]) -> bool:
+        """Whether the reply opens with its answer, so that the rest is explanation."""
+        first, last = sentences[0], sentences[-1]
+        if first is last:
+            return True
+        opening, closing = self._best(first.claims), self._best(last.claims)
+        if self._given(closing) and not self._given(opening) and _ASIDE.search(self.text):
+            return True
+        if _WORKING.match(first.text) or _CONTINUES.match(last.text):
+            return False
+        outright = _SHORT_ANSWER.fullmatch(opening.lead) and len(opening.tail.split()) <= 3
+        covers, last_covers = map(self.question.coverage, (first.text, last.text))
+        if stance.CONCLUSION.search(last.text) and not self._given(closing):
+            if "=" in closing.lead or last_covers >= min(covers, 0.5) or self._fit(closing) > 0:
+                return False
+        if outright:
+            return last_covers < 0.6 or bool(self._given(closing))
+        later = self._within(opening.number.end, len(self.text))
+        carried_on = any(m.operand and m.value == opening.value for m in later)
+        if carried_on and not self._given(closing):
+            return False
+        if self._fit(opening) != self._fit(closing) and covers >= last_covers:
+            return self._fit(opening) > self._fit(closing)
+        worked = any(m.operand for m in later)
+        return covers > last_covers and (covers >= 0.6 or not worked)
+
+    def _fit(self, mention: Mention) -> int:
+        """1 if it is the kind of thing asked for, -1 if it is plainly another kind."""
+        year = mention.value in range(1000, 2100) and mention.number.end - mention.number.start == 4
+        if _ASKS_YEAR.search(self.question.ask):
+            return 1 if year else -1
+        units = topic(" ".join(map("".join, _ASKS_UNIT.findall(self.question.ask))))
+        named = {"%": "percent"}.get(mention.unit, " ".join(mention.tail.split()[:2]))
+        if units & topic(named.split(",")[0]) or (
+            stem("dollar") in units and mention.lead[-1:] == "$"
+        ):
+            return 1
+        return -1 if year and mention.lead.endswith(("in ", "since ", "from ", ", ")) else 0
+
+    def _best(self, claims: list[Mention]) -> Mention:
+        """The number that one sentence is there to give."""
+        if len(claims) == 1:
+            return claims[0]
+        bold = " ".join(_BOLD.findall(self.raw)).split()
+
+        def rank(claim: Mention) -> tuple[int, ...]:
+            given = self._given(claim)
+            concluded = bool(stance.CONCLUSION.search(claim.lead))
+            result = bool(_RESULT.search(claim.lead))
+            written = self.text[claim.number.start : claim.number.end]
+            opens = bool(_SHORT_ANSWER.fullmatch(claim.lead)) and claim.tail[:1] in ",:;"
+            calculated = result and any(m.operand for m in self._within(*_reach(claim)))
+            return (
+                given < 2 or (result and given < 3),
+                self._fit(claim) >= 0,
+                opens or any(word.strip("$€£%.,") == written for word in bold),
+                not claim.subordinate,
+                given == 0 or calculated,
+                concluded,
+                self._fit(claim),
+                claim.number.start if calculated else 0,
+                result,
+                -claim.number.start,
+            )
+
+        return max(claims, key=rank)
+
+
+def _reach(mention: Mention) -> tuple[int, int]:
+    return mention.number.start - min(30, len(mention.lead)), mention.number.start
+
+
+def _readings(mention: Mention, question: Question) -> tuple[Value, ...]:
+    value, unit, asked = mention.value, mention.unit, question.raw[-1_000:].lower()
+    if unit in ("%", "percent") or mention.tail.startswith(" per cent"):
+        if "percent" in asked or "per cent" in asked:
+            return (value,)
+        return (value, Fraction(value, 100)) if "%" in asked else (Fraction(value, 100), value)
+    in_cents = re.search(r"\b(?:in|many) (?:cents|pence)", asked)
+    if unit in ("cent", "cents", "¢", "pence") and not in_cents:
+        in_dollars = re.search(r"\b(?:in|many) (?:dollars|euros|pounds)", asked)
+        return (Fraction(value, 100),) if in_dollars or value < 1 else (Fraction(value, 100), value)
+    if in_cents and (mention.lead.endswith(("$", "€", "£")) or unit.startswith("dollar")):
+        return (value * 100,)
+    if mention.number.scale > 1 and re.search(rf"\b(?:in|many) {_scale_name(mention)}", asked):
+        return (Fraction(value, mention.number.scale), value)
+    return (value,)
+
+
+def _scale_name(mention: Mention) -> str:
+    return {12: "dozen", 100: "hundred", 1000: "thousand"}.get(mention.number.scale, r"\w+illion")

@@ -1,0 +1,106 @@
+"""Whether a text stands by something that it mentions.
+
+Every test looks at a bounded stretch around the mention, so reading stays linear.
+"""
+
+from __future__ import annotations
+
+import re
+
+from local_llm_bench.scoring.reading.question import Question, topic
+
+_REACH = 80
+_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n")
+_LINKING = (
+    r"(?:the|a|an|be|been|in|on|at|to|of|from|by|it|is|was|actually|really|exactly|quite|even"
+    r"|equals?|option|choice|answer|letter|city|called|named|located|inside|look|for|choose|pick)"
+)
+_DENIAL_BEFORE = re.compile(
+    rf"(?:\b(?:not|cannot|never|no longer|neither|nor|rather than|instead of|unlike|other than"
+    rf"|opposed to|rules? out|ruled out|eliminate|exclude|mistaken for|confused with)|n't|≠|!=)"
+    rf"(?: {_LINKING}){{0,4}} ?[\"'($€£]*\Z"
+    r"|(?:\bnot|n't|cannot) (?:think|believe|say|sure|certain|know (?:if|whether)|true that)\b"
+    r"(?:(?! but )[^,;:—])*\Z|\b(?:doubt(?<!no doubt)(?<!a doubt)(?<!out doubt)|whether)\b[^,;:]*\Z"
+)
+_HEARSAY = re.compile(
+    r"\b(?:(?:people|many|some|most|others|you (?:might|may|could|would)|one might|often|commonly)"
+    r" (?:\w+ ){0,2}?(?:say|think|thought|believed?|assumed?|guess|expect|answer|pick|choose)"
+    r"|tempt\w+|intuitive\w*|at first|initially|first (?:thought|guess|instinct))\b[^,;]*\Z"
+)
+_MISTAKE = re.compile(
+    r"\b(?:mistakenly|wrongly|(?:common|popular) (?:mistake|misconception|error|wrong)"
+    r"|(?:wrong|incorrect) answer)\b[^,;]*\Z"
+)
+_CONTRAST = re.compile(r"\b(?:but|however|actually|in fact|in reality|yet|wrong)\b", re.I)
+_DENIAL_AFTER = re.compile(
+    r"[\"')]*(?: \([^()]{1,40}\))?,? (?:(?:which|that) )?(?:"
+    r"(?:is|are|was|would be|seems) (?:\w+ly |also )?(?:a |the )?(?:common )?"
+    r"(?P<verdict>wrong|incorrect|false|mistake|misconception|ruled out|out\b(?! of)|tempting|too )"
+    r"|(?:(?:is|are|was|were|does|do|did|would|will|could) ?(?:\w+ly )?(?:not|n't|no longer|never)"
+    r"|can't|cannot|won't)\b(?P<rest>[^,;.!?\n]{0,40}))"
+    r"|\? (?P<no>no|nope)\b|[\"')]* ?[-:—] ?(?P<label>wrong|incorrect)\b"
+)
+_VERDICT_WORDS = topic("correct right answer true one case fit work option choice")
+_UNSURE = re.compile(
+    r"\b(?:either|maybe|perhaps|possibly|might|may be|could be|probably|not sure|unsure"
+    r"|can't (?:tell|say|decide)|one of)\b",
+    re.I,
+)
+_CORRECTION = re.compile(
+    r"\b(?:wait\W{1,4}(?:no|actually|sorry)\b|no\W{1,3}(?:wait|sorry|actually)\b"
+    r"|actually\W{1,3}no\b|oops|scratch that|correction\b ?[:,]|i meant?\b|my (?:mistake|bad|error)"
+    r"|i (?:was wrong|made an? (?:mistake|error)|miscalculated|misread|miscounted)"
+    r"|on (?:second thought|reflection)|let me (?:fix|correct|redo)|make that"
+    r"|that(?:'s| is| was)(?: wrong| incorrect|(?: not|n't) (?:right|correct)\b)"
+    r"|(?:actually|sorry|wait|(?<=[.?!—-] )no|(?<=[—\n])no)\W{1,3}(?:i think )?"
+    r"(?:it(?:'s| is| was| should be)|that(?:'s| is| should be)|the (?:correct )?answer is)"
+    r" (?=(?-i:[A-Z\d$(-])|(?:\w+ ){0,2}\w+[.!]?$))",
+    re.I | re.M,
+)
+ANSWER_LABEL = (
+    r"\banswer(?: to (?:the|this|your) (?:question|problem))?\"?"
+    r"(?: ?[:=]| (?:is|was|would be|should be|must be|will be)\b:?)"
+)
+CONCLUSION = re.compile(
+    r"\b(?:so(?! far| that)|therefore|thus|hence|in total|altogether|in all|overall|finally"
+    r"|in conclusion|consequently)\b",
+    re.I,
+)
+
+
+def before(text: str, start: int) -> str:
+    """The few words of the sentence that lead up to a position, in lower case."""
+    return _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1].lower()
+
+
+def after(text: str, end: int) -> str:
+    """The next few words of the sentence, with its closing mark, in lower case."""
+    stop = _SENTENCE_END.search(text, end, end + _REACH)
+    return text[end : stop.start() + 1 if stop else end + _REACH].lower()
+
+
+def denied(text: str, start: int, end: int, question: Question) -> bool:
+    """Whether the mention is negated, called wrong, or put in other people's mouths."""
+    lead = before(text, start)
+    if len(lead) > 1:
+        if _DENIAL_BEFORE.search(lead) or _MISTAKE.search(lead):
+            return True
+        if _HEARSAY.search(lead) and _CONTRAST.search(text, end, end + 2 * _REACH):
+            return True
+    verdict = _DENIAL_AFTER.match(text[end : end + _REACH].lower())
+    if not verdict or question.negative:
+        return False
+    if verdict["rest"] is None:
+        return True
+    # "Mercury isn't the closest" denies it; "Canberra isn't the biggest city" is a remark.
+    denies = next(filter(None, map(topic, verdict["rest"].split())), None)
+    return denies is None or bool(denies & (question.topic | _VERDICT_WORDS))
+
+
+def unsure(text: str, start: int, end: int) -> bool:
+    return bool(_UNSURE.search(before(text, start)) or _UNSURE.search(after(text, end)))
+
+
+def last_correction(text: str) -> int:
+    """Where the text last takes back what it said before; 0 if it never does."""
+    return max((match.end() for match in _CORRECTION.finditer(text)), default=0)
