@@ -176,8 +176,8 @@ def seconds(text):
 
 @pytest.mark.parametrize("unit", HOSTILE)
 def test_time_is_linear(unit):
-    # At this size a linear parse takes a fraction of the limit, and a quadratic one many times it.
-    assert seconds("1\n" + unit * (65_000 // len(unit)) + "x") < 2
+    small, large = (seconds("1\n" + unit * (size // len(unit)) + "x") for size in (4_000, 32_000))
+    assert large < 24 * small + 0.2  # linear is 8 times as long, quadratic 64 times
 
 
 @pytest.mark.parametrize("text", ["> - " * 999 + "x", "*a _b " * 999 + "b_ a* " * 999])
