@@ -10,7 +10,7 @@ ALPHA = 0.05
 POWER = 0.8
 
 _Z95 = 1.959963984540054
-_MAX_SIZE = 100  # finer differences than one part in this many are rounded
+_MAX_SIZE = 30  # finer differences than one part in this many are rounded
 _SMALLEST_P = 1e-12  # the Fourier sum cannot resolve less
 
 
@@ -58,7 +58,7 @@ def sign_flip(differences: Mapping[int, int]) -> float:
         size = round(difference * steps / largest)
         sizes[abs(size)] += count
         total += size * count
-    return _two_tails(sizes, abs(total))
+    return _two_tails(dict(sizes.most_common()), abs(total))
 
 
 def _two_tails(sizes: Mapping[int, int], total: int) -> float:
@@ -97,24 +97,40 @@ def holm(ps: Sequence[float]) -> list[float]:
     return corrected
 
 
-def cases_needed(gap: float, mean_square: float, step: float = 1, alpha: float = ALPHA) -> int:
-    """About how many cases in all give the paired test an 80% chance of finding `gap`.
+def more_cases(differences: Mapping[float, int], gap: float, alpha: float = ALPHA) -> int:
+    """About how many more cases give the paired test an 80% chance, if the real gap is `gap`.
 
-    `gap` and `mean_square` are the mean of the per-case differences and of their squares (without
-    repeats, the share of cases on which the two disagree); `step` is the smallest difference
-    possible. This is the normal approximation, with a continuity correction of one step.
+    `differences` counts the cases so far by their difference, from -1 to 1. They stay in the test,
+    and new cases are taken to be as noisy. This is a normal approximation to the exact test.
     """
     from statistics import NormalDist  # slow to import, and seldom needed
 
-    z = NormalDist().inv_cdf
-    deviation = math.sqrt(max(0.0, mean_square - gap**2))
-    noise = z(1 - alpha / 2) * math.sqrt(mean_square) + z(POWER) * deviation
-    return math.ceil(((noise + math.sqrt(noise**2 + 4 * gap * step)) / (2 * gap)) ** 2)
+    z_alpha, z_power = map(NormalDist().inv_cdf, (1 - alpha / 2, POWER))
+    cases, lead, squares = _moments(differences)
+    step = min((abs(size) for size in differences if size), default=1)
+    square = max(squares / cases, gap * step)  # a gap brings its own disagreements
+    more = 1
+    while True:
+        spread = math.sqrt(squares + more * square)
+        # A disagreement also raises the bar, by `rise` times its square.
+        rise = z_alpha / (2 * spread)
+        variance = square + (rise * step) ** 2 * square - 2 * rise * step**2 * gap
+        variance = max(0.0, variance - (gap - rise * square) ** 2)
+        if lead + more * gap - step >= z_alpha * spread + z_power * math.sqrt(more * variance):
+            return more
+        more += 1 + more // 50
 
 
-def largest_gap(gap: float, mean_square: float, cases: int) -> float:
-    """The far end of an approximate 95% interval for a paired gap.
+def gap_bounds(differences: Mapping[float, int]) -> tuple[float, float]:
+    """The size of the observed gap, and the far end of an approximate 95% interval for it.
 
     Two disagreements each way are added, so that setups which never differed keep some doubt.
     """
-    return abs(gap) + _Z95 * math.sqrt(mean_square * cases + 4) / cases
+    cases, lead, squares = _moments(differences)
+    return lead / cases, (lead + _Z95 * math.sqrt(squares + 4)) / cases
+
+
+def _moments(differences: Mapping[float, int]) -> tuple[int, float, float]:
+    lead = abs(sum(size * count for size, count in differences.items()))
+    squares = sum(size**2 * count for size, count in differences.items())
+    return sum(differences.values()), round(lead, 9), squares

@@ -6,8 +6,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
-from typing import NamedTuple, Optional, get_args
+from typing import NamedTuple, Optional
 
 from local_llm_bench.scoring.case import Outcome, Score
 from local_llm_bench.scoring.stats import ALPHA, holm, sign_flip, wilson
@@ -47,17 +48,16 @@ class Comparison:
     could_win: list[str] = field(default_factory=list)  # wins if they all go its way
 
 
-class Tally(NamedTuple):
-    """One setup's answers to one case, counted in the order of `Outcome`."""
+class Tally:
+    """One setup's answers to one case. Equal tallies are one object, which is quick to count."""
 
-    passed: int
-    failed: int
-    cut: int
-    unscored: int
-
-    @property
-    def scored(self) -> int:
-        return self.passed + self.failed + self.cut
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        self.passed = outcomes.count("pass")
+        self.failed = outcomes.count("fail")
+        self.cut = outcomes.count("cut")
+        self.unscored = outcomes.count("unscored")
+        self.asked = len(outcomes)
+        self.scored = self.asked - self.unscored
 
 
 def tally(scores: Iterable[Score], setups: Sequence[str]) -> dict[str, dict[str, Tally]]:
@@ -68,7 +68,8 @@ def tally(scores: Iterable[Score], setups: Sequence[str]) -> dict[str, dict[str,
         if cases is not None:
             cases[score.case] = (*cases.get(score.case, ()), score.outcome)
     patterns = {pattern for cases in outcomes.values() for pattern in cases.values()}
-    counted = {pattern: Tally(*map(pattern.count, get_args(Outcome))) for pattern in patterns}
+    shared = cache(Tally)
+    counted = {pattern: shared(tuple(sorted(pattern))) for pattern in patterns}
     return {
         setup: {case: counted[pattern] for case, pattern in cases.items()}
         for setup, cases in outcomes.items()
@@ -137,10 +138,10 @@ def differences(a: Mapping[str, Tally], b: Mapping[str, Tally]) -> Differences:
     joint = Counter(zip(a.values(), map(b.get, a)))
     pairs = [(x, y, count) for (x, y), count in joint.items() if y is not None]
     kinds = {case for x, y, _ in pairs for case in (x, y)}
-    whole = math.lcm(*(n for case in kinds for n in (case.scored, sum(case)) if n))
+    whole = math.lcm(*(n for case in kinds for n in (case.scored, case.asked) if n))
     mean = {case: whole * case.passed // case.scored for case in kinds if case.scored}
-    least = {case: whole * case.passed // sum(case) for case in kinds}
-    most = {case: whole - whole * case.failed // sum(case) for case in kinds}
+    least = {case: whole * case.passed // case.asked for case in kinds}
+    most = {case: whole - whole * case.failed // case.asked for case in kinds}
     found = Differences(whole, Counter(), Counter(), Counter())
     for x, y, count in pairs:
         if x in mean and y in mean:
@@ -194,6 +195,6 @@ def _name_winners(
     passing = sum(p <= ALPHA for p in holm(strongest))
     limit = ALPHA / max(1, len(strongest) - passing)
     for pair, (low, high), weak in zip(comparisons, extremes, weakest):
-        if weak <= ALPHA:
+        if max(weak, pair.p_corrected) <= ALPHA:
             pair.winner = pair.a if low.a < high.b else pair.b
         pair.could_win = [side for side, p in ((pair.a, high.a), (pair.b, low.b)) if p <= limit]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Optional
 
 from local_llm_bench.scoring.case import Score
-from local_llm_bench.scoring.stats import ALPHA, POWER, cases_needed, largest_gap
+from local_llm_bench.scoring.stats import ALPHA, POWER, gap_bounds, more_cases
 from local_llm_bench.scoring.summary import (
     Comparison,
     Differences,
@@ -25,7 +25,7 @@ _Wins = set[tuple[str, str]]  # (winner, loser)
 
 _LEVEL = 0.02  # a smaller gap is too slight to plan from...
 _WORTH_FINDING = 0.05  # ...so the plan is for a gap of this size
-_ROUND_NUMBERS = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+_ROUND_NUMBERS = (5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
 _IDS_SHOWN = 5
 
 
@@ -82,7 +82,10 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     top = _top_group(names, wins)
     leaders = [row for row in ranked if row.setup in top]
     if len(_top_group(names, possible)) < len(top):
-        return _withheld(leaders, _wins_said(names, wins))
+        # Another setup's answers can matter too, by easing the correction.
+        unsettled = [row for row in leaders if row.cut or row.unscored] or rows
+        headline = f"No verdict yet: {_open_answers(unsettled)} could change it."
+        return Verdict("withheld", headline, _gaps(unsettled) + _wins_said(names, wins))
 
     # Rates over different cases can rank a setup above one that beats it on the shared ones.
     losers = {loser for _, loser in wins}
@@ -96,7 +99,7 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
         for row in others
         if row in leaders and against[row.setup].cases and against[row.setup].p_corrected > ALPHA
     ]
-    result = _headline(names, top, len({case for name in names for case in tallies[name]}))
+    result = _headline(names, top, tallies)
     result.best = best.setup
     closest = (rivals or others)[0].setup
     result.details.append(_head_to_head(best.setup, against[closest], len(comparisons)))
@@ -109,11 +112,6 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     _note_fastest(result, [best, *rivals])
     if any(row.cut or row.unscored for row in rows):
         result.details.append(f"The {_open_answers(rows)} could not change this verdict.")
-    if any(tallies[name].keys() != tallies[best.setup].keys() for name in names):
-        result.details.append(
-            "The setups were not all asked the same questions: each pair is compared on those "
-            "it shares."
-        )
     return result
 
 
@@ -129,11 +127,14 @@ def _top_group(names: list[str], wins: _Wins) -> list[str]:
         for member in group:  # grows as it is read
             group += [name for name in names if name not in group and (member, name) not in wins]
         groups.append(group)
-    return sorted(min(groups, key=len), key=names.index)
+    smallest = min(groups, key=len)
+    return [name for name in names if name in smallest]
 
 
-def _headline(names: list[str], top: list[str], cases: int) -> Verdict:
-    on = f"On {_count(cases, 'question')},"
+def _headline(names: list[str], top: list[str], tallies: _Tallies) -> Verdict:
+    cases = tallies[names[0]].keys()
+    same = all(tallies[name].keys() == cases for name in names)
+    on = f"On {_count(len(cases), 'question')}," if same else "On the questions they share,"
     rest = [name for name in names if name not in top]
     beaten = _listed(rest) if len(rest) < 3 else f"the other {len(rest)} setups"
     if len(top) == 1:
@@ -146,11 +147,6 @@ def _headline(names: list[str], top: list[str], cases: int) -> Verdict:
     if len(top) == 2:
         return Verdict("cant_tell", f"{on} we can't tell whether {top[0]} or {top[1]} is better.")
     return Verdict("cant_tell", f"{on} we can't tell which of the {len(top)} setups is best.")
-
-
-def _withheld(leaders: list[Summary], settled: list[str]) -> Verdict:
-    headline = f"No verdict yet: the {_open_answers(leaders)} could change it."
-    return Verdict("withheld", headline, _gaps(leaders) + settled)
 
 
 def _open_answers(rows: list[Summary]) -> str:
@@ -201,34 +197,27 @@ def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
 
 def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, list[str]]:
     """How many more cases would tell two setups apart, and that in words."""
-    whole, observed = paired.whole, paired.observed
-    cases = sum(observed.values())
-    gap = abs(sum(size * count for size, count in observed.items())) / (whole * cases)
-    mean_square = sum(size**2 * count for size, count in observed.items()) / (whole**2 * cases)
-    step = min((abs(size) for size in observed if size), default=whole) / whole
+    observed = {size / paired.whole: count for size, count in paired.observed.items()}
+    gap, widest = gap_bounds(observed)
+    if gap < _LEVEL and widest <= _WORTH_FINDING:
+        bound = _count(math.ceil(100 * widest), "point")
+        return None, [f"Any real gap between the two is probably under {bound}."]
     sought = gap if gap >= _LEVEL else _WORTH_FINDING
-    # A wider gap than the one seen would bring its own disagreements.
-    needed = cases_needed(sought, max(mean_square, sought * step), step, alpha)
-    if gap < _LEVEL and needed <= cases:
-        bound = math.ceil(100 * largest_gap(gap, mean_square, cases))
-        return None, [f"Any real gap between the two is probably under {_count(bound, 'point')}."]
-    more = _roughly(needed - cases)
+    more = _roughly(more_cases(observed, sought, alpha))
     plan = f"about {more:,} more questions would have an {POWER:.0%} chance of showing"
     if gap < _LEVEL:
         state = "nearly level" if gap else "level"
         return more, [f"The two are {state}: {plan} a real gap of {100 * sought:.0f} points."]
     return more, [
         f"If their {100 * gap:.0f}-point gap is real, {plan} it.",
-        "That is a rough guide: the gap may be chance, and one half as wide takes up to four "
-        "times the questions.",
+        "That is a rough guide: the gap may be chance, and a smaller one would take many more.",
     ]
 
 
 def _roughly(count: int) -> int:
-    if count < 8:
-        return 5
+    """Rounded up, so that the stated chance holds."""
     scale: int = 10 ** max(0, len(str(count)) - 2)
-    return min((n * scale for n in _ROUND_NUMBERS), key=lambda n: abs(n - count))
+    return next(n * scale for n in _ROUND_NUMBERS if n * scale >= count)
 
 
 def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
@@ -238,11 +227,11 @@ def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
         return
     best, fastest = rows[0], rows[times.index(min(times))]
     result.fastest = fastest.setup
-    if min(times) == max(times):
+    if len(rows) == 1 or times.count(min(times)) > 1:
         return
     if fastest is best:
         result.details.append(
-            f"No setup that can't be told from {best.setup} is faster than its "
+            f"{best.setup} is faster than any setup that can't be told from it: "
             f"{_seconds(times[0])} a task."
         )
     else:
@@ -256,11 +245,11 @@ def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
 def _note_unanimous(result: Verdict, tallies: _Tallies) -> None:
     """Cases on which every answer agreed. A cut or unscored answer says nothing about the key."""
     first, *others = tallies.values()
-    failed = [case for case, own in first.items() if own.failed == sum(own)]
-    passed = [case for case, own in first.items() if own.passed == sum(own)]
+    failed = [case for case, own in first.items() if own.failed == own.asked]
+    passed = [case for case, own in first.items() if own.passed == own.asked]
     for cases in others:
-        failed = [case for case in failed if (own := cases.get(case)) and own.failed == sum(own)]
-        passed = [case for case in passed if (own := cases.get(case)) and own.passed == sum(own)]
+        failed = [case for case in failed if (own := cases.get(case)) and own.failed == own.asked]
+        passed = [case for case in passed if (own := cases.get(case)) and own.passed == own.asked]
     result.all_failed, result.all_passed = failed, passed
     if failed:
         hidden = len(failed) - _IDS_SHOWN
