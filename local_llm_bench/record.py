@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Optional, Union
 
 from local_llm_bench.backend import Loaded, Message, ModelInfo, ServerInfo, ToolCall
@@ -218,14 +218,18 @@ class Run(Task):
             self.notes[event.name] = event.value
         else:
             self.status, self.error = event.status, event.error
-            self.answers.update(event.answers)
-            self.endings.update(event.endings)
+            self.answers, self.endings = self.answers | event.answers, self.endings | event.endings
 
     def replay(self, data: Any) -> None:
         self.apply(read_event(data))
 
     def interrupt(self) -> None:
         self.apply(RunEnded("interrupted"))
+
+    def snapshot(self) -> Run:
+        """A copy that later events leave alone."""
+        calls = [call if call.finish else replace(call) for call in self.calls]
+        return replace(self, calls=calls, notes=dict(self.notes))
 
     def calls_at(self, step: str) -> list[Call]:
         """The calls of a step and of the steps under it: "work" includes "work/2"."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _OPENER = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-_CLOSER = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+CLOSER = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
 def split_thinking(text: str) -> tuple[str, str]:
@@ -16,7 +16,18 @@ def split_thinking(text: str) -> tuple[str, str]:
     """
     opener = _OPENER.match(text)
     start = opener.end() if opener else 0
-    closer = _CLOSER.search(text, start)
+    closer = CLOSER.search(text, start)
     if closer:
         return text[start : closer.start()].strip(), text[closer.end() :].lstrip()
     return (text[start:].strip(), "") if opener else ("", text)
+
+
+def split_so_far(text: str, expect_thinking: bool) -> tuple[str, str]:
+    """Like `split_thinking`, for a text that is still arriving or was cut short.
+
+    With `expect_thinking`, a text with no closing tag yet is thinking that a template opened.
+    """
+    thinking, answer = split_thinking(text)
+    if answer == text and (expect_thinking or "<thinking>".startswith(text.lstrip().lower())):
+        return text.strip() if expect_thinking else "", ""
+    return thinking, answer

@@ -1,0 +1,146 @@
+"""Ask once and compare, in the terminal."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from local_llm_bench.backend import Backend
+from local_llm_bench.calls import Caller
+from local_llm_bench.catalog import Catalog
+from local_llm_bench.cli import INTERRUPTED, Parser, run_program, say, stopped_by_signals
+from local_llm_bench.driver import Driver, Emit, Play
+from local_llm_bench.errors import InputError
+from local_llm_bench.live_text import LiveText, print_nodes
+from local_llm_bench.mode import Answers, Mode, Steps
+from local_llm_bench.order_flags import add_order_flags, order_from_flags
+from local_llm_bench.paths import runs_folder
+from local_llm_bench.photos import Album
+from local_llm_bench.record import BROKEN, Event, Run, new_id
+from local_llm_bench.recorder import Recorder
+from local_llm_bench.store import Store, to_json
+from local_llm_bench.tasks import (
+    MAX_PROMPT,
+    Order,
+    check_order,
+    check_question,
+    make_task,
+    provenance,
+)
+from local_llm_bench.transport import parse_address
+from local_llm_bench.turns import sole_use
+from local_llm_bench.view.provenance import server_warnings
+from local_llm_bench.view.run import ending_notice
+from local_llm_bench.view.timings import done_table
+from modes import MODES, find_mode
+from ollama_client import OllamaClient
+
+
+def connect(host: str | None = None) -> dict[str, Backend]:
+    """A backend for each server, by name. Nothing is sent until a Catalog is made of them."""
+    return {"": OllamaClient(parse_address(host or os.environ.get("OLLAMA_HOST")))}
+
+
+def new_run(mode: Mode, order: Order, catalog: Catalog) -> Run:
+    task = make_task(mode, order, catalog)
+    run_id, created = new_id()
+    return Run(**vars(task), id=run_id, created=created, setup=provenance(task.chain, catalog))
+
+
+def execute(
+    run: Run,
+    caller: Caller,
+    emit: Emit = Run.apply,
+    steps: Steps[Answers] | None = None,
+    on_wait: Callable[[str], None] = say,
+) -> None:
+    """Play a run, or the `steps` that extend it, to its end or until the caller is stopped."""
+    mode, catalog = find_mode(run.mode), caller.catalog
+    models = {s.model: catalog.models[s.model] for s in run.chain if s.model in catalog.models}
+    caller.contexts.reserve_for(run, mode.carried(run), models)
+    caller.contexts.keep_sizes_of(run.calls, models)
+    servers = [catalog.backends[model.server].address for model in models.values()]
+    with sole_use(servers, caller.stop, on_wait):
+        Driver(caller, emit).drive([Play(run, steps or mode.run(run))])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_program(_ask, argv)
+
+
+def _ask(argv: Sequence[str] | None) -> int:
+    parser = Parser("bench", __doc__)
+    parser.add_argument("prompt", nargs="?", default="", help="'-' reads it from standard input")
+    parser.add_server_flags()
+    add_order_flags(parser, MODES)
+    flags = parser.parse_args(argv)
+
+    runs = runs_folder(flags.runs)
+    album = Album(runs)
+    mode, order = _order(flags, album)
+    catalog = Catalog(connect(flags.host))
+    run = new_run(mode, order, catalog)
+    if order.chain is None:
+        say(f"No --chain was given, so using {', '.join(seat.id for seat in run.chain)}.")
+    if warnings := server_warnings(run.setup):
+        print_nodes(warnings, sys.stderr)
+
+    out = sys.stderr if flags.json else sys.stdout
+    show = LiveText(out)
+    recorder = None if flags.no_save else Recorder(Store(Run, runs), album, run)
+
+    def emit(run: Run, event: Event) -> None:
+        run.apply(event)
+        if recorder:
+            recorder(run, event)
+        show(run, event)
+
+    with stopped_by_signals() as stop:
+        caller = Caller(catalog, album, stop)
+        try:
+            execute(run, caller, emit)
+        finally:
+            if run.status == "running":
+                run.interrupt()
+            saved = recorder.close() if recorder else None
+
+    print_nodes([*mode.summary(run), *ending_notice(run), done_table(run)], out)
+    if flags.json:
+        sys.stdout.write(to_json(run))
+    if saved:
+        say(f"Saved {saved}")
+    if problem := (recorder and recorder.error) or caller.outage:
+        raise problem
+    if stop.asked:
+        return INTERRUPTED
+    return int(run.status != "done" or any(call.finish in BROKEN for call in run.calls))
+
+
+def _order(flags: argparse.Namespace, album: Album) -> tuple[Mode, Order]:
+    order = order_from_flags(flags)
+    mode = find_mode(order.mode, bool(flags.image))
+    check_order(mode, order)
+    order.prompt = _piped_prompt() if flags.prompt == "-" else flags.prompt
+    check_question(mode, order.prompt, len(flags.image))
+    order.images = [album.add_file(Path(name)) for name in flags.image]
+    for photo in order.images:
+        for warning in album.warnings(photo):
+            say(warning)
+    return mode, order
+
+
+def _piped_prompt() -> str:
+    from local_llm_bench.scoring.suites.decoding import decode_text
+
+    limit = MAX_PROMPT * 4
+    data = sys.stdin.buffer.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"The prompt is longer than {MAX_PROMPT:,} characters. Shorten it.")
+    return decode_text(data, warnings=[]).rstrip("\n")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

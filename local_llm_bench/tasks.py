@@ -1,0 +1,193 @@
+"""From what a user asked for, on the page or by flags, to a checked Task."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Optional
+
+from local_llm_bench import __version__
+from local_llm_bench.catalog import Catalog, unusable
+from local_llm_bench.errors import InputError
+from local_llm_bench.mode import MAX_SEATS, Mode, Role, derive_seed
+from local_llm_bench.record import DEFAULT_MAX_TOKENS, Photo, Provenance, Seat, Task
+from local_llm_bench.settings import applies, settle
+
+MAX_TEMPERATURE = 2
+MAX_TOKENS = 131_072
+MAX_PROMPT = 2_000_000  # characters
+
+
+@dataclass
+class Pick:
+    """A seat as the user describes it."""
+
+    model: str
+    temperature: Any = None  # a number or "default"; None takes the order's
+    name: str = ""
+    persona: str = ""
+    voice: str = ""
+
+
+@dataclass
+class Order:
+    """The body of `POST /api/runs`, and what the flags add up to."""
+
+    prompt: str = ""
+    mode: Optional[str] = None
+    chain: Optional[list[Pick]] = None  # None has the mode choose
+    moderator: Optional[Pick] = None
+    rule: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    images: list[Photo] = field(default_factory=list)
+    temperature: Any = 0
+    max_tokens: Optional[int] = None
+    think: bool = False
+    seed: Optional[int] = None
+
+
+def parse_pick(text: str) -> Pick:
+    """Read `model`, `model@0.7` or `model@default`."""
+    model, has_temperature, temperature = text.strip().rpartition("@")
+    return Pick(model, temperature) if has_temperature else Pick(text.strip())
+
+
+def parse_chain(text: str) -> list[Pick]:
+    return [parse_pick(part) for part in text.split(",") if part.strip()]
+
+
+def check_order(mode: Mode, order: Order) -> None:
+    """Find the mistakes that can be found without a server. The question is checked apart."""
+    settle(mode, order.settings)
+    for pick in filter(None, [*(order.chain or []), order.moderator]):
+        if pick.temperature is not None:
+            _temperature(pick.temperature)
+    _temperature(order.temperature)
+    if order.max_tokens is not None and not 1 <= order.max_tokens <= MAX_TOKENS:
+        raise InputError(f"Max tokens must be from 1 to {MAX_TOKENS:,}, not {order.max_tokens}.")
+    if order.chain is not None and not 1 <= len(order.chain) <= MAX_SEATS:
+        raise InputError(f"A chain holds 1 to {MAX_SEATS} models, not {len(order.chain)}.")
+
+
+def check_question(mode: Mode, prompt: str, photos: int) -> None:
+    if mode.prompt_needed and not prompt.strip():
+        raise InputError(f"The {mode.prompt_label.lower()} is empty. Type one and try again.")
+    if len(prompt) > MAX_PROMPT:
+        raise InputError(f"The prompt is longer than {MAX_PROMPT:,} characters. Shorten it.")
+    if photos and not mode.photos:
+        raise InputError(f"{mode.title} mode takes no photos. Leave them out, or change the mode.")
+    if mode.photos and not 1 <= photos <= mode.photos:
+        raise InputError(f"{mode.title} mode needs 1 to {mode.photos} photos, and got {photos}.")
+
+
+def make_task(mode: Mode, order: Order, catalog: Catalog) -> Task:
+    check_order(mode, order)
+    check_question(mode, order.prompt, len(order.images))
+    settings = settle(mode, order.settings)
+    seed = derive_seed(os.urandom(8)) if order.seed is None else order.seed
+    task = Task(
+        mode=mode.name,
+        prompt=order.prompt,
+        chain=seeded(make_chain(mode, order, settings, catalog), seed),
+        rule=order.rule.strip(),
+        settings=settings,
+        images=order.images,
+        max_tokens=order.max_tokens or DEFAULT_MAX_TOKENS,
+        think=order.think,
+        seed=seed,
+    )
+    mode.check(task)
+    return task
+
+
+def make_chain(mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog) -> list[Seat]:
+    """The seats in the chain's order, and last the one that sits apart, if there is one."""
+    copies: Counter[str] = Counter()
+    seats = []
+    for pick, role in _cast(mode, order, settings, catalog):
+        model = catalog.find(pick.model)
+        if reason := unusable(model, role.needs):
+            raise InputError(f"{model.name} cannot be used here: {reason}. Choose another model.")
+        copies[model.name] += 1
+        label = model.name if copies[model.name] == 1 else f"{model.name} #{copies[model.name]}"
+        chosen = _temperature(order.temperature if pick.temperature is None else pick.temperature)
+        seat = Seat(label, model.name, role.name, model.temperature if chosen is None else chosen)
+        seat.default_temperature = chosen is None
+        seat.name, seat.persona, seat.voice = pick.name.strip(), pick.persona.strip(), pick.voice
+        seats.append(seat)
+    return seats
+
+
+def seeded(chain: list[Seat], seed: int) -> list[Seat]:
+    return [replace(seat, seed=derive_seed(seed, seat.id)) for seat in chain]
+
+
+def provenance(chain: list[Seat], catalog: Catalog) -> Provenance:
+    models = {seat.model: catalog.models[seat.model] for seat in chain}
+    servers = {model.server: catalog.servers[model.server] for model in models.values()}
+    return Provenance(__version__, servers, models)
+
+
+def check_same_models(setup: Provenance | None, names: Iterable[str], catalog: Catalog) -> None:
+    """Refuse to add to a record with a model that is gone, or is no longer the one it names."""
+    for name in names:
+        model, recorded = catalog.find(name), setup and setup.models.get(name)
+        if reason := unusable(model):
+            raise InputError(f"{name} cannot be used: {reason}.")
+        if recorded and recorded.digest != model.digest:
+            raise InputError(
+                f"{name} has changed since this was saved (digest {str(recorded.digest)[:12]} is "
+                f"now {str(model.digest)[:12]}), so the answers cannot be mixed. Start a new run."
+            )
+
+
+def _cast(
+    mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog
+) -> list[tuple[Pick, Role]]:
+    roles = {role.place: role for role in mode.roles}
+    rest, first, apart = roles["rest"], roles.get("first"), roles.get("apart")
+    picks = order.chain or _default_picks(mode, rest, catalog)
+    cast = [(picks[0], first)] if first else []
+    others = picks[len(cast) :]
+    if not others:
+        raise InputError(
+            f"{mode.title} mode needs a second seat, as {rest.label.lower()}. "
+            "The same model can take both."
+        )
+    if len(others) > rest.most:
+        seats = "one model" if rest.most == 1 else f"at most {rest.most} models"
+        raise InputError(f"{mode.title} mode takes {seats}, not {len(others)}. Shorten the chain.")
+    cast += [(pick, rest) for pick in others]
+    if apart and applies(apart.when, settings):
+        largest = max(picks, key=lambda pick: catalog.find(pick.model).size or 0)
+        cast.append((order.moderator or Pick(largest.model), apart))
+    elif order.moderator:
+        why = " with these settings" if apart else ""
+        raise InputError(f"{mode.title} mode has no moderator{why}. Leave it out.")
+    return cast
+
+
+def _default_picks(mode: Mode, role: Role, catalog: Catalog) -> list[Pick]:
+    models = catalog.suited(role.needs)
+    if not models:
+        kind = role.needs or "chat"
+        raise InputError(f"No {kind} model is installed. {catalog.how_to_get_models()}")
+    return [Pick(model.name) for model in mode.default_chain(models)]
+
+
+def _temperature(value: object) -> float | None:
+    """A temperature, or None for the model's own."""
+    if isinstance(value, str) and value.strip().lower() == "default":
+        return None
+    try:
+        number = float(value) if isinstance(value, (str, int, float)) else -1.0
+    except (ValueError, OverflowError):
+        number = -1.0
+    if isinstance(value, bool) or not 0 <= number <= MAX_TEMPERATURE:
+        raise InputError(
+            f"Temperature must be a number from 0 to {MAX_TEMPERATURE} or 'default', "
+            f"not {repr(value)[:40]}."
+        )
+    return number

@@ -1,0 +1,41 @@
+"""One job at a time on each server, across tabs and processes: a second would spoil the timings."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+from local_llm_bench.files import try_lock
+from local_llm_bench.stop import Stop
+from local_llm_bench.transport import Address
+
+
+@contextlib.contextmanager
+def sole_use(
+    addresses: Iterable[Address], stop: Stop, on_wait: Callable[[str], None]
+) -> Iterator[None]:
+    """Wait for these servers, always in one order so that two jobs cannot wait on each other."""
+    paths = {_lock_path(address): address for address in addresses}
+    with contextlib.ExitStack() as held:
+        for path in sorted(paths):
+            try:
+                descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0))
+                held.callback(os.close, descriptor)
+                if not try_lock(descriptor):
+                    on_wait(f"Waiting for another run on {paths[path].url} to end.")
+                    while not stop.asked and not try_lock(descriptor):
+                        stop.sleep(0.1)
+            except OSError:
+                continue  # without a lock, a call that had to queue is still flagged as such
+        yield
+
+
+def _lock_path(address: Address) -> str:
+    import tempfile
+
+    server = f"{'local' if address.is_local else address.host}:{address.port}"
+    return os.path.join(
+        tempfile.gettempdir(), f"local-llm-bench-{zlib.crc32(server.encode())}.lock"
+    )

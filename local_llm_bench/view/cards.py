@@ -1,0 +1,159 @@
+"""One call as it is shown: who spoke, what they said, how it ended and what they were sent."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from local_llm_bench import markdown
+from local_llm_bench.backend import Message
+from local_llm_bench.nodes import Node, h, text_of
+from local_llm_bench.record import CUT, Call, Run, Seat
+from local_llm_bench.thinking import split_so_far
+from local_llm_bench.view import formats
+from local_llm_bench.view.parts import badge, clamped, facts, fold, notice, prose, verbatim
+
+COLOURS = 8
+_ANNOUNCES = re.compile(r"\banswer(?: is:?|:) *\S|^(?:so|therefore|thus),", re.IGNORECASE)
+SLOW = "It thinks even when told not to, so it was given extra room."
+
+
+def colour_of(run: Run, label: str) -> int:
+    return next((n for n, seat in enumerate(run.chain) if seat.id == label), 0) % COLOURS
+
+
+def chip(run: Run, label: str, text: str | None = None) -> Node:
+    """A seat's label, or another name for it, in its colour."""
+    return h("span.seat", text or label, data_colour=colour_of(run, label))
+
+
+def thinking_and_answer(call: Call) -> tuple[str, str]:
+    """Apart, even while the call is under way."""
+    if call.finish is not None:
+        return call.thinking, call.text
+    inline, answer = split_so_far(call.text, call.slow and not call.thinking)
+    return call.thinking or inline, answer
+
+
+def finish_badge(run: Run, call: Call | None) -> Node:
+    if call is None:
+        return badge("waiting" if run.status == "running" else "not asked")
+    if call.finish is None:
+        thinking, answer = thinking_and_answer(call)
+        doing = "writing" if answer else "thinking" if thinking else "getting ready"
+        return h("span.badge.live", doing)
+    if call.finish == "answered":
+        return badge("answered", "good")
+    return badge(call.finish.replace("_", " "), "warn" if call.finish in CUT else "bad", call.error)
+
+
+def call_body(call: Call, content: Node | None = None, folded: bool = False) -> list[Node]:
+    """The thinking, the answer (or `content` in its place) and anything that went wrong."""
+    thinking, answer = thinking_and_answer(call)
+    body = [fold("Thinking", verbatim(thinking), kind="aside")] if thinking else []
+    if content is None and answer.strip():
+        content = prose(answer)
+    if content is not None:
+        body.append(clamped(content, answer) if folded and call.finish else content)
+    elif call.finish == "answered" and not call.tool_calls:
+        body.append(notice("The reply was empty."))
+    if call.error:
+        body.append(notice(call.error, "warn" if call.finish in CUT else "bad"))
+    if call.dropped:
+        left_out = formats.counted(call.dropped, "earlier message")
+        body.append(notice(f"{left_out} had to be left out to fit the context.", "warn"))
+    return body
+
+
+def card(
+    run: Run,
+    seat: Seat,
+    call: Call | None,
+    *extra: Node | None,
+    title: str = "",
+    asked: Node | None = None,
+    content: Node | None = None,
+    folded: bool = False,
+    kind: str = "wide",
+) -> Node:
+    """`kind` is "wide", "final" (the run's answer) or "said" (a message in a chat)."""
+    header = h(
+        "header",
+        h("strong", title) if title else None,
+        chip(run, seat.id),
+        None if call and call.finish == "answered" else finish_badge(run, call),
+        badge("slow", "warn", SLOW) if call and call.slow else None,
+        h("span.muted", _speed(call)) if call and call.timing.seconds is not None else None,
+    )
+    return h(
+        f"article.card.{kind}",
+        header,
+        asked,
+        *(call_body(call, content, folded) if call else []),
+        what_was_sent(call) if call else None,
+        *extra,
+        data_colour=colour_of(run, seat.id),
+        data_key=f"{title}/{seat.id}",
+    )
+
+
+def turn(run: Run, call: Call, answer: str, *badges: Node | None) -> Node:
+    """A message that shows only the gist of `answer` until it is opened."""
+    summary = h(
+        "summary",
+        chip(run, call.seat),
+        None if call.finish == "answered" else finish_badge(run, call),
+        *badges,
+        h("span.gist", gist(answer), data_only="html") if call.finish else None,
+    )
+    return h(
+        "details.card.said.turn",
+        summary,
+        *call_body(call),
+        what_was_sent(call),
+        open=call.finish is None,
+        data_level=2,
+        data_colour=colour_of(run, call.seat),
+        data_key=call.id,
+    )
+
+
+def gist(text: str) -> str:
+    """A text's last line that announces an answer, or else how it begins. For display only."""
+    announcing = [line for line in text.splitlines() if _ANNOUNCES.search(line)]
+    line = formats.excerpt(announcing[-1] if announcing else text, 140)
+    return " ".join(map(text_of, markdown.parse(line)))
+
+
+def side_by_side(*cards: Node) -> Node:
+    return h("div.cards", *cards)
+
+
+def user_message(text: str, name: str = "You") -> Node:
+    return h("article.card.said.user", h("header", h("strong", name)), verbatim(text))
+
+
+def what_was_sent(call: Call) -> Node:
+    options = ", ".join(f"{name} {json.dumps(value)}" for name, value in call.options.items())
+    sent = [(message.get("role", ""), _message(message)) for message in call.messages]
+    tools = verbatim(json.dumps(call.tools, indent=1)) if call.tools else None
+    received = verbatim(call.text) if call.finish and call.text else None
+    exact = facts([*sent, ("tools", tools), ("options", options), ("reply", received)])
+    summary = h("summary", h("span", "What was sent"))
+    return h("details.fold.aside", summary, exact, data_only="html", data_key="sent")
+
+
+def _message(message: Message) -> Node:
+    images = len(message.get("images") or ())
+    calls = message.get("tool_calls")
+    return h(
+        "div",
+        verbatim(str(message.get("content", ""))),
+        h("span.muted", f"with {formats.counted(images, 'photo')}") if images else None,
+        verbatim(json.dumps(calls, ensure_ascii=False)) if calls else None,
+    )
+
+
+def _speed(call: Call) -> str:
+    rate = call.timing.tokens_per_s
+    return formats.seconds(call.timing.seconds) + (f" · {rate:.1f} tok/s" if rate else "")

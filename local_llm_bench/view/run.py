@@ -1,0 +1,72 @@
+"""A whole run: what was asked, the mode's own view, and the details."""
+
+from __future__ import annotations
+
+from local_llm_bench.mode import Mode
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import Run
+from local_llm_bench.settings import applies
+from local_llm_bench.view import formats
+from local_llm_bench.view.parts import Tone, clamped, facts, fold, notice, verbatim
+from local_llm_bench.view.provenance import provenance_view, server_warnings
+from local_llm_bench.view.timings import done_table
+
+_ENDINGS: dict[str, tuple[str, Tone]] = {
+    "failed": ("The run could not finish.", "bad"),
+    "stopped": ("Stopped. What was under way is not saved.", "warn"),
+    "interrupted": ("The run was interrupted. Every call that had finished is here.", "warn"),
+}
+
+
+def run_view(mode: Mode, run: Run) -> Node:
+    return h(
+        "div.run",
+        _head(mode, run),
+        h("div.notices", *server_warnings(run.setup), *ending_notice(run)),
+        h("div.body", *mode.view(run)),
+        _details(mode, run),
+        data_mode=mode.name,
+        data_status=run.status,
+    )
+
+
+def ending_notice(run: Run) -> list[Node]:
+    if run.status not in _ENDINGS:
+        return []
+    text, tone = _ENDINGS[run.status]
+    return [notice(f"{text} {run.error or ''}".strip(), tone)]
+
+
+def _head(mode: Mode, run: Run) -> Node:
+    return h(
+        "div.head",
+        h("header", h("h1", mode.title), h("span.muted", formats.moment(run.created))),
+        h("div.prompt", clamped(verbatim(run.prompt), run.prompt)) if run.prompt else None,
+        facts([("Rule", verbatim(run.rule))]) if run.rule else None,
+    )
+
+
+def _details(mode: Mode, run: Run) -> Node:
+    given = {setting.name: setting.default for setting in mode.settings} | run.settings
+    settings = [
+        (setting.label, _spelled(given[setting.name], setting.choices))
+        for setting in mode.settings
+        if applies(setting.when, given)
+    ]
+    seeds = ", ".join(f"{seat.id}: {seat.seed}" for seat in run.chain)
+    limits = [("Max tokens", f"{run.max_tokens:,}"), ("Seed", f"{run.seed} ({seeds})")]
+    return fold(
+        "Details",
+        None if mode.shows_timings else done_table(run),
+        *(provenance_view(run.setup, run.calls) if run.setup else []),
+        facts([*settings, *limits, ("Run", run.id)]),
+        kind="block",
+    )
+
+
+def _spelled(value: object, choices: dict[str, str]) -> str:
+    if isinstance(value, list):
+        return "; ".join(": ".join(map(str, v)) if isinstance(v, list) else str(v) for v in value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return choices.get(str(value), str(value))

@@ -1,0 +1,1 @@
+"""What the page's server is built from: HTTP, the queue of jobs, and live views."""

@@ -1,0 +1,109 @@
+"""The records of one kind, wherever they are: under way here, under way elsewhere, or saved."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Generic
+
+from local_llm_bench.codec import dumps
+from local_llm_bench.nodes import Node
+from local_llm_bench.store import BusyError, R, Store
+from local_llm_bench.view.changes import changes
+from local_llm_bench.web.http import Request, Response
+from local_llm_bench.web.jobs import Job, Worker
+
+MOST_UNSAVED = 20
+KEEP_ALIVE = 10.0  # seconds; writing is the only way to notice a closed tab
+TICK = 0.25  # seconds between updates: smooth enough to read, too few to slow the model
+BUSY_SHARE = 0.02  # of one core, for drawing a view
+
+
+class Desk(Generic[R]):
+    def __init__(self, store: Store[R], worker: Worker) -> None:
+        self.store = store
+        self._worker = worker
+        self._jobs: dict[str, Job[R]] = {}  # those under way, and those that ended unsaved
+        self._lock = threading.Lock()
+
+    def start(self, record_id: str, make_job: Callable[[], Job[R]]) -> None:
+        with self._lock:
+            if (job := self._jobs.get(record_id)) and not job.ended.is_set():
+                raise BusyError("It is still running. Wait for it to end, or stop it.")
+            self._worker.check_room()
+            self._jobs[record_id] = job = make_job()
+            ended = [key for key, other in self._jobs.items() if other.ended.is_set()]
+            for key in ended[:-MOST_UNSAVED]:
+                del self._jobs[key]
+            self._worker.submit(job)
+
+    def release(self, record_id: str) -> None:
+        """From now on the saved file speaks for this record."""
+        with self._lock:
+            self._jobs.pop(record_id, None)
+
+    def stop(self, record_id: str) -> None:
+        if job := self._jobs.get(record_id):
+            job.ask_to_stop()
+        elif self.store.open(record_id).status == "running":
+            raise BusyError("Another program started this run. Stop it there, with Ctrl-C.")
+
+    def record(self, record_id: str) -> R:
+        """A copy that no other thread changes."""
+        job = self._jobs.get(record_id)
+        if job is None:
+            return self.store.open(record_id)
+        with job.lock:
+            return job.record.snapshot()
+
+    def events(self, request: Request, record_id: str, view: Callable[[R], Node]) -> Response:
+        """Each connection opens with the whole view, so reopening and reconnecting are alike."""
+        record = self.record(record_id)
+        if record.status != "running" and request.last_event_id == self._final_id(record_id):
+            return Response(b"", "text/event-stream", 204)  # which tells a browser to stop trying
+        return Response(self._stream(record_id, view), "text/event-stream")
+
+    def _stream(self, record_id: str, view: Callable[[R], Node]) -> Iterator[bytes]:
+        shown: Node | None = None
+        drawn: object = None
+        last_write = time.monotonic()
+        yield b"retry: 1000\n\n"
+        while True:
+            job, cpu = self._jobs.get(record_id), time.thread_time()
+            over = job is None or job.ended.is_set()
+            state = _state(job)
+            if job is None or drawn != (job.revision, over, state):
+                drawn = job and (job.revision, over, state)
+                record = self.record(record_id)
+                ended = over and record.status != "running"
+                tree = view(record)
+                message = {"status": record.status, "ended": ended, **state}
+                message["changes"], shown = changes(shown, tree), tree
+                event_id = self._final_id(record_id) if ended else "live"
+                yield f"id: {event_id}\ndata: {dumps(message)}\n\n".encode()
+                last_write = time.monotonic()
+                if ended:
+                    return
+            elif time.monotonic() - last_write > KEEP_ALIVE:
+                yield b":\n\n"
+                last_write = time.monotonic()
+            pause = max(TICK, (time.thread_time() - cpu) / BUSY_SHARE)
+            if job:
+                job.ended.wait(pause)
+            else:
+                time.sleep(max(pause, 1.0))
+
+    def _final_id(self, record_id: str) -> str:
+        try:
+            return f"ended-{self.store.path(record_id).stat().st_mtime_ns}"
+        except OSError:
+            return "ended"
+
+
+def _state(job: Job[R] | None) -> dict[str, object]:
+    return {
+        "waiting": job and job.waiting,
+        "stopping": bool(job and job.stop.asked),
+        "error": job and job.error,
+    }

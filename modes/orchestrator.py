@@ -1,0 +1,218 @@
+"""Orchestrator: the top seat splits the task, workers each see one subtask, the top seat merges."""
+
+from __future__ import annotations
+
+import re
+from itertools import cycle
+
+from local_llm_bench.mode import (
+    Answers,
+    Ask,
+    Grader,
+    Mode,
+    Role,
+    RunFailedError,
+    Scoring,
+    Stage,
+    Steps,
+    ask,
+    ask_all,
+    note,
+)
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import Call, Run, Task
+from local_llm_bench.scoring.case import Case, Part
+from local_llm_bench.view.cards import card, side_by_side
+from local_llm_bench.view.parts import clamped, notice, section, verbatim
+
+MOST_SUBTASKS = 6
+
+PLAN = """You lead a team of workers. Split the task below into at most {most} subtasks. \
+Each subtask goes to a worker who sees only that subtask: not the task, and not the other \
+subtasks or their results. Afterwards you get the results and write the final answer.
+
+Task:
+{task}
+
+Reply with the subtasks as a numbered list."""
+
+MERGE = """You split a task into subtasks, and workers answered them. Each saw only its own subtask.
+
+{results}
+
+Now write the final answer to the task.
+
+Task:
+{task}"""
+
+_LEAD_IN = r"(?P<indent>[ \t]{0,16})(?:#{1,6} ?)?(?:[-*•] )?[*_]{0,3}"
+_MARKERS = (  # the most telling kind of list first
+    _LEAD_IN + r"(?:sub[- ]?task|task|step|part|worker) ?#?(?P<n>\d{1,2})[*_]{0,3} ?(?:[:.)–—-]|$)",
+    _LEAD_IN + r"\(?(?P<n>\d{1,2})[.):](?=[\s*_]|$)",
+    r"(?P<indent>[ \t]{0,16})[-*•+](?P<n>) ",
+)
+
+
+def read_subtasks(plan: str) -> list[str]:
+    """The items of the plan's first list, each with what is written under it. Empty if none."""
+    lines = plan.splitlines()
+    for marker in _MARKERS:
+        found = [(n, m) for n, line in enumerate(lines) if (m := re.match(marker, line, re.I))]
+        if not found:
+            continue
+        outermost = min(len(match["indent"]) for _, match in found)
+        starts = [(n, match) for n, match in found if len(match["indent"]) <= outermost + 1]
+        ends = [n for n, _ in starts[1:]] + [len(lines)]
+        items, previous = [], None
+        for (start, match), end in zip(starts, ends):
+            number = int(match["n"]) if match["n"] else None
+            if number is not None and previous is not None and number < previous:
+                break  # a second list, usually of the lead's own answers
+            items.append(_item([lines[start][match.end() :], *lines[start + 1 : end]]))
+            previous = number
+        if subtasks := list(dict.fromkeys(filter(None, items))):
+            return subtasks
+    return []
+
+
+def _item(lines: list[str]) -> str:
+    """An item's own lines. A new paragraph at the margin is commentary, unless it was announced."""
+    kept: list[str] = []
+    after_gap = False
+    for line in lines:
+        text = re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])", "", line).strip()
+        if not text:
+            after_gap = True
+            continue
+        nested = line[0] in " \t" or re.match(r"[-*•+] ", line)
+        only_a_title = len(kept) == 1 and lines[0].rstrip().endswith("**")
+        if kept and after_gap and not (nested or only_a_title or kept[-1].endswith(":")):
+            break
+        kept.append(text)
+        after_gap = False
+    return "\n".join(kept)
+
+
+def run(task: Task) -> Steps[Answers]:
+    (lead,) = task.seats("lead")
+    wanted = PLAN.format(most=MOST_SUBTASKS, task=task.prompt)
+    plan = yield from ask(Ask(lead, task.messages(wanted), "plan"))
+    listed = read_subtasks(plan.text)
+    subtasks = listed[:MOST_SUBTASKS] or [task.prompt]
+    assigned = list(zip(subtasks, cycle(task.seats("worker"))))
+    yield from note("listed", len(listed))
+    yield from note("subtasks", [{"text": text, "seat": seat.id} for text, seat in assigned])
+    work = yield from ask_all(
+        [Ask(seat, task.messages(text), f"work/{n}") for n, (text, seat) in enumerate(assigned, 1)]
+    )
+    if not any(call.has_text for call in work):
+        raise RunFailedError(f"No worker answered. {work[0].seat}: {work[0].error}")
+    results = "\n\n".join(
+        f"Subtask {n}: {text}\nResult {n}: {_result(call)}"
+        for n, (text, call) in enumerate(zip(subtasks, work), 1)
+    )
+    merging = MERGE.format(results=results, task=task.prompt)
+    return {"merged": (yield from ask(Ask(lead, task.messages(merging), "merge")))}
+
+
+def _result(call: Call) -> str:
+    if not call.has_text:
+        return "(none: the worker failed)"
+    return call.text.strip() + ("" if call.finish == "answered" else " (cut off here)")
+
+
+def view(run: Run) -> list[Node]:
+    (lead,) = run.seats("lead")
+    work = [
+        card(
+            run,
+            run.seat(subtask["seat"]),
+            run.call_at(f"work/{n}"),
+            title=f"Subtask {n}",
+            asked=h("div.asked", clamped(verbatim(subtask["text"]), subtask["text"])),
+            folded=True,
+        )
+        for n, subtask in enumerate(run.notes.get("subtasks", []), 1)
+    ]
+    merge = card(run, lead, run.call_at("merge"), title="Final answer", kind="final")
+    return [
+        section("Plan", card(run, lead, run.call_at("plan"), folded=True), *summary(run)),
+        *([section("Work", side_by_side(*work)), section("Merge", merge)] if work else []),
+    ]
+
+
+def summary(run: Run) -> list[Node]:
+    listed = run.notes.get("listed")
+    if listed == 0:
+        text = "No list of subtasks could be read in the plan, so one worker got the whole task."
+    elif listed and listed > MOST_SUBTASKS:
+        text = f"The plan lists {listed} subtasks. Only the first {MOST_SUBTASKS} were handed out."
+    else:
+        return []
+    return [notice(text, "warn")]
+
+
+def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
+    """Tell a bad plan from a bad worker from a bad merge."""
+    from local_llm_bench.scoring.parts import mentions
+
+    readable = bool(run.notes["listed"])
+    found = [Stage("The plan could be read", readable)]
+    subtasks = [subtask["text"] for subtask in run.notes["subtasks"]]
+    workers_right = bool(case.parts)
+    missing = []
+    for part in case.parts:
+        number = next((n for n, text in enumerate(subtasks, 1) if mentions(part, text)), None)
+        if number is None or not readable:
+            missing.append(part.name)
+        work = run.call_at(f"work/{number}")
+        part_stages = _part_stages(case, part, work, readable) if work else []
+        workers_right &= bool(part_stages) and part_stages[-1].found
+        found += part_stages
+    merge_right = grade(run.answers["merged"]).outcome == "pass"
+    if case.parts:
+        found.insert(1, Stage("Every part got a subtask", not missing, ", ".join(missing)))
+        found.append(Stage("The workers' answers, merged by code, were right", workers_right))
+    found.append(Stage("The lead's merge was right", merge_right))
+    if workers_right:
+        found.append(Stage("The merge lost an answer that the workers had right", not merge_right))
+    elif case.parts:
+        found.append(Stage("The merge won an answer that the workers had missed", merge_right))
+    return found
+
+
+def _part_stages(case: Case, part: Part, work: Call, planned: bool) -> list[Stage]:
+    """The last of them says whether the worker got the part right."""
+    from local_llm_bench.scoring.checks import grade
+    from local_llm_bench.scoring.parts import grade_part, mentions
+
+    subtask = work.messages[-1]["content"]
+    shared = [other for other in case.parts if mentions(other, subtask)]
+    if len(shared) > 1:
+        checked = grade_part(part, shared, work.text, case.prompt)
+        right, reason = bool(checked.passed), checked.reason
+    else:
+        graded = grade(part.expect, work.text, case.prompt)
+        right, reason = graded.outcome == "pass", graded.reason
+    if work.finish != "answered":
+        right, reason = False, str(work.error)
+    leaked = planned and bool(grade_part(part, shared, subtask, case.prompt).passed)
+    return [
+        Stage("A subtask already contained its answer", leaked, part.name),
+        Stage("A worker got its part right", right, f"{part.name}: {reason}"),
+    ]
+
+
+MODE = Mode(
+    name="orchestrator",
+    title="Orchestrator",
+    about="The top model splits the task, workers each do a part, and the top model merges.",
+    roles=(Role("lead", "Lead", place="first"), Role("worker", "Worker")),
+    run=run,
+    view=view,
+    summary=summary,
+    prompt_label="Task",
+    default_chain=lambda models: [models[-1], models[0]],
+    carried=lambda task: MOST_SUBTASKS + 1,
+    scoring=Scoring(rows=lambda task: ["merged"], stages=stages),
+)

@@ -1,0 +1,391 @@
+"""Debate: all answer alone, talk for some rounds, and end with a vote, a verdict or both."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections import Counter
+from string import ascii_uppercase
+from typing import Any
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.mode import (
+    Answer,
+    Answers,
+    Ask,
+    Grader,
+    Mode,
+    Role,
+    RunFailedError,
+    Scoring,
+    Setting,
+    Stage,
+    Steps,
+    ask_all,
+    derive_seed,
+    note,
+)
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import Call, Run, Seat, Task
+from local_llm_bench.scoring.case import Case, Grade
+from local_llm_bench.view import formats
+from local_llm_bench.view.cards import card, chip, gist, turn
+from local_llm_bench.view.parts import (
+    badge,
+    clamped,
+    density_buttons,
+    fold,
+    notice,
+    number_cell,
+    prose,
+    row,
+    section,
+    table,
+)
+
+# Speakers are numbered, so that no model is swayed by another's name.
+TURN = """Several speakers each answered a question alone, and are now discussing it.
+
+{conversation}
+
+You are {speaker}, and it is your turn. The question was:
+{question}
+
+Give your answer as it stands now. Then say on a last line whether it differs from your previous \
+one: "Changed my mind: yes" or "Changed my mind: no"."""
+
+VERDICT = """Several speakers each answered a question alone, and then discussed it.
+
+{conversation}
+
+You are the moderator, and have the last word. Give the final answer to the question:
+{question}"""
+
+BALLOT = """Here is a question, and anonymous answers to it.
+
+Question:
+{question}
+
+{answers}
+
+Vote for the best answer ({letters}). Reply with one line only: "VOTE:" followed by its letter."""
+
+_STATED = re.compile(
+    r"""["'*_(]{0,4}changed? (?:my|of|your) mind[*_]{0,3} ?[:?=–—-][\s*_"']{0,6}(yes|no)\b"""
+    r"""(?!/| or no)["'*_).!]{0,5}""",
+    re.IGNORECASE,
+)
+_SAID = re.compile(
+    r"\bI(?P<no>(?: have| did| do|'ve)? not| (?:have|did|do)n['’]t)?(?: have|['’]ve)?"
+    r" change(?(no)d?|d) my (?:mind|answer)\b",
+    re.IGNORECASE,
+)
+_VOTE = re.compile(
+    r"(?P<denied>(?i:not|n['’]t|never) )?(?i:\bvot(?:e|ing)\b(?: is| for| goes to)?"
+    r"[\s:=*_\"'`(\[<-]{1,8}"
+    r"(?:(?:answer|option)[\s*_(]{1,4})?)(?P<letter>[A-Z]\b|[a-z]\b(?! \w))(?!['’]\w)"
+    r"(?P<more>[*_)]{0,3} ?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b)?"
+    r"(?P<word> (?!because|as\b|since|is\b|for\b)[a-z])?"
+)
+_LONE_LETTER = re.compile(r"\W{0,6}(?:(?:answer|option)\W{1,4})?([a-z])\W{0,6}", re.IGNORECASE)
+
+
+def read_turn(text: str) -> tuple[str, bool | None]:
+    """The answer without its statement, and whether it says that it changed its mind.
+
+    None: it does not say, or it says both.
+    """
+    stated = {match.lower() == "yes" for match in _STATED.findall(text)}
+    claims = stated or {not match["no"] for match in _SAID.finditer(text)}
+    return _STATED.sub("", text).strip(), claims.pop() if len(claims) == 1 else None
+
+
+def read_ballot(text: str, letters: str) -> tuple[str | None, str | None]:
+    """The letter voted for, or else why the ballot is spoiled."""
+    votes = [
+        match
+        for match in _VOTE.finditer(text)
+        if not match["denied"] and not (match["word"] and match["letter"] in "AI")
+    ]
+    lone = _LONE_LETTER.fullmatch(text.strip())
+    named = {match["letter"].upper() for match in votes} or ({lone[1].upper()} if lone else set())
+    if not named:
+        return None, "no vote could be read"
+    if len(named) > 1 or any(match["more"] for match in votes):
+        return None, "it votes for more than one answer"
+    (letter,) = named
+    return (letter, None) if letter in letters else (None, f"{letter} is not on its ballot")
+
+
+def run(task: Task) -> Steps[Answers]:
+    seats = task.seats("debater")
+    speakers = {seat.id: f"Speaker {n}" for n, seat in enumerate(seats, 1)}
+    opening = yield from ask_all([Ask(s, task.messages(task.prompt), "round/0") for s in seats])
+    finals = {call.seat: Answer(call.text, call.finish) for call in opening if call.has_text}
+    if len(finals) < 2:
+        raise RunFailedError("Fewer than two seats answered, so there is nothing to debate.")
+    seats = [seat for seat in seats if seat.id in finals]
+    said = [f"{speakers[seat.id]}:\n{finals[seat.id].text.strip()}" for seat in seats]
+    yield from note("finals", {label: answer.text for label, answer in finals.items()})
+
+    for number in range(1, task.settings["rounds"] + 1):
+        for seat in seats:
+            words = {"speaker": speakers[seat.id], "question": task.prompt}
+            prompt = TURN.format(conversation="\n\n".join(said), **words)
+            (call,) = yield from ask_all([Ask(seat, task.messages(prompt), f"round/{number}")])
+            if not call.has_text:
+                continue
+            said.append(f"{speakers[seat.id]}, round {number}:\n{call.text.strip()}")
+            answer, changed = read_turn(call.text)
+            if answer:  # a turn that only says "no" stands by the answer before it
+                finals[seat.id] = Answer(answer, call.finish)
+            yield from note(f"changed/{number}/{seat.id}", changed)
+            yield from note("finals", {label: final.text for label, final in finals.items()})
+    return (yield from _end(task, seats, finals, "\n\n".join(said)))
+
+
+def _end(
+    task: Task, seats: list[Seat], finals: dict[str, Answer], conversation: str
+) -> Steps[Answers]:
+    """The moderator does not see the vote, so the two endings can be compared."""
+    voters = seats if "vote" in _rows(task) else []
+    orders = [_ballot_order(task, voter, seats) for voter in voters]
+    asks = [
+        Ask(voter, task.messages(_ballot(task, order, finals)), "vote")
+        for voter, order in zip(voters, orders)
+    ]
+    verdict = VERDICT.format(conversation=conversation, question=task.prompt)
+    asks += [Ask(seat, task.messages(verdict), "verdict") for seat in task.seats("moderator")]
+    calls = yield from ask_all(asks)
+
+    answers: Answers = {}
+    if voters:
+        ballots = [_count(call, order) for call, order in zip(calls, orders)]
+        tally = Counter(ballot["choice"] for ballot in ballots if ballot["choice"])
+        winners = [s.id for s in seats if tally and tally[s.id] == max(tally.values())]
+        yield from note("ballots", ballots)
+        yield from note("tally", {seat.id: tally[seat.id] for seat in seats})
+        yield from note("winners", winners)
+        if len(winners) == 1:
+            answers["vote"] = finals[winners[0]]
+    if task.seats("moderator"):
+        answers["verdict"] = calls[-1]
+    return answers
+
+
+def _ballot_order(task: Task, voter: Seat, seats: list[Seat]) -> list[str]:
+    order = [seat.id for seat in seats if seat is not voter or task.settings["self_vote"]]
+    random.Random(derive_seed(task.seed, "ballot", voter.id)).shuffle(order)
+    return order
+
+
+def _ballot(task: Task, order: list[str], finals: dict[str, Answer]) -> str:
+    letters = ascii_uppercase[: len(order)]
+    answers = "\n\n".join(
+        f"Answer {letter}:\n{_anonymous(finals[label].text)}"
+        for letter, label in zip(letters, order)
+    )
+    return BALLOT.format(question=task.prompt, answers=answers, letters=" or ".join(letters))
+
+
+def _anonymous(text: str) -> str:
+    unsigned = re.sub(r"^\W{0,3}Speaker \d+(?:, round \d+)?\W{0,3}:\W{0,3}\s", "", text.strip())
+    return re.sub(r"\b[Ss]peaker \d+", "a speaker", unsigned).strip()
+
+
+def _count(call: Call, order: list[str]) -> dict[str, Any]:
+    letters = ascii_uppercase[: len(order)]
+    letter, spoiled = read_ballot(call.text, letters) if call.has_text else (None, call.error)
+    choice = order[letters.index(letter)] if letter else None
+    return {"voter": call.seat, "order": order, "choice": choice, "spoiled": spoiled}
+
+
+def _rows(task: Task) -> list[str]:
+    return {"vote": ["vote"], "moderator": ["verdict"]}.get(
+        task.settings["ending"], ["vote", "verdict"]
+    )
+
+
+def check(task: Task) -> None:
+    if len(task.seats("debater")) < 2:
+        raise InputError("A debate needs at least two seats. The same model can take both.")
+
+
+def view(run: Run) -> list[Node]:
+    nodes = [_conversation(run), section("Positions", _positions(run))]
+    if run.calls_at("vote"):
+        nodes.append(section("Vote", _vote_card(run)))
+    if call := run.call_at("verdict"):
+        verdict = card(run, run.seat(call.seat), call, title="Moderator", kind="final", folded=True)
+        nodes.append(section("Verdict", verdict))
+    return nodes
+
+
+def summary(run: Run) -> list[Node]:
+    return [_positions(run), *([h("p", _outcome(run))] if "tally" in run.notes else [])]
+
+
+def _conversation(run: Run) -> Node:
+    rounds = []
+    for number in range(run.settings["rounds"] + 1):
+        turns = [
+            turn(run, call, read_turn(call.text)[0], _mind(run, number, call.seat))
+            for call in run.calls_at(f"round/{number}")
+        ]
+        if turns:
+            hint = "" if number else "each alone"
+            rounds.append(fold(f"Round {number}", *turns, hint=hint, is_open=True, level=1))
+    buttons = density_buttons("Rounds", "Compact", "Full", chosen=1)
+    return fold("See Debate", buttons, *rounds, is_open=True, kind="block")
+
+
+def _mind(run: Run, number: int, label: str) -> Node | None:
+    key = f"changed/{number}/{label}"
+    if key not in run.notes:
+        return None
+    if run.notes[key] is None:
+        return badge("didn't say", title="No statement about changing its mind could be read.")
+    return badge("changed its mind", "warn") if run.notes[key] else badge("same mind")
+
+
+def _positions(run: Run) -> Node:
+    tally, rows = run.notes.get("tally"), []
+    for seat in run.seats("debater"):
+        first = run.call_at("round/0", seat.id)
+        keys = (f"changed/{n}/{seat.id}" for n in range(1, run.settings["rounds"] + 1))
+        minds = [run.notes[key] for key in keys if key in run.notes]
+        unsaid = f" ({minds.count(None)} not stated)" if None in minds else ""
+        cells = [
+            chip(run, seat.id),
+            gist(first.text) if first and first.has_text else formats.UNKNOWN,
+            gist(run.notes.get("finals", {}).get(seat.id, formats.UNKNOWN)),
+            f"{minds.count(True)}{unsaid}",
+        ]
+        if "vote" in _rows(run):
+            cells.append(number_cell(formats.number((tally or {}).get(seat.id))))
+        rows.append(row(*cells))
+    headings = ["Seat", "First answer", "Final answer", "Changes of mind", "Votes"]
+    return table(headings if "vote" in _rows(run) else headings[:-1], rows)
+
+
+def _outcome(run: Run) -> str:
+    winners, ballots = run.notes["winners"], run.notes["ballots"]
+    spoiled = sum(ballot["choice"] is None for ballot in ballots)
+    if not winners:
+        return "No winner: every ballot was spoiled."
+    votes = formats.counted(run.notes["tally"][winners[0]], "vote")
+    result = f"{winners[0]} wins with {votes}."
+    if len(winners) > 1:
+        result = f"A tie between {' and '.join(winners)}, with {votes} each."
+    return result + (f" {spoiled} of {len(ballots)} ballots spoiled." if spoiled else "")
+
+
+def _vote_card(run: Run) -> Node:
+    if "tally" not in run.notes:
+        return notice("Voting…" if run.status == "running" else "The vote was not finished.")
+    tally = [row(chip(run, seat), number_cell(str(n))) for seat, n in run.notes["tally"].items()]
+    ballots = [
+        card(run, run.seat(b["voter"]), run.call_at("vote", b["voter"]), _marked(b), folded=True)
+        for b in run.notes["ballots"]
+    ]
+    forced = all(len(ballot["order"]) == 1 for ballot in run.notes["ballots"])
+    won = run.answers.get("vote")
+    return h(
+        "article.card.final",
+        h("header", h("strong", _outcome(run))),
+        notice("Each could only vote for the other, so this decides nothing.") if forced else None,
+        clamped(prose(won), won) if won else None,
+        fold("Tally and ballots", table(["Seat", "Votes"], tally), *ballots),
+    )
+
+
+def _marked(ballot: dict[str, Any]) -> Node:
+    key = ", ".join(f"{letter} = {seat}" for letter, seat in zip(ascii_uppercase, ballot["order"]))
+    if ballot["choice"]:
+        return notice(f"Counted for {ballot['choice']} ({key}).")
+    return notice(f"Spoiled: {ballot['spoiled']} ({key}).", "warn")
+
+
+def grade_vote(run: Run, case: Case, name: str, grade: Grader) -> Grade | None:
+    """A tie is right when it does not matter which of the tied answers is taken."""
+    if name != "vote" or "vote" in run.answers:
+        return None
+    if not run.notes["winners"]:
+        return Grade("fail", None, _outcome(run))
+    grades = [_grade_final(run, label, grade) for label in run.notes["winners"]]
+    worst = next((tied for tied in grades if tied.outcome != "pass"), grades[0])
+    return Grade(worst.outcome, worst.extracted, f"{_outcome(run)} {worst.reason}", worst.checks)
+
+
+def _grade_final(run: Run, label: str, grade: Grader) -> Grade:
+    turns = [call for call in run.calls_at("round") if call.seat == label and call.has_text]
+    last = next((call for call in reversed(turns) if read_turn(call.text)[0]), turns[0])
+    if last.finish != "answered":
+        return Grade("cut", None, str(last.error))
+    return grade(run.notes["finals"][label])
+
+
+def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
+    found, anyone_right = [], False
+    for first in run.calls_at("round/0"):
+        began_right = first.finish == "answered" and grade(first.text).outcome == "pass"
+        ended_right = _grade_final(run, first.seat, grade).outcome == "pass"
+        anyone_right |= ended_right
+        if began_right:
+            found.append(
+                Stage("A right answer was changed to a wrong one", not ended_right, first.seat)
+            )
+        else:
+            found.append(
+                Stage("A wrong answer was changed to a right one", ended_right, first.seat)
+            )
+    for name in _rows(run):
+        result = grade_vote(run, case, name, grade) or grade(run.answers[name])
+        right = result.outcome == "pass" and run.endings.get(name, "answered") == "answered"
+        if anyone_right:
+            lost = "voted out" if name == "vote" else "overruled by the moderator"
+            found.append(Stage(f"A right answer was {lost}", not right))
+        elif name == "verdict":
+            found.append(Stage("The moderator was right when no debater was", right))
+    ballots = run.notes.get("ballots", [])
+    return found + [Stage("A ballot was spoiled", not b["choice"], b["voter"]) for b in ballots]
+
+
+MODE = Mode(
+    name="roundtable",
+    aliases=("debate",),
+    title="Debate",
+    about="All answer alone, then talk it over. A vote or a moderator settles it.",
+    roles=(
+        Role("debater", "Debater", most=12),
+        Role("moderator", "Moderator", place="apart", when={"ending": ["moderator", "both"]}),
+    ),
+    settings=(
+        Setting("rounds", "Rounds", "number", 2, "Rounds after the first answers.", most=10),
+        Setting(
+            "ending",
+            "Ending",
+            "choice",
+            "both",
+            "How it is settled.",
+            choices={"moderator": "Moderator", "vote": "Vote", "both": "Both"},
+            with_chain=True,
+        ),
+        Setting(
+            "self_vote",
+            "Seats may vote for themselves",
+            "switch",
+            False,
+            when={"ending": ["vote", "both"]},
+            with_chain=True,
+        ),
+    ),
+    run=run,
+    view=view,
+    summary=summary,
+    check=check,
+    prompt_label="Question",
+    default_chain=lambda models: models[:3] if len(models) > 1 else models * 2,
+    carried=lambda task: len(task.seats("debater")) * (task.settings["rounds"] + 1),
+    scoring=Scoring(rows=_rows, grade=grade_vote, stages=stages),
+)

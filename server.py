@@ -1,0 +1,186 @@
+"""Serve the page on this machine."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench import connect, execute, new_run
+from local_llm_bench.backend import Backend
+from local_llm_bench.calls import Caller
+from local_llm_bench.catalog import Catalog
+from local_llm_bench.cli import Parser, handling_signals, run_program, say
+from local_llm_bench.errors import InputError, StorageError
+from local_llm_bench.mode import Answers, Reply, Steps
+from local_llm_bench.paths import runs_folder
+from local_llm_bench.photos import MAX_PHOTO, Album, media_type
+from local_llm_bench.record import Event, Run, RunEnded
+from local_llm_bench.recorder import Recorder
+from local_llm_bench.store import BusyError, Store
+from local_llm_bench.tasks import Order, check_order, check_question, check_same_models
+from local_llm_bench.web import static_files
+from local_llm_bench.web.desk import Desk
+from local_llm_bench.web.history import History
+from local_llm_bench.web.http import Request, Response, Route, WebServer, json_response
+from local_llm_bench.web.jobs import Job, Worker
+from local_llm_bench.web.model_routes import ModelRoutes
+from local_llm_bench.web.report_routes import report_routes
+from local_llm_bench.writers.document import Report
+from modes import MODES, find_mode
+from report import run_report
+
+DEFAULT_PORT = 8765
+
+
+class RunRoutes:
+    def __init__(self, backends: dict[str, Backend], runs: Path, worker: Worker) -> None:
+        self._backends = backends
+        self._album = Album(runs)
+        self._desk = Desk(Store(Run, runs), worker)
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("GET", "/api/runs", History(self._desk.store).page),
+            Route("POST", "/api/runs", self._start),
+            Route("GET", "/api/runs/*", self._record),
+            Route("GET", "/api/runs/*/events", self._events),
+            Route("POST", "/api/runs/*/stop", self._stop),
+            Route("POST", "/api/runs/*/reply", self._reply),
+            *report_routes("/api/runs", self._report, self._album),
+            Route("POST", "/api/images", self._add_photo, MAX_PHOTO),
+            Route("GET", "/api/images/*", self._photo),
+        ]
+
+    def _start(self, request: Request) -> Response:
+        order = request.json(Order)
+        mode = find_mode(order.mode, bool(order.images))
+        check_order(mode, order)
+        check_question(mode, order.prompt, len(order.images))
+        for photo in order.images:
+            self._album.read(photo.id)
+        catalog = Catalog(self._backends)
+        run = new_run(mode, order, catalog)
+        self._desk.start(run.id, lambda: self._job(run, catalog))
+        return json_response({"id": run.id})
+
+    def _reply(self, request: Request, run_id: str) -> Response:
+        reply, catalog = request.json(Reply), Catalog(self._backends)
+
+        def job() -> Job[Run]:
+            run = self._desk.record(run_id)
+            mode = find_mode(run.mode)
+            if mode.reply is None:
+                raise InputError(f"A {mode.title} run takes no replies.")
+            if run.status == "running":
+                raise BusyError("It is still running. Wait for it to end.")
+            steps = mode.reply(run, reply)
+            seats = [run.seat(reply.seat)] if reply.seat else run.chain
+            check_same_models(run.setup, [seat.model for seat in seats], catalog)
+            run.status, run.error = "running", None
+            return self._job(run, catalog, steps)
+
+        self._desk.start(run_id, job)
+        return json_response({"id": run_id})
+
+    def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
+        recorder = Recorder(self._desk.store, self._album, run)
+
+        def work(job: Job[Run]) -> None:
+            def emit(run: Run, event: Event) -> None:
+                with job.lock:
+                    run.apply(event)
+                    job.revision, job.waiting = job.revision + 1, None
+                recorder(run, event)
+
+            def on_wait(reason: str) -> None:
+                job.waiting = reason
+
+            try:
+                execute(run, Caller(catalog, self._album, job.stop), emit, steps, on_wait)
+            finally:
+                if job.stop.asked and not job.shut_down:
+                    emit(run, RunEnded("stopped"))
+                saved = recorder.close()
+                if recorder.error:
+                    job.error = f"This run is not saved. {recorder.error}"
+                if saved or (run.status == "stopped" and self._desk.store.path(run.id).exists()):
+                    self._desk.release(run.id)
+
+        return Job(run, work)
+
+    def _record(self, request: Request, run_id: str) -> Response:
+        return json_response(self._desk.record(run_id))
+
+    def _events(self, request: Request, run_id: str) -> Response:
+        return self._desk.events(request, run_id, lambda run: run_report(run).view)
+
+    def _stop(self, request: Request, run_id: str) -> Response:
+        self._desk.stop(run_id)
+        return json_response({"id": run_id})
+
+    def _report(self, run_id: str) -> Report:
+        return run_report(self._desk.record(run_id))
+
+    def _add_photo(self, request: Request) -> Response:
+        photo = self._album.add(request.body, request.query.get("name", "The photo")[:200])
+        with contextlib.suppress(StorageError):  # the run that uses it will say so
+            self._album.save()
+        return json_response(photo)
+
+    def _photo(self, request: Request, photo_id: str) -> Response:
+        return Response(self._album.read(photo_id), media_type(photo_id))
+
+
+def routes(backends: dict[str, Backend], runs: Path, worker: Worker) -> list[Route]:
+    return [
+        *static_files.ROUTES,
+        *ModelRoutes(backends, MODES).routes(),
+        *RunRoutes(backends, runs, worker).routes(),
+    ]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_program(_serve, argv)
+
+
+def _serve(argv: Sequence[str] | None) -> int:
+    parser = Parser("server", __doc__)
+    parser.add_server_flags()
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
+    parser.add_argument(
+        "--setup",
+        nargs="?",
+        const="library",
+        choices=("library", "huggingface"),
+        help="first get Ollama and two small models, where they are missing",
+    )
+    flags = parser.parse_args(argv)
+    if not 0 <= flags.port < 65536:
+        raise InputError(f"The port must be from 0 to 65535, not {flags.port}.")
+
+    def interrupt(number: int, frame: object) -> None:
+        raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(handling_signals(interrupt))
+        web = stack.enter_context(WebServer(flags.port))
+        host = flags.host or os.environ.get("OLLAMA_HOST")
+        if flags.setup:
+            from local_llm_bench.setup import prepared
+
+            host = stack.enter_context(prepared(host, flags.setup, say))
+        backends, worker = connect(host), Worker()
+        stack.callback(worker.shut_down)
+        web.routes = routes(backends, runs_folder(flags.runs), worker)
+        for outage in Catalog(backends).outages.values():
+            say(f"{outage} Saved runs still open.")
+        print(f"Local LLM Bench is at http://localhost:{web.server_port}", flush=True)
+        web.serve_forever()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
