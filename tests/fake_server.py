@@ -108,6 +108,8 @@ class FakeOllama:
         self.requests = []  # every chat body
         self.loads = []  # model names, in the order loaded
         self.pulls = []  # model names, in the order asked for
+        self.blobs = {}  # uploaded files, by digest
+        self.create_error = None
         self.seen = []  # (path, body) of every request
         self._resident = {}  # name: _Resident, least recently used first
         self._lock = threading.RLock()
@@ -209,6 +211,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _route(self):
         data = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        if self.path.startswith("/api/blobs/"):
+            return self._blob(self.path.rpartition("/")[2], data)
         routes = {
             "GET /api/version": lambda _: self._json({"version": self.fake.version}),
             "GET /api/tags": self._tags,
@@ -216,6 +220,7 @@ class _Handler(BaseHTTPRequestHandler):
             "POST /api/show": self._show,
             "POST /api/chat": self._chat,
             "POST /api/pull": self._pull,
+            "POST /api/create": self._create,
         }
         route = routes.get(f"{self.command} {self.path}")
         try:
@@ -231,7 +236,7 @@ class _Handler(BaseHTTPRequestHandler):
             status, message, *content_type = refusal.args
             return self._json({"error": message}, status, *content_type)
 
-    do_GET = do_POST = _route  # noqa: N815
+    do_GET = do_HEAD = do_POST = _route  # noqa: N815
 
     def _whole(self, status, content_type, data):
         self.send_response(status)
@@ -316,6 +321,22 @@ class _Handler(BaseHTTPRequestHandler):
             lines += [{"status": step} for step in ("writing manifest", "success")]
             fake.models = [*(other for other in fake.models if other.name != name), model]
         return self._stream(lines, cut=fake.pull_ending == "cut")
+
+    def _blob(self, digest, data):
+        if self.command == "HEAD":
+            return self._whole(200 if digest in self.fake.blobs else 404, JSON, b"")
+        if digest != f"sha256:{hashlib.sha256(data).hexdigest()}":
+            return self._json({"error": "digest mismatch"}, 400)
+        self.fake.blobs[digest] = data
+        return self._whole(201, JSON, b"")
+
+    def _create(self, body):
+        absent = set(body["files"].values()) - set(self.fake.blobs)
+        error = self.fake.create_error or (absent and f"no such file: {min(absent)}")
+        if not error:
+            self.fake.models.append(FakeModel(body["model"], system=body.get("system")))
+        last = {"error": error} if error else {"status": "success"}
+        self._stream([{"status": "converting model"}, last])
 
     def _chat(self, body):
         began = time.monotonic_ns()
