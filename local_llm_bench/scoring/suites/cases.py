@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Case, Expect, Part
 from local_llm_bench.scoring.checks import validate
+from local_llm_bench.scoring.checks.patterns import is_pattern
 from local_llm_bench.scoring.suites.fields import (
     Fields,
     count_of,
@@ -98,12 +98,8 @@ def _parts(values: Any) -> list[Part]:
 
 def _part(fields: Fields) -> Part:
     part = Part(text_of(fields, "name").strip(), text_of(fields, "key"), _expect(fields))
-    if not (part.name and part.key and part.expect):
+    if not (part.name and is_pattern(part.key) and part.expect):
         raise InputError("a part needs a name, a key and an expect.")
-    try:
-        re.compile(part.key)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise InputError(f"the key {quoted(part.key)} is not a valid regex: {error}.") from None
     return part
 
 

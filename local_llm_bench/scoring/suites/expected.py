@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import re
-from string import ascii_uppercase
 from typing import Any
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.checks import validate
+from local_llm_bench.scoring.reading.choices import options_in
 from local_llm_bench.scoring.suites.fields import quoted, tidy_number
 from local_llm_bench.scoring.suites.json_text import json_values
-from local_llm_bench.scoring.suites.numbers import NumberReader
+from local_llm_bench.scoring.suites.numbers import NumberReader, written_out
 
 _FULL_WIDTH = {
     code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，！？：；"
 }
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
-_OPTION_LABEL = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[).:\]](?=\s)")
+_SECOND_OPTION = re.compile(r"[Bb][.):\]]\s")  # a quick test that most prompts fail
 _LETTER = re.compile(r"[(\[]?([A-Za-z])(?:[).:\]](?: (.+))?)?")
 _ANSWER_LIKE = ("number", "choice", "contains", "equals", "decoded")
 
@@ -36,11 +36,11 @@ def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect,
     if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
         return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
     text = _as_text(value)
-    if letter := option_picked(text, options_in(prompt)):
+    if letter := _option_picked(text, prompt):
         return {"choice": letter}, letter
     number = numbers.read(text) if isinstance(value, str) else value
     if number is not None and not isinstance(number, bool):
-        return {"number": number}, _written_out(number)
+        return {"number": number}, written_out(number)
     phrase = _phrase(text)
     if opposite := _OPPOSITES.get(phrase.lower()):
         return {"first": [phrase.lower(), opposite]}, phrase.lower()
@@ -55,12 +55,13 @@ def named_check(
         number = numbers.read(_as_text(value))
         if number is None:
             raise InputError(f"the check is number, but {quoted(value)} is not one.")
-        return {name: number}, _written_out(number)
+        return {name: number}, written_out(number)
     if name == "choice":
-        value = option_picked(_as_text(value), options_in(prompt)) or value
+        value = _option_picked(_as_text(value), prompt) or value
     expect = _first_valid(name, _readings(value))
-    shown = expect[name][0] if isinstance(expect[name], list) else expect[name]
-    return expect, str(shown) if name in _ANSWER_LIKE else None
+    if name not in _ANSWER_LIKE:
+        return expect, None
+    return expect, str(expect[name][0] if isinstance(expect[name], list) else expect[name])
 
 
 def _readings(value: Any) -> list[Any]:
@@ -97,44 +98,22 @@ def _as_text(value: Any) -> str:
     return text
 
 
-def _written_out(number: float) -> str:
-    text = str(tidy_number(number))
-    return f"{number:.30f}".rstrip("0") if "e" in text else text
-
-
 def _phrase(text: str) -> str:
     """`Paris.` ends a sentence; `U.S.` does not."""
     return text[:-1] if len(text) > 1 and text.find(".") == len(text) - 1 else text
 
 
-def options_in(prompt: str) -> dict[str, str]:
-    """Each option's text by its letter; empty unless the prompt lists an A and then a B."""
-    labels: list[re.Match[str]] = []
-    for label in _OPTION_LABEL.finditer(prompt):
-        place = ascii_uppercase.index(label[1].upper())
-        if place == len(labels):
-            labels.append(label)
-        elif place == 0 and len(labels) == 1:
-            labels = [label]
-    if len(labels) < 2:
-        return {}
-    ends = [label.start() for label in labels[1:]] + [len(prompt)]
-    return {
-        label[1].upper(): prompt[label.end() : end].strip().partition("\n")[0].rstrip(",; ")
-        for label, end in zip(labels, ends)
-    }
-
-
-def option_picked(text: str, options: dict[str, str]) -> str | None:
+def _option_picked(text: str, prompt: str) -> str | None:
     """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
+    options = options_in(prompt) if _SECOND_OPTION.search(prompt) else {}
     if not options:
         return None
-    words = {letter: _phrase(plain_text(option)).lower() for letter, option in options.items()}
+    words = {letter: plain_text(option).lower() for letter, option in options.items()}
     if written := _LETTER.fullmatch(text):
         letter, rest = written[1].upper(), written[2]
-        if letter in words and (not rest or _phrase(rest).lower() == words[letter]):
+        if letter in words and (not rest or rest.lower().rstrip(".") == words[letter]):
             return letter
-    same = [letter for letter, option in words.items() if option == _phrase(text).lower()]
+    same = [letter for letter, option in words.items() if option == text.lower().rstrip(".")]
     if not same and written and not written[2]:
         raise InputError(f"the expected option is {text}, but the options end at {max(options)}.")
     return same[0] if len(same) == 1 else None

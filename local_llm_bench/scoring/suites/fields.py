@@ -42,12 +42,14 @@ def known_fields(value: Any, known: frozenset[str], what: str) -> Fields:
     fields = with_plain_names(value, what)
     for key in fields:
         if key not in known:
-            raise InputError(f"{what} has no key {quoted(key)}.{nearest_or_all(key, known)}")
+            raise InputError(f"{what} has no key {quoted(key)}.{_nearest_or_all(key, known)}")
     return fields
 
 
-def nearest_or_all(word: str, known: Collection[str]) -> str:
-    return did_you_mean(word[:100], known) or f" Use one of: {', '.join(sorted(known))}."
+def _nearest_or_all(word: str, known: Collection[str]) -> str:
+    return (
+        did_you_mean(word[:100], known, cutoff=0.7) or f" Use one of: {', '.join(sorted(known))}."
+    )
 
 
 def text_of(fields: Fields, key: str) -> str:

@@ -6,6 +6,7 @@ import functools
 import math
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.suites.fields import quoted, tidy_number
@@ -17,7 +18,8 @@ _WRITTEN = re.compile(
     rf"(?P<sign>[-+]?)(?:{_CURRENCY} ?)?(?P<late_sign>-?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)"
     rf"(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)(?: ?(?:{_CURRENCY}|{_UNIT}))?\.?"
 )
-_FRACTION = re.compile(r"(-?)(?:(\d+) )?(\d+)/([1-9]\d*)")
+_FRACTION = re.compile(r"([-−]?)(?:(\d{1,15}) )?(\d{1,15})/([1-9]\d{0,14})")
+_WHOLE = re.compile(r"0|-?[1-9]\d{0,20}")
 _SIGNS = str.maketrans("−–’", "--'")
 _BY_DECIMAL_MARK = {
     mark: re.compile(
@@ -36,7 +38,17 @@ class NumberReader:
         self._separator = separator
         self.assumed: list[str] = []  # values read on the strength of the separator alone
 
-    def read(self, text: str) -> float | None:
+    def read(self, text: str) -> float | str | None:
+        """The value for a number check. A fraction or a percentage stays text, to stay exact."""
+        if _WHOLE.fullmatch(text):
+            return int(text)
+        if fraction := _FRACTION.fullmatch(text):
+            sign, whole, above, below = fraction.groups()
+            return f"{'-' if sign else ''}{int(whole or 0) * int(below) + int(above)}/{below}"
+        number = self._decimal(text)
+        return f"{written_out(number)}%" if number is not None and "%" in text else number
+
+    def _decimal(self, text: str) -> float | None:
         readings = _readings(text)
         if len(set(readings.values())) > 1:
             return readings[self._decimal_mark(text, readings)]
@@ -60,20 +72,21 @@ class NumberReader:
             return "."
         small, large = sorted(readings.values(), key=abs)
         raise InputError(
-            f"{quoted(text)} could be {large} or {small}. Write {large} or {small:.4f}, as text."
+            f"{quoted(text)} could be {large} or {small}. Write it as {large} or {small:.4f}."
         )
+
+
+def written_out(number: float | str) -> str:
+    """Without an exponent."""
+    text = str(tidy_number(number))
+    return format(Decimal(text), "f") if "e" in text else text
 
 
 def _readings(text: str) -> dict[str, float]:
     """What it is if a point marks decimals, and if a comma does."""
     if len(text) > _LONGEST:
         return {}
-    text = text if text.isascii() else text.translate(_SIGNS)
-    if fraction := _FRACTION.fullmatch(text):
-        sign, whole, above, below = fraction.groups()
-        value = (int(whole or 0) + int(above) / int(below)) * (-1 if sign else 1)
-        return dict.fromkeys(".,", tidy_number(value))
-    written = _WRITTEN.fullmatch(text)
+    written = _WRITTEN.fullmatch(text.translate(_SIGNS))
     if not written:
         return {}
     sign = "-" if "-" in written.group("sign", "late_sign", "last_sign") else ""

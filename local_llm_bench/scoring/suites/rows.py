@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.suites.cases import CASE_KEYS
 from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
 from local_llm_bench.scoring.suites.expected import infer_check, named_check, plain_text
@@ -16,7 +16,11 @@ from local_llm_bench.scoring.suites.fields import Fields, plain_name, quoted, te
 from local_llm_bench.scoring.suites.layouts import from_known_layout
 from local_llm_bench.scoring.suites.numbers import NumberReader
 
-_LONG_PHRASE = 12  # words
+_OPTION_KEYS = frozenset({"options", *ascii_uppercase})
+# Few right answers hold a whole paragraph or a number's exact wording; most wrong ones hold an "a".
+_DOUBTFUL = re.compile(
+    r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?)\d|[\d.,]+ \S+$|[ai]$"
+)
 _LIST_MARK = re.compile("[,;|]")
 
 
@@ -40,12 +44,12 @@ class RowReader:
         columns = self._columns[names]
         if columns is None:
             return row
-        fields = {meaning: row[name] for meaning, name in columns.items() if row[name] != ""}
+        fields = {key: row[name] for key, name in columns.items() if row[name] not in ("", None)}
         for key in ("tags", "attach", "images"):
-            if isinstance(fields.get(key), str):
-                fields[key] = _items(fields[key], key)
+            if isinstance(fields.get(key), (str, int)):
+                fields[key] = list(_items(str(fields[key]), key))
         if "expected" in columns:
-            self._add_check(fields, has_options="A" in fields or "options" in fields)
+            self._add_check(fields)
         return fields
 
     def warnings(self) -> list[str]:
@@ -75,7 +79,7 @@ class RowReader:
         self._unused.update(dict.fromkeys(name for name in names if name and name not in used))
         return columns
 
-    def _add_check(self, fields: Fields, has_options: bool) -> None:
+    def _add_check(self, fields: Fields) -> None:
         value, name = fields.pop("expected", ""), plain_name(text_of(fields, "check"))
         fields.pop("check", None)
         if "expect" in fields:
@@ -83,6 +87,7 @@ class RowReader:
         prompt = text_of(fields, "prompt")
         if not prompt.strip():
             raise InputError("the prompt is missing or empty.")
+        has_options = not _OPTION_KEYS.isdisjoint(fields)
         if has_options:
             prompt = fields["prompt"] = _with_options(prompt, fields)
         reference: str | None = None
@@ -94,17 +99,10 @@ class RowReader:
             expect, reference = infer_check(value, prompt, self._numbers)
             if has_options and "choice" not in expect:
                 raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
-            self._note_doubt(expect)
+            if "contains" in expect and _DOUBTFUL.match(reference.lower()):
+                self._doubtful.append(reference)
         fields["expect"] = expect
         fields.setdefault("reference", reference)
-
-    def _note_doubt(self, expect: Expect) -> None:
-        """Few right answers hold a whole paragraph, and most wrong ones hold an `a`."""
-        phrase = expect.get("contains")
-        if isinstance(phrase, str) and (
-            phrase.count(" ") >= _LONG_PHRASE or phrase.lower() in ("a", "i")
-        ):
-            self._doubtful.append(phrase)
 
 
 def _expected_texts(rows: list[Any]) -> Iterator[str]:
@@ -114,9 +112,10 @@ def _expected_texts(rows: list[Any]) -> Iterator[str]:
                 yield plain_text(value)
 
 
-def _items(cell: str, key: str) -> list[str]:
+@functools.lru_cache(maxsize=256)
+def _items(cell: str, key: str) -> tuple[str, ...]:
     items = filter(None, map(str.strip, _LIST_MARK.split(cell)))
-    return [plain_text(item).lower().rstrip(".") if key == "tags" else item for item in items]
+    return tuple(plain_text(item).lower().rstrip(".") if key == "tags" else item for item in items)
 
 
 def _with_options(prompt: str, fields: Fields) -> str:

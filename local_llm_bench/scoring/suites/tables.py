@@ -43,6 +43,8 @@ def read_table(text: str, warnings: list[str]) -> Table:
         if number > header_row and cells != header:  # files joined end to end repeat it
             _check_row(number, cells, width, separator)
             rows.append((number, dict(zip(names, cells + [""] * (width - len(cells))))))
+    if rows and not "".join(rows[0][1].values()).strip("-:="):  # a line drawn under the header
+        del rows[0]
     if rows and _is_totals(rows[-1][1], columns["prompt"]):
         warnings.append(f"Row {rows.pop()[0]} is left out: it holds totals.")
     return Table(separator, rows)
