@@ -22,10 +22,8 @@ from local_llm_bench.scoring.suites.fields import (
 )
 from local_llm_bench.scoring.suites.folder import Folder
 
-CASE_KEYS = frozenset(
-    {"id", "prompt", "expect", "tags", "attach", "images", "parts", "total"}
-    | {"rule", "settings", "max_tokens", "reference", "near_miss"}
-)
+_COMMON_KEYS = frozenset({"id", "prompt", "expect", "tags", "reference", "near_miss"})
+CASE_KEYS = _COMMON_KEYS | {"attach", "images", "parts", "total", "rule", "settings", "max_tokens"}
 _PART_KEYS = frozenset({"name", "key", "expect"})
 
 
@@ -40,32 +38,38 @@ class Defaults:
 
 def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> Case:
     fields = known_fields(value, CASE_KEYS, "a case")
-    case = Case(
-        id=_id(fields) or str(position),
-        prompt=text_of(fields, "prompt").strip(),
-        expect=_expect(fields),
-        tags=[tag for tag in map(str.strip, texts_of(fields, "tags")) if tag],
-        rule=defaults.rule if fields.get("rule") is None else text_of(fields, "rule"),
-        max_tokens=count_of(fields, "max_tokens") or defaults.max_tokens,
-        reference=text_of(fields, "reference") or None,
-    )
+    case = Case(_id(fields) or str(position), text_of(fields, "prompt").strip(), _expect(fields))
     if not case.prompt:
         raise InputError("the prompt is missing or empty.")
-    if "attach" in fields or "images" in fields:
-        case.attach = [folder.attachment(name) for name in texts_of(fields, "attach")]
-        case.images = [folder.image(name) for name in texts_of(fields, "images")]
-    if "parts" in fields or "total" in fields:
-        case.parts = _parts(fields.get("parts") or [])
-        case.total = _total(fields.get("total"), case.parts)
-    if fields.get("settings") is not None:
-        case.settings = with_plain_names(fields["settings"], "settings")
+    case.rule, case.max_tokens = defaults.rule, defaults.max_tokens
+    if "tags" in fields:
+        case.tags = [*filter(None, map(str.strip, texts_of(fields, "tags")))]
+    if "reference" in fields:
+        case.reference = text_of(fields, "reference") or None
+    if not _COMMON_KEYS.issuperset(fields):
+        _read_rarer_keys(case, fields, folder)
     if not (case.expect or case.parts or (defaults.mode and case.settings)):
         raise InputError('there is nothing to check. Add one, such as "expect": {"number": 391}.')
     return case
 
 
+def _read_rarer_keys(case: Case, fields: Fields, folder: Folder) -> None:
+    case.attach = [folder.attachment(name) for name in texts_of(fields, "attach")]
+    case.images = [folder.image(name) for name in texts_of(fields, "images")]
+    case.parts = _parts(fields.get("parts") or [])
+    case.total = _total(fields.get("total"), case.parts)
+    case.max_tokens = count_of(fields, "max_tokens") or case.max_tokens
+    if fields.get("rule") is not None:
+        case.rule = text_of(fields, "rule")
+    if fields.get("settings") is not None:
+        case.settings = with_plain_names(fields["settings"], "settings")
+
+
 def _id(fields: Fields) -> str:
-    value = tidy_number(fields.get("id"))
+    value = fields.get("id", "")
+    if type(value) is str and value.isprintable():
+        return value.strip()
+    value = tidy_number(value)
     name = str(value) if type(value) is int else " ".join(text_of(fields, "id").split())
     if not name.isprintable():
         raise InputError(f"the id {quoted(name)} holds a control character.")
@@ -74,10 +78,12 @@ def _id(fields: Fields) -> str:
 
 def _expect(fields: Fields) -> Expect:
     given = fields.get("expect")
-    if given is None or given == {}:
+    if given is None:
         return {}
-    checks = with_plain_names(given, "expect")
-    expect = {name: tidy_number(value) for name, value in checks.items()}
+    expect = with_plain_names(given, "expect")
+    for name, value in expect.items():
+        if type(value) is float:
+            expect[name] = tidy_number(value)
     validate(expect)
     return expect
 

@@ -9,7 +9,6 @@ from typing import Any
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.checks import validate
-from local_llm_bench.scoring.reading.choices import options_in
 from local_llm_bench.scoring.suites.fields import quoted, tidy_number
 from local_llm_bench.scoring.suites.json_text import json_values
 from local_llm_bench.scoring.suites.numbers import NumberReader, written_out
@@ -31,10 +30,10 @@ def plain_text(text: str) -> str:
 
 def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
     """The check, and an answer that passes it."""
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
-        return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
+    if isinstance(value, list):
+        if len(value) > 1 and all(isinstance(item, str) for item in value):
+            return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
+        value = value[0] if len(value) == 1 else value
     text = _as_text(value)
     if letter := _option_picked(text, prompt):
         return {"choice": letter}, letter
@@ -87,7 +86,7 @@ def _first_valid(name: str, readings: list[Any]) -> Expect:
 def _as_text(value: Any) -> str:
     if isinstance(value, (list, dict)):
         raise InputError(f"no check follows from the expected value {quoted(value)}. Name one.")
-    text = "" if value is None else plain_text(str(tidy_number(value)))
+    text = "" if value is None else plain_text(str(value))
     if not text:
         raise InputError("the expected value is empty. Fill it in, or remove the question.")
     if _NO_VALUE.fullmatch(text):
@@ -105,7 +104,11 @@ def _phrase(text: str) -> str:
 
 def _option_picked(text: str, prompt: str) -> str | None:
     """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
-    options = options_in(prompt) if _SECOND_OPTION.search(prompt) else {}
+    if not _SECOND_OPTION.search(prompt):
+        return None
+    from local_llm_bench.scoring.reading.choices import options_in  # slow to import
+
+    options = options_in(prompt)
     if not options:
         return None
     words = {letter: plain_text(option).lower() for letter, option in options.items()}

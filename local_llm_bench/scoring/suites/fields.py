@@ -30,7 +30,7 @@ def plain_name(name: str) -> str:
 def with_plain_names(value: Any, what: str) -> Fields:
     if not isinstance(value, dict):
         raise InputError(f"{what} should be an object, {{...}}, not {quoted(value)}.")
-    fields = {plain_name(key): item for key, item in value.items()}
+    fields = dict(zip(map(plain_name, value), value.values()))
     if len(fields) < len(value):
         raise InputError(f"{what} has two keys that differ only in case or spacing. Keep one.")
     return fields
@@ -54,7 +54,9 @@ def _nearest_or_all(word: str, known: Collection[str]) -> str:
 
 def text_of(fields: Fields, key: str) -> str:
     """Missing and null are empty."""
-    value = fields.get(key)
+    value = fields.get(key, "")
+    if type(value) is str and value.isascii():
+        return value
     return "" if value is None else _text(value, key)
 
 

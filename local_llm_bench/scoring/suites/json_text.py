@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import math
 import re
@@ -37,9 +38,7 @@ def _number(text: str) -> float:
     value = float(text)
     if not math.isfinite(value):
         raise _RefusedError
-    if text.lstrip("-").isdigit():
-        return int(text)
-    return value
+    return int(text) if text.lstrip("-").isdigit() else value
 
 
 _DECODER = json.JSONDecoder(
@@ -70,15 +69,10 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, (dict, list)) else []
+    level = [value]
     for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-    return bool(level)
+        level = gc.get_referents(*level)  # what the lists and objects hold, gathered in C
+    return any(isinstance(item, (dict, list)) for item in level)
 
 
 def _syntax_error(error: json.JSONDecodeError) -> InputError:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +41,19 @@ def shipped_suites() -> list[Suite]:
     return [load_suite(name) for name in _shipped_files()]
 
 
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Reading makes many objects and no cycles, so looking for cycles only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def parse_suite(data: bytes, filename: str, folder: Path | None) -> Suite:
     """Attachments and images are looked for in `folder`. An upload has none."""
     warnings: list[str] = []

@@ -40,6 +40,8 @@ class NumberReader:
 
     def read(self, text: str) -> float | str | None:
         """The value for a number check. A fraction or a percentage stays text, to stay exact."""
+        if text[:1].isalpha():
+            return None
         if _WHOLE.fullmatch(text):
             return int(text)
         if fraction := _FRACTION.fullmatch(text):

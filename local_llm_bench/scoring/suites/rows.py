@@ -21,6 +21,7 @@ _OPTION_KEYS = frozenset({"options", *ascii_uppercase})
 _DOUBTFUL = re.compile(
     r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?)\d|[\d.,]+ \S+$|[ai]$"
 )
+_LIST_KEYS = frozenset({"tags", "attach", "images"})
 _LIST_MARK = re.compile("[,;|]")
 
 
@@ -45,8 +46,8 @@ class RowReader:
         if columns is None:
             return row
         fields = {key: row[name] for key, name in columns.items() if row[name] not in ("", None)}
-        for key in ("tags", "attach", "images"):
-            if isinstance(fields.get(key), (str, int)):
+        for key in _LIST_KEYS.intersection(fields):
+            if isinstance(fields[key], (str, int)):
                 fields[key] = list(_items(str(fields[key]), key))
         if "expected" in columns:
             self._add_check(fields)
@@ -80,8 +81,7 @@ class RowReader:
         return columns
 
     def _add_check(self, fields: Fields) -> None:
-        value, name = fields.pop("expected", ""), plain_name(text_of(fields, "check"))
-        fields.pop("check", None)
+        value, name = fields.pop("expected", ""), fields.pop("check", "")
         if "expect" in fields:
             raise InputError("it has both an expect and an expected value. Keep one.")
         prompt = text_of(fields, "prompt")
@@ -92,7 +92,7 @@ class RowReader:
             prompt = fields["prompt"] = _with_options(prompt, fields)
         reference: str | None = None
         if name:
-            expect, reference = named_check(name, value, prompt, self._numbers)
+            expect, reference = named_check(plain_name(str(name)), value, prompt, self._numbers)
         elif isinstance(value, dict):
             expect = value
         else:

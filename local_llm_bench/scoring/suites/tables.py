@@ -65,16 +65,29 @@ def _split(text: str, separator: str) -> Iterator[_Row]:
     """
     ends = re.escape(separator) + "\n"
     cell = re.compile(f'(?: *"([^"]*(?:""[^"]*)*)" *|([^{ends}]*))([{ends}])')
-    number, cells = 1, []
-    for match in cell.finditer(text):
+    number = start = 0
+    while start < len(text):
+        number += 1
+        end = text.index("\n", start)
+        if '"' in (line := text[start:end]):
+            cells, start = _cells_with_quotes(cell.finditer(text, start))
+        else:
+            cells, start = [*map(str.strip, line.split(separator))], end + 1
+        if any(cells):
+            yield number, cells
+
+
+def _cells_with_quotes(matches: Iterator[re.Match[str]]) -> tuple[list[str], int]:
+    """One row, which may span lines, and where the next begins."""
+    cells = []
+    for match in matches:
         in_quotes, bare, end = match.groups()
-        cells.append((in_quotes.replace('""', '"') if bare is None else bare).strip())
-        if bare and cells[-1].startswith('"') and bare.count('"') % 2:
-            cells[-1] = _Unclosed(cells[-1])
+        cell = (in_quotes.replace('""', '"') if bare is None else bare).strip()
+        unclosed = bare and cell.startswith('"') and cell.count('"') % 2
+        cells.append(_Unclosed(cell) if unclosed else cell)
         if end == "\n":
-            if any(cells):
-                yield number, cells
-            number, cells = number + 1, []
+            break
+    return cells, match.end()
 
 
 class _Unclosed(str):
