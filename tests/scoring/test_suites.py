@@ -59,7 +59,7 @@ def test_a_mode_may_grade_cases_that_have_only_settings():
         ({"prompt": " "}, "prompt is missing or empty"),
         ({"prompt": 5}, "prompt should be text"),
         ({"prompt": "\ud83d"}, "half of a \\u escape"),
-        ({"ID": "c"}, "differ only in case"),
+        ({"expect": {"number": 1, "Number": 2}}, "differ only in case"),
         ({"max_tokens": 0}, "whole number above 0"),
         ({"max_tokens": True}, "whole number above 0"),
         ({"attach": ["notes.txt"]}, "an upload has no folder"),

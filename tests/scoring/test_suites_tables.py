@@ -107,7 +107,7 @@ def test_the_clean_table_and_its_json_lines():
         ("FALSE", {"first": ["false", "true"]}),
         ("Paris.", {"contains": "Paris"}),
         *((text, {"contains": text}) for text in ("U.S.", "007", "1.2.3", "2,3,5", "K", "Na")),
-        *((text, {"contains": text}) for text in ("12 Angry Men", "2024-01-02")),
+        *((text, {"contains": text}) for text in ("12 Angry Men", "2024-01-02", "$3m")),
     ],
 )
 def test_the_check_follows_from_the_value(value, expect):
@@ -195,7 +195,7 @@ def test_a_row_may_name_its_check(check, value, expect, reference):
         ("prompt,expected\nWhat?,about 391", "word for word"),
         ("prompt,expected\nWhat?," + "word " * 20, "word for word"),
         ("prompt,expected\nWhat?,1\nTotal,1", "Row 3 is left out"),
-        (SAVED["cp1252"], "Windows-1252"),
+        ("prompt,expected\n„Süß“ heißt?,sweet".encode("cp1252"), "Windows-1252"),
     ],
 )
 def test_what_was_assumed_is_said(content, warning):

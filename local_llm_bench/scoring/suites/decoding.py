@@ -92,8 +92,8 @@ def _unmarked_utf16(data: bytes) -> str | None:
 
 
 def _mostly_utf8(data: bytes) -> bool:
-    """Windows-1252 text forms a UTF-8 sequence only by rare accident."""
+    """Windows-1252 text forms a UTF-8 sequence only by rare accident, such as `ß“`."""
     text = data.decode("utf-8", "replace")
     broken = text.count("\ufffd")
     sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return sound * 10 >= broken
+    return sound >= broken

@@ -9,7 +9,7 @@ from typing import Any
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.checks import validate
-from local_llm_bench.scoring.suites.fields import quoted, tidy_number
+from local_llm_bench.scoring.suites.fields import quoted
 from local_llm_bench.scoring.suites.json_text import json_values
 from local_llm_bench.scoring.suites.numbers import NumberReader, written_out
 

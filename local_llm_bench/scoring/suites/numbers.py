@@ -15,8 +15,9 @@ _LONGEST = 100  # characters
 _CURRENCY = "[$€£¥₹]"
 _UNIT = "%|°[CF]?|[kcm]?m|[km]?g|m?[lL]|km/h|mph|lbs?|oz|ft|min|ms|USD|EUR|GBP"
 _WRITTEN = re.compile(
-    rf"(?P<sign>[-+]?)(?:{_CURRENCY} ?)?(?P<late_sign>-?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)"
-    rf"(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)(?: ?(?:{_CURRENCY}|{_UNIT}))?\.?"
+    rf"(?P<sign>[-+]?)(?P<money>{_CURRENCY} ?)?(?P<late_sign>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"
+    rf"(?(money)|(?: ?(?:{_CURRENCY}|{_UNIT}))?)\.?"  # the m of $3m is no unit
 )
 _FRACTION = re.compile(r"([-−]?)(?:(\d{1,15}) )?(\d{1,15})/([1-9]\d{0,14})")
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,20}")
