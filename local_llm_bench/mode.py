@@ -138,6 +138,8 @@ class Scoring:
     alone_in_mode: bool = False
     # Grades a row some other way, or returns None to have its answer graded as usual.
     grade: Callable[[Run, Case, str, Grader], Grade | None] | None = None
+    # The calls that a row rests on: they are its cost, and if one broke, it is unscored.
+    calls: Callable[[Run, str], list[Call]] = lambda run, row: run.calls
     stages: Callable[[Run, Case, Grader], list[Stage]] | None = None
     # Counts a vote among answers some other way, or returns None for the usual count.
     vote: Callable[[Task, list[str]], str | None] | None = None

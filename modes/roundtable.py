@@ -387,5 +387,10 @@ MODE = Mode(
     prompt_label="Question",
     default_chain=lambda models: models[:3] if len(models) > 1 else models * 2,
     carried=lambda task: len(task.seats("debater")) * (task.settings["rounds"] + 1),
-    scoring=Scoring(rows=_rows, grade=grade_vote, stages=stages),
+    scoring=Scoring(
+        rows=_rows,
+        grade=grade_vote,
+        calls=lambda run, name: run.calls_at("round") + run.calls_at(name),
+        stages=stages,
+    ),
 )
