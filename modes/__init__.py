@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.mode import Mode
-from modes import blind, orchestrator, roundtable
+from modes import blind, groupchat, orchestrator, persona, roundtable, vision
 
 MODES: tuple[Mode, ...] = (
     blind.MODE,
+    vision.MODE,
     orchestrator.MODE,
     roundtable.MODE,
+    groupchat.MODE,
+    persona.MODE,
 )
 ALONE = blind.MODE  # how a model answers by itself, which every team is held against
 

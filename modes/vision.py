@@ -1,0 +1,430 @@
+"""Vision: each reader looks at the photos alone, and a final agent combines what they found."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.fields.labels import label_key, read_fields, read_json
+from local_llm_bench.fields.values import KINDS, Field, commonest, normalise
+from local_llm_bench.mode import (
+    Answer,
+    Answers,
+    Ask,
+    Mode,
+    Preset,
+    Role,
+    Scoring,
+    Setting,
+    Steps,
+    ask_all,
+    note,
+)
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
+from local_llm_bench.timing import total
+from local_llm_bench.view import formats
+from local_llm_bench.view.cards import card, chip, side_by_side
+from local_llm_bench.view.parts import badge, facts, notice, row, section, table, verbatim
+
+READ = "Read all the text in {photos}."
+READ_FIELDS = "Read these fields from {photos}."
+FORMS = {
+    "text": "",
+    "markdown": "Reply in Markdown, keeping any headings, lists and tables.",
+    "json": "Reply with a JSON object that gives each piece of information a label.",
+    "fields": "Reply with one line for each field, as name: value. "
+    "Leave the value empty if it is not there.\n\n{fields}",
+}
+
+# Readers are numbered, so that the final agent is not swayed by a model's name.
+COMBINE = """Readers each looked at {photos} alone. You see only what they wrote.
+
+{readings}
+
+Combine what they found into one reply to the request that they were given:
+{request}"""
+
+ACT = """This is what was found in {photos}:
+
+{combined}
+
+{instruction}"""
+
+PRESETS = {
+    "Receipt": "store, date:date, items:list, subtotal:money, tax:money, tip:money, total:money",
+    "Business card": "name, job title, company, phone, email, website, address",
+    "Event flyer": "event, date:date, time, venue, price:money, organiser, website",
+    "Book cover": "title, subtitle, authors:list, publisher",
+    "Nutrition label": "serving size, calories:number, total fat:number, sodium:number, "
+    "total carbohydrate:number, sugars:number, protein:number, ingredients:list",
+}
+
+
+class _Look(NamedTuple):
+    """The photos that go into one call. Its number is in the names of its steps and notes."""
+
+    number: int
+    photos: list[Photo]
+
+    @property
+    def wording(self) -> str:
+        return "the photo" if len(self.photos) == 1 else f"the {len(self.photos)} photos"
+
+    @property
+    def title(self) -> str:
+        return f"Photo {self.number}: {self.photos[0].name}"
+
+
+def _looks(task: Task) -> list[_Look]:
+    if task.settings["photo_order"] == "together":
+        return [_Look(1, task.images)]
+    return [_Look(n, [photo]) for n, photo in enumerate(task.images, 1)]
+
+
+def _fields(task: Task) -> list[Field]:
+    return [Field(*pair) for pair in task.settings["field"]]
+
+
+def _request(task: Task, look: _Look) -> str:
+    """The user's prompt word for word, and after it the form of the reply if one was chosen."""
+    fields = _fields(task)
+    opening = (READ_FIELDS if fields else READ).format(photos=look.wording)
+    listed = "\n".join(f"{f.name}{' (a list)' * (f.kind == 'list')}:" for f in fields)
+    form = FORMS[task.settings["read_as"]].format(fields=listed)
+    return "\n\n".join(filter(None, [task.prompt if task.prompt.strip() else opening, form]))
+
+
+def run(task: Task) -> Steps[Answers]:
+    looks = _looks(task)
+    one_by_one = task.settings["photo_order"] == "each"
+    calls: list[Call] = []
+    for batch in [[look] for look in looks] if one_by_one else [looks]:
+        calls += yield from _work(task, batch)
+    steps = {seat.id: ("read", seat) for seat in task.seats("reader")}
+    for seat in task.seats("final"):
+        steps["combined"] = ("combine", seat)
+        if task.settings["instruction"]:
+            steps["result"] = ("act", seat)
+    made = {(call.step, call.seat): call for call in calls}
+    return {
+        name: _joined(looks, [made.get((f"{step}/{look.number}", seat.id)) for look in looks])
+        for name, (step, seat) in steps.items()
+    }
+
+
+def _work(task: Task, looks: list[_Look]) -> Steps[list[Call]]:
+    """Each stage for all these photos before the next stage, so that a model loads once a stage."""
+    readers = task.seats("reader")
+    calls = yield from ask_all([_reading(task, seat, look) for seat in readers for look in looks])
+    readings = {look.number: calls[place :: len(looks)] for place, look in enumerate(looks)}
+    for look in looks:
+        yield from _note_readings(task, look, readings[look.number])
+    read = [look for look in looks if any(map(_has_words, readings[look.number]))]
+    if not (read and task.seats("final")):
+        return calls
+
+    (final,) = task.seats("final")
+    combined = yield from ask_all(
+        [_combining(task, final, look, readings[look.number]) for look in read]
+    )
+    acts = []
+    for look, call in zip(read, combined):
+        if not _has_words(call):
+            continue
+        yield from _note_combined(task, look, readings[look.number], call)
+        # A call of its own, or a translation or a sum would take the place of the combined text.
+        if instruction := task.settings["instruction"]:
+            prompt = ACT.format(photos=look.wording, combined=_told(call), instruction=instruction)
+            acts.append(Ask(final, task.messages(prompt), f"act/{look.number}"))
+    return calls + combined + ((yield from ask_all(acts)) if acts else [])
+
+
+def _reading(task: Task, seat: Seat, look: _Look) -> Ask:
+    messages = task.messages(_request(task, look))
+    messages[-1]["images"] = [photo.id for photo in look.photos]
+    return Ask(seat, messages, f"read/{look.number}")
+
+
+def _combining(task: Task, seat: Seat, look: _Look, readings: list[Call]) -> Ask:
+    told = "\n\n".join(
+        f"Reader {n}:\n{_told(call)}" for n, call in enumerate(filter(_has_words, readings), 1)
+    )
+    prompt = COMBINE.format(photos=look.wording, readings=told, request=_request(task, look))
+    return Ask(seat, task.messages(prompt), f"combine/{look.number}")
+
+
+def _has_words(call: Call) -> bool:
+    return call.has_text and bool(call.text.strip())
+
+
+def _told(call: Call) -> str:
+    return call.text.strip() + (" (cut off here)" if call.finish in CUT else "")
+
+
+def _joined(looks: list[_Look], calls: list[Call | None]) -> Answer:
+    """One answer for all the photos. It ended as badly as its worst part."""
+    endings = [call.finish if call else "failed" for call in calls]
+    trouble = [finish for finish in (*BROKEN, *CUT) if finish in endings]
+    texts = [call.text if call else "" for call in calls]
+    if len(looks) > 1:
+        texts = [f"{look.title}\n{text.strip()}" for look, text in zip(looks, texts)]
+    return Answer("\n\n".join(texts), trouble[0] if trouble else "answered")
+
+
+def _values(task: Task, call: Call) -> dict[str, str] | None:
+    return read_fields(_fields(task), call.text, call.finish in CUT) if call.has_text else None
+
+
+def _note_readings(task: Task, look: _Look, readings: list[Call]) -> Steps[None]:
+    if task.settings["read_as"] == "json":
+        broken = [c.seat for c in readings if c.has_text and read_json(c.text) is None]
+        yield from note(f"not_json/{look.number}", broken)
+    if fields := _fields(task):
+        values = {call.seat: _values(task, call) for call in readings}
+        yield from note(f"fields/{look.number}", values)
+        majority = {field.name: _count(field, values) for field in fields}
+        yield from note(f"majority/{look.number}", majority)
+
+
+def _count(field: Field, values: dict[str, dict[str, str] | None]) -> dict[str, Any]:
+    given = {seat: read[field.name] for seat, read in values.items() if read and field.name in read}
+    leaders, votes = commonest(field, given.values())
+    value = leaders[0] if len(leaders) == 1 else None
+    return {"value": value, "votes": votes, "tied": leaders if len(leaders) > 1 else []}
+
+
+def _note_combined(task: Task, look: _Look, readings: list[Call], combined: Call) -> Steps[None]:
+    if _fields(task):
+        yield from note(f"combined_fields/{look.number}", _values(task, combined))
+    theirs, closeness = _terms(task, combined), {}
+    for call in filter(_has_words, readings):
+        own = _terms(task, call)
+        shared, both = sum((own & theirs).values()), sum((own + theirs).values())
+        closeness[call.seat] = round(2 * shared / both, 4) if own and theirs else None
+    yield from note(f"closeness/{look.number}", closeness)
+
+
+def _terms(task: Task, call: Call) -> Counter[object]:
+    """What closeness counts: a text's words, or its fields' values, as all share the labels."""
+    if not (fields := _fields(task)):
+        return Counter(re.findall(r"[\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_]+", call.text.casefold()))
+    values = _values(task, call) or {}
+    given = [(field, values[field.name]) for field in fields if values.get(field.name)]
+    return Counter((field.name, normalise(field, value) or value) for field, value in given)
+
+
+def vote(task: Task, texts: list[str]) -> str | None:
+    """The commonest value of each field, a line each. A field without one is not left empty."""
+    if not (fields := _fields(task)):
+        return None
+    values = {str(n): read_fields(fields, text) for n, text in enumerate(texts)}
+    lines = []
+    for field in fields:
+        count = _count(field, values)
+        undecided = "(a tie)" if count["tied"] else "(no reading)"
+        lines.append(f"{field.name}: {undecided if count['value'] is None else count['value']}")
+    return "\n".join(lines)
+
+
+def check(task: Task) -> None:
+    keys = [label_key(field.name) for field in _fields(task)]
+    if task.settings["read_as"] == "fields" and not keys:
+        raise InputError("There are no fields to read. Add one, such as total:money.")
+    if task.settings["read_as"] != "fields" and keys:
+        raise InputError("Fields are only read as custom fields. Add --read-as fields.")
+    for field, key in zip(_fields(task), keys):
+        if not key or len(field.name) > 60 or not field.name.isprintable():
+            raise InputError(
+                f"{field.name[:60]!r} cannot name a field. Use a few words, on one line."
+            )
+        if keys.count(key) > 1:
+            raise InputError(f"The field {field.name!r} is listed twice. Remove one.")
+
+
+def view(run: Run) -> list[Node]:
+    looks = _looks(run)
+    titles = [look.title for look in looks] if len(looks) > 1 else ["Findings"]
+    blocks = [section(title, *_findings(run, look)) for title, look in zip(titles, looks)]
+    return [*blocks, section("Time", _times(run))]
+
+
+def summary(run: Run) -> list[Node]:
+    looks, nodes = _looks(run), []
+    for look in looks:
+        if found := [*_grid(run, look), *_remarks(run, look), *_closeness(run, look)]:
+            nodes += [section(look.title, *found)] if len(looks) > 1 else found
+    return [*nodes, _times(run)]
+
+
+def _findings(run: Run, look: _Look) -> list[Node]:
+    figures = [
+        h("figure", h("img", src=f"/api/images/{p.id}", alt=p.name), h("figcaption", p.name))
+        for p in look.photos
+    ]
+    readers = [_card(run, seat, f"read/{look.number}") for seat in run.seats("reader")]
+    nodes = [h("div.photos", *figures), *_grid(run, look), side_by_side(*readers)]
+    nodes += _remarks(run, look)
+    for seat in run.seats("final"):
+        nodes += [_card(run, seat, f"combine/{look.number}", "Combined"), *_closeness(run, look)]
+        if instruction := run.settings["instruction"]:
+            call, asked = run.call_at(f"act/{look.number}"), h("div.asked", verbatim(instruction))
+            nodes.append(card(run, seat, call, title="Result", asked=asked, kind="final"))
+    return nodes
+
+
+def _card(run: Run, seat: Seat, step: str, title: str = "") -> Node:
+    """Text that was read keeps its lines, which Markdown would run together."""
+    call, form = run.call_at(step, seat.id), run.settings["read_as"]
+    as_read = form != "markdown" and not (form == "text" and run.prompt.strip())
+    content = verbatim(call.text.strip()) if as_read and call and _has_words(call) else None
+    kind = "final" if title and not run.settings["instruction"] else "wide"
+    return card(run, seat, call, title=title, content=content, folded=kind == "wide", kind=kind)
+
+
+def _grid(run: Run, look: _Look) -> list[Node]:
+    if (majority := run.notes.get(f"majority/{look.number}")) is None:
+        return []
+    columns = dict(run.notes[f"fields/{look.number}"])
+    readers = len(columns)
+    if (key := f"combined_fields/{look.number}") in run.notes:
+        columns["Final agent"] = run.notes[key]
+    rows = []
+    for field in _fields(run):
+        count = majority[field.name]
+        cells = [_cell(field, (values or {}).get(field.name), count) for values in columns.values()]
+        rows.append(row(h("th", field.name, scope="row"), _picked(count, readers), *cells))
+    return [table(["Field", "Most common", *columns], rows, kind="fields")]
+
+
+def _picked(count: dict[str, Any], readers: int) -> Node:
+    if count["value"] is None:
+        return badge("tie", "warn") if count["tied"] else formats.UNKNOWN
+    votes = h("span.muted", f" ({count['votes']} of {readers})")
+    return h("td", h("strong", count["value"] or "(empty)"), votes)
+
+
+def _cell(field: Field, value: str | None, count: dict[str, Any]) -> Node:
+    if value is None:
+        return h("td.muted", formats.UNKNOWN)
+    shown, key = formats.excerpt(value, 300) or "(empty)", normalise(field, value)
+    if key is None:
+        wanted = "date" if field.kind == "date" else "number"
+        return h("td.differs", shown, h("small", f" (not one {wanted})"))
+    if count["value"] is not None and key != normalise(field, count["value"]):
+        return h("td.differs", shown, h("small", " (differs)"))
+    return h("td" if value else "td.muted", shown)
+
+
+def _remarks(run: Run, look: _Look) -> list[Node]:
+    """The replies that code could not read."""
+    calls = run.calls_at(f"read/{look.number}")
+    values = run.notes.get(f"fields/{look.number}", {})
+    unread = [c.seat for c in calls if c.has_text and values.get(c.seat, True) is None]
+    if run.notes.get(f"combined_fields/{look.number}", True) is None:
+        unread.append("the final agent")
+    problems = {"No fields": unread, "No valid JSON": run.notes.get(f"not_json/{look.number}")}
+    return [
+        notice(f"{what} could be read in the reply of {', '.join(seats)}.", "warn")
+        for what, seats in problems.items()
+        if seats
+    ]
+
+
+def _closeness(run: Run, look: _Look) -> list[Node]:
+    shares = run.notes.get(f"closeness/{look.number}", {})
+    if all(share is None for share in shares.values()):
+        return []
+    rows = [row(chip(run, seat), h("td.num", formats.percent(n))) for seat, n in shares.items()]
+    counted = "filled fields" if _fields(run) else "words"
+    caveat = f"The share of {counted} in common. It shows agreement, not who is right."
+    return [table(["Reader", "Match with the combined text"], rows), h("p.footnote.muted", caveat)]
+
+
+def _times(run: Run) -> Node:
+    """Counted from the start of the first call, since a job may first wait for its turn."""
+    ends = [(call, call.timing.ended_s) for call in run.calls if call.timing.ended_s is not None]
+    starts = [end - (c.timing.seconds or 0) - (c.timing.load_s or 0) for c, end in ends]
+    began = min(starts, default=0)
+    last = "act" if run.settings["instruction"] else "combine"
+    result = f"{last if run.seats('final') else 'read'}/"
+    results = [end - began for call, end in ends if call.has_text and call.step.startswith(result)]
+    whole = max(end for _, end in ends) - began if ends and run.status != "running" else None
+    warm = bool(ends) and all(call.timing.cold is False for call, _ in ends)
+    loading = formats.seconds(total(call.timing.load_s for call in run.calls))
+    return facts(
+        [
+            ("Time to first result", formats.seconds(min(results, default=None))),
+            ("Total time", formats.seconds(whole)),
+            ("Loading time", "none: already in memory" if warm else loading),
+        ]
+    )
+
+
+def _preset(name: str, listed: str) -> Preset:
+    fields = [list(Field(*entry.split(":"))) for entry in listed.split(", ")]
+    return Preset(name, settings={"read_as": "fields", "field": fields})
+
+
+MODE = Mode(
+    name="vision",
+    title="Vision",
+    about="Each model reads your photos alone, and a final agent combines what they found.",
+    roles=(Role("reader", "Reader", needs="vision"), Role("final", "Final agent", place="apart")),
+    settings=(
+        Setting(
+            "read_as",
+            "Read as",
+            "choice",
+            "text",
+            "The form of each reply.",
+            choices={
+                "text": "Plain text",
+                "markdown": "Markdown",
+                "json": "JSON",
+                "fields": "Custom fields",
+            },
+        ),
+        Setting(
+            "field",
+            "Fields",
+            "pairs",
+            [],
+            "A field to read, and its type.",
+            choices=KINDS,
+            when={"read_as": ["fields"]},
+        ),
+        Setting(
+            "photo_order",
+            "Several photos",
+            "choice",
+            "batch",
+            "How several photos are read.",
+            choices={"together": "All at once", "batch": "Batch", "each": "Photo by photo"},
+        ),
+        Setting(
+            "instruction",
+            "Instruction for the final agent",
+            "text",
+            "",
+            "What the final agent does with the combined text.",
+        ),
+    ),
+    presets=tuple(_preset(name, listed) for name, listed in PRESETS.items()),
+    run=run,
+    view=view,
+    summary=summary,
+    check=check,
+    prompt_label="Prompt (leave empty to read the text)",
+    prompt_needed=False,
+    photos=8,
+    default_chain=lambda models: models[:3],
+    carried=lambda task: len(task.seats("reader")),
+    scoring=Scoring(
+        rows=lambda task: ["result" if task.settings["instruction"] else "combined"],
+        alone_in_mode=True,
+        vote=vote,
+    ),
+)
