@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
+import struct
+from collections.abc import Iterator
 from pathlib import Path
 
 from local_llm_bench.errors import InputError, NotFoundError
@@ -13,6 +15,18 @@ from local_llm_bench.record import Photo
 MAX_PHOTO = 20 << 20
 MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "webp": "image/webp"}
 _ID = re.compile(r"[0-9a-f]{32}\.(png|jpg|webp)")
+_JPEG_MARKER = re.compile(rb"(\xff[\xc0-\xcf\xda-\xfe])(..)", re.S)
+_MOST_PARTS = 200_000  # far more than a real photo has; it bounds the time on one that is not
+_STARTS = {"png": rb"\x89PNG\r\n\x1a\n", "jpg": rb"\xff\xd8\xff", "webp": rb"RIFF....WEBP"}
+_REFUSED = {
+    "an AVIF image": rb"....ftyp(?:avi[fs]|mif1.{4,20}avif)",
+    "a HEIC image": rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)",
+    "a GIF image": rb"GIF8[79]a",
+    "a TIFF image": rb"II[*+]\0|MM\0[*+]",
+    "a BMP image": rb"BM....\0\0\0\0",
+    "a PDF document": rb"%PDF-",
+    "an SVG drawing": rb"(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!--|!DOCTYPE svg).*)?<svg\b",
+}
 
 
 class Album:
@@ -54,7 +68,12 @@ class Album:
 
     def warnings(self, photo: Photo) -> list[str]:
         """What the user should know before a model sees this photo as it is."""
-        return []
+        if _orientation(self.read(photo.id), photo.id) not in range(2, 9):
+            return []
+        return [
+            f"{photo.name} is stored turned or mirrored, with an EXIF tag that a model may ignore. "
+            "Save an upright copy, or add it on the page, which turns it."
+        ]
 
 
 def media_type(photo_id: str) -> str:
@@ -62,10 +81,71 @@ def media_type(photo_id: str) -> str:
 
 
 def _ending(data: bytes, name: str) -> str:
-    if data.startswith(b"\x89PNG\r\n\x1a\n"):
-        return "png"
-    if data.startswith(b"\xff\xd8\xff"):
-        return "jpg"
-    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
-        return "webp"
+    if not data:
+        raise InputError(f"{name} is empty. Copy or export it again.")
+    if ending := _recognised(_STARTS, data):
+        if not _is_whole(data, ending):
+            raise InputError(f"{name} is cut short or damaged. Copy or export it again.")
+        return ending
+    if refused := _recognised(_REFUSED, data):
+        raise InputError(f"{name} is {refused}, which cannot be used. Convert it to PNG or JPEG.")
     raise InputError(f"{name} is not a PNG, JPEG or WebP image. Convert it to one of those.")
+
+
+def _recognised(starts: dict[str, bytes], data: bytes) -> str | None:
+    return next(
+        (kind for kind, start in starts.items() if re.match(start, data[:1024], re.S)), None
+    )
+
+
+def _is_whole(data: bytes, ending: str) -> bool:
+    """Whether the image's end is there. More may follow it, as a motion photo's video does."""
+    if ending == "webp":
+        return 20 < int.from_bytes(data[4:8], "little") + 8 <= len(data)
+    if ending == "png":
+        return any(kind == b"IEND" for kind, _, _ in _parts(data, ending))
+    # A thumbnail in the metadata has an end marker of its own, so look only after the scan begins.
+    scan = next((start for kind, start, _ in _parts(data, ending) if kind == b"\xff\xda"), None)
+    return scan is not None and data.find(b"\xff\xd9", scan) >= 0
+
+
+def _parts(data: bytes, ending: str) -> Iterator[tuple[bytes, int, int]]:
+    """Each chunk or segment's kind, and where its content starts and ends."""
+    at = {"png": 8, "jpg": 2, "webp": 12}[ending]
+    for _ in range(_MOST_PARTS):
+        if at + 8 > len(data):
+            return
+        if ending == "png":
+            size, kind = struct.unpack_from(">I4s", data, at)
+            start, padding = at + 8, 4
+        elif ending == "webp":
+            kind, size = struct.unpack_from("<4sI", data, at)
+            start, padding = at + 8, size % 2
+        elif marker := _JPEG_MARKER.search(data, at):
+            kind, size = marker[1], max(int.from_bytes(marker[2], "big") - 2, 0)
+            start, padding = marker.end(), 0
+        else:
+            return
+        at = start + size + padding
+        if at <= len(data):
+            yield kind, start, start + size
+
+
+def _orientation(data: bytes, photo_id: str) -> int | None:
+    """The EXIF orientation: 1 is upright, and 2 to 8 are turned or mirrored."""
+    for kind, start, end in _parts(data, photo_id.rpartition(".")[2]):
+        if kind in (b"\xff\xe1", b"eXIf", b"EXIF"):
+            tiff = data[start:end].removeprefix(b"Exif\0\0")
+            if order := {b"II": "<", b"MM": ">"}.get(tiff[:2]):
+                return _orientation_tag(tiff, order)
+    return None
+
+
+def _orientation_tag(tiff: bytes, order: str) -> int | None:
+    try:
+        (table,) = struct.unpack_from(f"{order}I", tiff, 4)
+        (count,) = struct.unpack_from(f"{order}H", tiff, table)
+        tags = (struct.unpack_from(f"{order}H6xH", tiff, table + 2 + 12 * n) for n in range(count))
+        return next((value for tag, value in tags if tag == 0x0112), None)
+    except struct.error:
+        return None

@@ -7,8 +7,8 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.fields.labels import label_key, read_fields, read_json
-from local_llm_bench.fields.values import KINDS, Field, commonest, normalise
+from local_llm_bench.fields.labels import read_fields, read_json
+from local_llm_bench.fields.values import KINDS, Field, check_names, commonest, normalise
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -230,18 +230,12 @@ def vote(task: Task, texts: list[str]) -> str | None:
 
 
 def check(task: Task) -> None:
-    keys = [label_key(field.name) for field in _fields(task)]
-    if task.settings["read_as"] == "fields" and not keys:
+    fields = _fields(task)
+    if task.settings["read_as"] == "fields" and not fields:
         raise InputError("There are no fields to read. Add one, such as total:money.")
-    if task.settings["read_as"] != "fields" and keys:
+    if task.settings["read_as"] != "fields" and fields:
         raise InputError("Fields are only read as custom fields. Add --read-as fields.")
-    for field, key in zip(_fields(task), keys):
-        if not key or len(field.name) > 60 or not field.name.isprintable():
-            raise InputError(
-                f"{field.name[:60]!r} cannot name a field. Use a few words, on one line."
-            )
-        if keys.count(key) > 1:
-            raise InputError(f"The field {field.name!r} is listed twice. Remove one.")
+    check_names(fields)
 
 
 def view(run: Run) -> list[Node]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from local_llm_bench.fields.values import Field, normalise
+from local_llm_bench.fields.values import Field, label_key, normalise
 
 _BULLET = r"(?:[-*•+]|\d{1,2}[.)]) "
 # What comes before a label, so that "total" is not found in "sub total" or "grand total".
@@ -48,11 +48,6 @@ def read_json(reply: str) -> Any:
         return decoder.raw_decode(reply, start.start())[0] if start else None
     except (ValueError, RecursionError):
         return None
-
-
-def label_key(name: str) -> str:
-    """Equal for "Store name", "store_name" and "storeName"."""
-    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _in_json(fields: Sequence[Field], reply: str) -> Iterator[tuple[Field, str]]:

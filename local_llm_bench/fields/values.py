@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from local_llm_bench.errors import InputError
 from local_llm_bench.fields.dates import date_key
 
 KINDS = {"text": "Text", "number": "Number", "date": "Date", "money": "Money", "list": "List"}
@@ -24,6 +26,21 @@ _AMOUNT = r"\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.]
 class Field(NamedTuple):
     name: str
     kind: str = "text"
+
+
+def label_key(name: str) -> str:
+    """Equal for "Store name", "store_name" and "storeName"."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def check_names(fields: Sequence[Field]) -> None:
+    """Raise InputError unless each field can be told by its label in a reply."""
+    keys = Counter(label_key(field.name) for field in fields)
+    for name, _ in fields:
+        if not label_key(name) or len(name) > 60 or not name.isprintable():
+            raise InputError(f"{name[:60]!r} cannot name a field. Use a few words, on one line.")
+        if keys[label_key(name)] > 1:
+            raise InputError(f"The field {name!r} is listed twice. Remove one.")
 
 
 def normalise(field: Field, value: str) -> str | None:

@@ -27,6 +27,7 @@ _CHECKS = {
     "sentences": "form.sentences",
     "question_at": "form.question_at",
     "no_letter": "form.no_letter",
+    "fields": "fields.fields",
     "all": "groups.all_of",
     "any": "groups.any_of",
 }
