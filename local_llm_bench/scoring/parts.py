@@ -23,8 +23,9 @@ _GRAND_TOTAL = re.compile(
     r"|add(?:ing)? (?:them|these|all|up|the))\b",
     re.I,
 )
-_TOTAL_CLAUSE = re.compile(
-    r"(?:[,;]| and) (?=(?:(?:and|so|for|giving|making|which makes) )?(?:the |an? |their |in )?"
+_CLAUSE_END = re.compile(
+    r"\n|(?:[,;]| and) (?=(?:(?:and|so|for|giving|making|which makes) )?(?:the |an? |their |in "
+    r"|\")?"
     r"(?:grand )?(?:total|sum|altogether)\b)",
     re.I,
 )
@@ -57,12 +58,16 @@ def grade_part(
     return found
 
 
-def grade_total(total: float, text: str, question: str) -> Checked:
-    """Grade the text from where it last gives a total; all of it, if it never speaks of one."""
-    body = plain(abridged(split_thinking(text)[1]))
-    starts = [start for start, end in _clauses(body) if _TOTAL.search(body, start, end)]
-    for start in [*reversed(starts[-3:]), 0]:
-        found = as_checked("total", grade({"number": total}, body[start:], question))
+def grade_total(total: float, text: str, question: str, parts: Sequence[Part] = ()) -> Checked:
+    """Grade the last total that the text gives. With `parts`, their subtotals are passed over."""
+    answer = split_thinking(text)[1]
+    try:
+        rest = _stretches(parts, answer)[-1]
+    except PatternError as error:
+        return Checked("total", None, None, f"total: {error}")
+    starts = [start for start, end in _clauses(rest) if _TOTAL.search(rest, start, end)]
+    for stretch in [*(rest[start:] for start in reversed(starts[-3:])), rest, answer]:
+        found = as_checked("total", grade({"number": total}, stretch, question))
         if found.extracted is not None:
             break
     found.reason = f"total: {found.reason}"
@@ -76,12 +81,12 @@ def grade_case(case: Case, answer: str, context: Context = _DEFAULT) -> Grade:
     if not case.parts and case.total is None:
         return whole
     found = [grade_part(part, case.parts, answer, question, context) for part in case.parts]
-    total = [] if case.total is None else [grade_total(case.total, answer, question)]
+    total = [] if case.total is None else [grade_total(case.total, answer, question, case.parts)]
     return combine([*whole.checks, *total, *found])
 
 
-def _stretches(parts: list[Part], raw: str) -> list[str]:
-    """What the text says about each part: from where it names one to where it moves on."""
+def _stretches(parts: Sequence[Part], raw: str) -> list[str]:
+    """What the text says about each part, from naming it to moving on; and last, all the rest."""
     text = plain(_by_rows(abridged(raw)))
     named = sorted(
         (start, end, index)
@@ -90,26 +95,29 @@ def _stretches(parts: list[Part], raw: str) -> list[str]:
     )
     if not named:
         items = _ITEM.findall(raw)
-        return items if len(items) == len(parts) > 1 else [raw.strip()] * len(parts)
-    said: list[list[str]] = [[] for _ in parts]
-    owner = None
+        return [*(items if len(items) == len(parts) > 1 else [raw.strip()] * len(parts)), text]
+    said: list[list[str]] = [[] for _ in range(len(parts) + 1)]
+    one_part_only = len({index for _, _, index in named}) == 1
+    owner = -1
     for start, end in _clauses(text):
         here = named[bisect_left(named, (start,)) : bisect_left(named, (end,))]
-        several = len({index for _, _, index in here}) > 1
-        if (several or not here) and _GRAND_TOTAL.match(text, start, end):
-            owner = None
-        elif here:
-            for owner, piece in _shares(text, start, end, here):
-                said[owner].append(piece)
-        elif owner is not None:
-            said[owner].append(text[start:end])
+        clause = text[start:end]
+        adds_all = (
+            all(said[:-1]) and clause.count("+") == len(parts) - 1 > 0 and start > named[-1][0]
+        )
+        about_one = one_part_only or len({index for _, _, index in here}) == 1
+        if not about_one and (adds_all or _GRAND_TOTAL.match(clause)):
+            owner, here = -1, []
+        shares = list(_shares(text, start, end, here)) if here else [(owner, clause)]
+        for owner, piece in shares:
+            said[owner].append(piece)
     return ["\n\n".join(pieces) for pieces in said]
 
 
 def _clauses(text: str) -> Iterator[tuple[int, int]]:
     """Lines and sentences, with a closing "for a total of" split off."""
     for start, end in sentence_spans(text):
-        for cut in re.compile(rf"\n|{_TOTAL_CLAUSE.pattern}", re.I).finditer(text, start, end):
+        for cut in _CLAUSE_END.finditer(text, start, end):
             yield start, cut.start()
             start = cut.end()
         yield start, end

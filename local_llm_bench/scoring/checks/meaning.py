@@ -6,6 +6,7 @@ from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks.check import Reply, brief, check, is_text
 from local_llm_bench.scoring.reading import phrases
 from local_llm_bench.scoring.reading.choices import settled_choice
+from local_llm_bench.scoring.reading.ignorance import admission
 
 _PHRASES = "a phrase or a list of phrases, in quotes"
 
@@ -76,7 +77,7 @@ def not_contains(value: str | list[str], reply: Reply) -> Checked:
 
 @check("the value true", lambda value: value is True)
 def admits_unknown(_: bool, reply: Reply) -> Checked:
-    found = phrases.admission(reply.text)
+    found = admission(reply.text)
     if found is None:
         return Checked("admits_unknown", False, None, "answers instead of saying it doesn't know")
     return Checked("admits_unknown", True, brief(found), "says that it doesn't know")

@@ -19,23 +19,32 @@ from local_llm_bench.scoring.reading.question import Question, read_question
 _OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
 _LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")
 _DECLARES = re.compile(
-    rf"(?:{stance.ANSWER_LABEL}|⟦|\b(?:choose|pick|select|chose|go(?:ing)? with|i'd say)"
+    rf"(?:{stance.ANSWER_LABEL}|⟦|\b(?:choose|pick|select|chose|go(?:ing)? with|i'd say|leaves)"
     r"|\b(?:correct|right|best|closest|final|my)\b[\w ]{0,30}?(?::| is| be| to)"
-    r"|\b(?:option|choice)\"?(?::| is))"
+    r"|\b(?:option|choice)\"?(?::| is| (?:with|that|which) [\w ]{1,50} is))"
     r"(?:\W{1,4}(?:option|choice|letter|answer|definitely|clearly|probably|likely|most|therefore"
     r"|actually|indeed|the|either))*[\s:\"'(\[$]*\Z"
 )
 _AFFIRMED = re.compile(
-    r"[)\]]?(?:[^.\n]{0,40}?[,)])? (?:is|would be|seems) (?:the )?(?:most |only )?"
+    r"[)\]]?(?:[^.\n]{0,40}?[,)])? (?:is|would be|seems) (?:the )?(?:most |more |only )?"
     r"(?:correct|right|best|answer|closest|accurate|appropriate)\b"
+    r"|[^.\n]{0,60}, so (?:it|this|that) is (?:the )?(?:correct|right|answer)"
     r"|[.)\]:][^.\n]{0,60}[-:(—.] ?(?:this is )?(?:correct|right|yes)\b|[^\n]{0,60}[✓✔✅]"
 )
 _NAMED = re.compile(r"\b(?:option|choice|letter|answer)s? [\"'(]?\Z")
 _INTRODUCED = re.compile(
     r"(?:\b(?:is|be|it's|that's|so|thus|therefore|hence|say|think|mean|meant|or|and|nor|but|not"
-    r"|either|maybe|perhaps|probably|leaves|leaving|with|that|actually|wait)|[,:—-]) ?[\"']?\Z"
+    r"|either|maybe|perhaps|probably|leaving|between|both|with|that|actually|wait)"
+    r"|[,:—-]) ?[\"']?\Z"
 )
 _PROSE = re.compile(r" (?!(?:is|or|and|because|since|as|seems|would|was|fits|matches)\b)[\w\"$]|'")
+_SYMBOL = re.compile(
+    r" ?=|\(| is the (?!\w+est|most|only|one|correct|right|answer)\w+(?:,| of the)"
+)
+_SECOND_CLAUSE = re.compile(r"(?:, and|, while|, whereas|, followed by|;| because| than) ")
+_LINE_START = re.compile(r"(?:\A|\n)\(?\Z")
+_OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")
+_SUPPOSED = re.compile(r"^(?:if|had) .*would be")
 _RIVALS = re.compile(
     r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly))"
     r"(?: (?:maybe|perhaps|possibly|option))* ?[(\[]?",
@@ -111,24 +120,29 @@ def _letters(text: str, options: dict[str, str], question: Question) -> list[_Le
         if letter not in (options or "ABCDEFGHIJ"):
             continue
         lead, rest = text[max(0, start - 80) : start].lower(), text[end : end + 80].lower()
-        bracketed = lead[-1:] in ("(", "[") and rest[:1] in (")", "]") and not lead[-2:-1].isalnum()
         declared = bool(_DECLARES.search(lead))
-        prose = bool(_PROSE.match(rest)) and (letter in "AI" or match[0].islower())
-        if prose and not _NAMED.search(lead):
-            words = squeezed(options.get(letter, ""))[:12]
-            if not (match[0].isupper() and declared and words and squeezed(rest).startswith(words)):
-                continue
         opens = not stance.before(text, start).strip(" \"'(")
-        if match[0].islower() and not (
-            bracketed or declared or len(text) < 4 or rest[:1] == ")" and opens
+        marked = rest[:1] in (")", "]") and (opens or bool(_OPEN_BRACKET.search(lead)))
+        if match[0].islower() and not (marked or declared or len(text) < 4):
+            continue
+        if not _NAMED.search(lead) and _is_a_word(match[0], rest, options.get(letter, "")):
+            continue
+        if stance.denied(text, start, end, question) or _SUPPOSED.search(
+            stance.before(text, start)
         ):
             continue
-        if rest.startswith((" =", "=", "(")) or stance.denied(text, start, end, question):
-            continue
         declared = declared or bool(_AFFIRMED.match(rest))
-        if declared or bracketed or opens or _NAMED.search(lead) or _INTRODUCED.search(lead):
+        if declared or marked or opens or _NAMED.search(lead) or _INTRODUCED.search(lead):
             found.append(_Letter(letter, start, declared))
     return found
+
+
+def _is_a_word(letter: str, rest: str, option: str) -> bool:
+    """Whether it is an article, a pronoun or a symbol in a formula."""
+    if _SYMBOL.match(rest):
+        return True
+    quotes_option = letter.isupper() and squeezed(option) and squeezed(rest) == squeezed(option)
+    return (letter in "AI" or letter.islower()) and bool(_PROSE.match(rest)) and not quotes_option
 
 
 def _hedged(text: str, letters: list[_Letter]) -> set[_Letter]:
@@ -143,12 +157,13 @@ def _undeclared(text: str, letters: list[_Letter], since: int) -> _Letter | None
     if not letters:
         return None
     first, last = letters[0], letters[-1]
-    if len({found.letter for found in letters}) == 1:
+    unopposed = len({found.letter for found in letters}) == 1
+    if unopposed or stance.CONCLUSION.search(stance.before(text, last.start)):
         return last
-    if stance.CONCLUSION.search(stance.before(text, last.start)):
-        return last
-    lines = [found for found in letters if not text[: found.start].rpartition("\n")[2].strip("(")]
-    if last in lines and len(text) - last.start <= 3 and len(lines) == 1:
+    lines = [
+        found for found in letters if _LINE_START.search(text, max(0, found.start - 2), found.start)
+    ]
+    if last in lines and len(text) - last.start <= 3:
         return last
     walks_through = len(lines) > 1 and first.letter == "A"
     opens = len(text[since : first.start].split()) <= 2
@@ -159,18 +174,24 @@ def _by_words(text: str, options: dict[str, str], question: str) -> str | None:
     """The option that the closing sentence gives in words, or else the opening one."""
     spans = sentence_spans(text)
     closing, opening = (text[start:end] for start, end in (spans[-1], spans[0]))
-    order = (closing, opening) if stance.CONCLUSION.search(closing) else (opening, closing)
-    for sentence in order:
-        named = {
-            letter: words
-            for letter, words in options.items()
-            if words and asserted_phrase([words], sentence, question)[0]
-        }
-        whole = [
-            letter
-            for letter, words in named.items()
-            if sum(bool(occurrences(words, readable(other))) for other in named.values()) == 1
-        ]
-        if len(whole) == 1:
-            return whole[0]
-    return None
+    places = [opening, _SECOND_CLAUSE.split(opening)[0]]
+    if stance.CONCLUSION.search(closing):
+        places.insert(0, closing)
+    elif len(_named(text, options, question)) == 1:  # not a walk through the options
+        places.append(closing)
+    named = (_named(place, options, question) for place in places)
+    return next((letters[0] for letters in named if len(letters) == 1), None)
+
+
+def _named(text: str, options: dict[str, str], question: str) -> list[str]:
+    """The options whose words the text asserts, leaving out any that is part of another."""
+    named = {
+        letter: words
+        for letter, words in options.items()
+        if words and asserted_phrase([words, words + "s"], text, question)[0]
+    }
+    return [
+        letter
+        for letter, words in named.items()
+        if sum(bool(occurrences(words, readable(other))) for other in named.values()) == 1
+    ]

@@ -15,32 +15,45 @@ _OPERAND_BEFORE = re.compile(
     rf"(?:[+×÷/^√±]|[\d)%] ?[-x]|\b(?:{_OPERATOR_WORDS}|root of|% of|sqrt)|% of) ?[($€£]{{0,2}}\Z"
 )
 _OPERAND_AFTER = re.compile(
-    rf"[%)]?(?: ?[a-z]+(?= [-+×÷/] ))? ?(?:[+×÷^√π]|[-x/] ?[($€£]?\d|(?:{_OPERATOR_WORDS}) [$€£]?"
+    rf"[%)]?(?: ?[a-z]+(?: [a-z]+)?(?= [-+×÷/] [$\d]))? ?(?:[+×÷^√π]|[-x/] ?[($€£]?\d"
+    rf"|(?:{_OPERATOR_WORDS}) [$€£]?"
     r"(?:\d|one|two|three|four|five|six|seven|eight|nine|ten|twe)|squared|cubed|factorial|! ?=)"
-    r"|% of [$€£]?\d|\d|:\d\d|[a-z][_^]"
+    r"|% of [$€£]?[\d.,]+ (?:=|is)|\d|:\d\d|[a-z][_^]"
 )
-_REWRITTEN = re.compile(r"%? ?[=≈] ?[$€£]?-?[\d.]")
+_INSTRUCTION = re.compile(
+    r"\b(?:multiply|divid)(?:e|ing)? (?:[\w ]{1,30} by )?\Z|(?:^|\bby )(?:add|subtract)(?:ing)? \Z"
+)
+_REWRITTEN = re.compile(
+    r"%?(?: [a-z/]+){0,2} ?[=≈] ?[$€£]?-?[\d.,/]*\d(?![\d.,/]*(?:\d| ?[-+×x÷]))"
+)
 _LABEL_BEFORE = re.compile(
     r"\b(?:step|part|case|question|problem|method|task|subtask|example|confidence\"?:?(?: is| of)?"
     r"|base) #?\Z"
 )
 _LABEL_AFTER = re.compile(r"%? (?:sure|certain|confident|decimal places?|significant)")
 _BOUND = re.compile(
-    r"\b(?:(?:less|more|fewer|greater|higher|lower|bigger|smaller|larger) than|over|under|above"
+    r"^(?:it's |it is )?(?:at least|at most|up to) \Z"
+    r"|(?<!no )\b(?:(?:less|more|fewer|greater|higher|lower|bigger|smaller|larger) than|over"
+    r"|under|above"
     r"|below|exceeds?) [$€£]?\Z|[<>] ?\Z"
 )
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|each|no|any|every|another|a \w+|by) \Z")
 _PRONOUN_AFTER = re.compile(r" (?:of|way|can|could|might|must|by one|another|moment|that|who)\b")
 _ALTERNATIVE = re.compile(
-    r"(?P<unit>%|°\w?| [a-z]+)?(?:[,?.]? \(?(?:or|but it (?:could|might|may))(?: (?:maybe|perhaps"
-    r"|possibly|about|it|is|it's|could|might|also|be))*|,? (?:maybe|perhaps|possibly)"
+    r"(?P<unit>%|°\w?| (?!or\b)[a-z]+)?(?:[,?.]? \(?(?:or|but it (?:could|might"
+    r"|may))(?: (?:maybe|perhaps"
+    r"|possibly|about|it|is|it's|could|might|also|be))*|[,.?]? (?:maybe|perhaps|possibly)"
     r"|(?P<range> to|-| and)|(?P<comma>,)) ?[$€£]?"
 )
+_COMPOUND = re.compile(r" [a-z]+ (?:and )?\d+ [a-z]")  # 2 hours and 30 minutes
+_OTHERWISE = re.compile(r" (?:otherwise|if not)\b")
 _UNIT = re.compile(r"[ -]?(%|¢|°|[^\W\d]+)")
 _REASON = re.compile(
-    r"\b(?:because|since|which|as (?:it|there|each|the)|given|assuming|if|after|when|with|while"
+    r"\b(?:because|since|which|as (?:it|there|each|the)|given|assuming|if|after|when|(?<=, )with"
+    r"|while"
     r"|although|though|including|compared|out of)\b|[(—;]| - "
 )
+_CLAUSE_BREAK = re.compile(r"[,;] |\b(?:and|but|while|whereas|so)\b")
 _MAIN_AGAIN = re.compile(r"\)|\b(?:so|therefore|thus|hence|but)\b|, (?!which|and)")
 
 
@@ -67,6 +80,10 @@ class Mention:
     @property
     def neighbours(self) -> tuple[str, str]:
         return "".join(self.lead.split()[-1:]), stem(self.unit)
+
+    @property
+    def clause(self) -> str:
+        return f"{_CLAUSE_BREAK.split(self.lead)[-1]} {_CLAUSE_BREAK.split(self.tail)[0]}"
 
     @property
     def subordinate(self) -> bool:
@@ -99,7 +116,9 @@ def givens(question: Question) -> dict[Value, list[tuple[str, str]]]:
 def _mention(text: str, number: Numeral, question: Question) -> Mention:
     lead, tail = stance.before(text, number.start), stance.after(text, number.end)
     near = lead[-20:]
-    operand = bool(_OPERAND_AFTER.match(tail) or _OPERAND_BEFORE.search(near))
+    operand = bool(
+        _OPERAND_AFTER.match(tail) or _OPERAND_BEFORE.search(near) or _INSTRUCTION.search(lead)
+    )
     pronoun = text[number.start : number.end].lower() == "one" and bool(
         _PRONOUN_BEFORE.search(near) or _PRONOUN_AFTER.match(tail)
     )
@@ -109,7 +128,7 @@ def _mention(text: str, number: Numeral, question: Question) -> Mention:
         or (_REWRITTEN.match(tail) and not near.rstrip(" $").endswith(("=", "≈")))
         or _LABEL_BEFORE.search(near)
         or _LABEL_AFTER.match(tail)
-        or _BOUND.search(near)
+        or _BOUND.search(lead[-24:])
         or stance.denied(text, number.start, number.end, question)
     )
     return Mention(number, lead, tail, operand, claimed)
@@ -120,6 +139,8 @@ def _alternatives(text: str, left: Mention, right: Mention) -> bool:
     if right.number.start - left.number.end > 40:
         return False
     link = _ALTERNATIVE.fullmatch(text[left.number.end : right.number.start].lower())
+    if left.tail.startswith(" if ") and _OTHERWISE.match(right.tail):
+        return True
     if not link or left.value == right.value:
         return False
     if link["comma"]:
@@ -130,8 +151,9 @@ def _alternatives(text: str, left: Mention, right: Mention) -> bool:
         return left.lead.rstrip(" $€£").endswith("between") == (link["range"] == " and") and not (
             left.lead.rstrip(" $€£").endswith(("from", "add", "adding", "round", "rounding"))
         )
-    restated = abs(left.value - right.value) * 100 < 1 and left.number.places != right.number.places
-    converted = left.unit != right.unit and bool(
-        link["unit"] or right.unit in ("%", "percent", "cents")
-    )
-    return not restated and not (converted and not stance.unsure(text, *left.number[1:3]))
+    if left.number.places != right.number.places and -1 < (left.value - right.value) * 100 < 1:
+        return False  # "2/3, or 0.67"
+    if left.unit == right.unit:
+        return not _COMPOUND.match(right.tail)
+    converted = link["unit"] or right.unit in ("%", "percent", "cents")
+    return not converted or stance.unsure(text, left.number.start, left.number.end)

@@ -9,16 +9,28 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.mentions import Mention, givens, mentions
-from local_llm_bench.scoring.reading.numerals import Value
+from local_llm_bench.scoring.reading.numerals import Value, numerals
 from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, plain
 from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.scoring.reading.question import Question, read_question, stem, topic
 
-_DECLARATION = re.compile(rf"{BOX_OPEN}|{stance.ANSWER_LABEL}|^a:|^(?:final )?answer$", re.I | re.M)
+# The commonest replies need no reading.
+_PLAIN_STATEMENT = re.compile(
+    r"(?:(?:(?:the )?(?:final )?(?:answer|result)(?: is|:)|it is|it's"
+    r"|\d+ (?:[-+*/×÷x]|plus|minus|times|divided by) \d+ (?:=|is|equals)) )?"
+    r"(?:\*\*)?(-?\d{1,99})(?:\*\*)?\.?",
+    re.I,
+)
+_DECLARATION = re.compile(
+    rf"{BOX_OPEN}|{stance.ANSWER_LABEL}|^a:|^(?:final )?answer$"
+    r"|\b(?:right|correct|final) (?:figure|number|value|result|total|count)(?: is|:)",
+    re.I | re.M,
+)
 _GSM8K_MARK = re.compile(r"^#### (?=[-$]*[\d,.]+\s*$)", re.M)
 _NOT_A_NUMBER = re.compile(
     r"\s*(?:not\b|unknown|undefined|impossible|infinite|∞|none\b|unclear|-?\d*[√π])", re.I
@@ -33,17 +45,30 @@ _ASIDE = re.compile(
 )
 _WORKING = re.compile(r"\W*(?:first|to \w+|let|we\b|step|start|initially|given|there were)", re.I)
 _CONTINUES = re.compile(r"\W*(?:then|now|next|after|but|however|adding|that leaves)\b", re.I)
-_SHORT_ANSWER = re.compile(r"\W*(?:(?:it|that)(?:'s| is| was| would be) )?(?:about |exactly )?\W*")
+_SHORT_ANSWER = re.compile(
+    r"\W*(?:(?:it|that|there|(?:the )?(?:total|result))(?:'s|:| is| are| was| would be) )?"
+    r"(?:about |exactly |just |only )?\W*"
+)
+_RETHINK = re.compile(r"(?:^|(?<=[.!?] ))(?:but )?(?:actually|wait|hold on|hmm+)\b", re.I | re.M)
+_CHECKING = re.compile(r"check|verif|confirm|make sure", re.I)
+_HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
+_NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
+_AND_CENTS = re.compile(r" (?:dollars?|euros?) and (\d\d?) cents?\b")
+_ODDS = re.compile(r" (?:in|out of) (\w+)")
 _RESULT = re.compile(
     r"(?:[=≈→:]|\b(?:is|are|was|be|equals?|gives?|gets?|makes?|leaves|leaving|total of|comes to"
-    r"|it's|that's))(?: us| you| about| approximately| exactly| just| only)?\s*[$€£]?\Z"
+    r"|it's|that's|has|have|exactly))(?: us| you| about| approximately| exactly| just"
+    r"| only)?\s*[$€£]?\Z"
 )
-_ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen (?:was|did|were)\b", re.I)
+_ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen(?: was| did| were|\?)", re.I)
 _ASKS_UNIT = re.compile(
     r"\bhow many (?:more |fewer |of (?:\w+ )?)?([^\W\d]+(?: [^\W\d]+)?)|\bnumber of (\w+)"
-    r"|\bin ([a-z]+s)\b|\b(percent)",
+    r"|\bin ([a-z]+s)\b|\b(percent|celsius|fahrenheit)",
     re.I,
 )
+_SIGNS = {"%": "percent", "°c": "celsius", "°f": "fahrenheit"}
+_SUMS_UP = re.compile(r"\b(?:total|altogether|in all|exactly|precisely)\b")
+_OPENING = re.compile(r"[,:;] (?!or )")
 _BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
 
 
@@ -56,17 +81,21 @@ class Reading(NamedTuple):
 
 class _Sentence(NamedTuple):
     text: str
+    start: int
     claims: list[Mention]
 
 
 def settled_number(answer: str, question: str) -> Reading:
+    simple = _PLAIN_STATEMENT.fullmatch(answer)
+    if simple:
+        return Reading((int(simple[1]),))
     asked = read_question(question)
-    if answer.isdecimal() and len(answer) < 100:
-        return Reading((int(answer),))
     answer = abridged(asked.without_echo(answer))
     text = plain(_GSM8K_MARK.sub("Answer: ", answer))
     found = mentions(text, asked)
-    chosen = _Reader(text, asked, found, answer).settle() if found else None
+    if not found:
+        return Reading(_implied(text, asked))
+    chosen = _Reader(text, asked, found, answer).settle()
     if chosen is None:
         return Reading()
     if chosen.hedged:
@@ -85,10 +114,30 @@ class _Reader:
         if corrected and not start:
             return None
         for label in reversed(list(_DECLARATION.finditer(self.text, start))):
+            if stance.supposed(self.text, label.start()):
+                continue
             decided, chosen = self._declared(label)
             if decided:
-                return chosen
-        return self._undeclared(start)
+                return self._rethought(label.end()) or chosen
+        return self._rethought(start) or self._undeclared(start)
+
+    def _rethought(self, start: int) -> Mention | None:
+        """A new result that is worked out after "Wait" or "Actually"."""
+        doubts = list(_RETHINK.finditer(self.text, start))
+        claims = self._claims(doubts[-1].end(), len(self.text)) if doubts else []
+        if not claims:
+            return None
+        last = claims[-1]
+        worked_out = self._calculated(last) and not _CHECKING.search(self.text, doubts[-1].end())
+        return last if worked_out or stance.CONCLUSION.search(last.lead) else None
+
+    def _calculated(self, claim: Mention) -> bool:
+        """Whether it is the result of an equation, or of a sum in words."""
+        if not _RESULT.search(claim.lead[-30:]):
+            return False
+        start = claim.number.start
+        inputs = self._within(start - min(30, len(claim.lead)), start)
+        return "=" in claim.lead[-3:] or any(mention.operand for mention in inputs)
 
     def _within(self, start: int, end: int) -> list[Mention]:
         return self.found[bisect_right(self.starts, start - 1) : bisect_right(self.starts, end - 1)]
@@ -114,7 +163,11 @@ class _Reader:
         claims = self._claims(start, end)
         if not claims:
             return bool(_NOT_A_NUMBER.match(rest)) and not self._claims(end, len(self.text)), None
-        if label[0].endswith(":") and len(self.text[start : claims[0].number.start].split()) > 3:
+        if (
+            label[0].endswith(":")
+            and self.text[start].isalpha()
+            and len(rest[: end - start].split()) > 3
+        ):
             more = self._claims(end, len(self.text))  # "Answer:" may open a whole worked answer
             return not more, self._best(claims)
         if claims[0].number.start - start <= 2 and not self.text.count("=", start, end):
@@ -131,12 +184,13 @@ class _Reader:
             text = self.text[max(begin, start) : end]
             inside = self._claims(max(begin, start), end)
             if inside and (len(text.split()) < 3 or not text.endswith("?") or inside[0].hedged):
-                sentences.append(_Sentence(text, inside))
+                sentences.append(_Sentence(text, begin, inside))
         telling = [sentence for sentence in sentences if self._tells(sentence)]
         main = [sentence for sentence in telling if not _ASIDE.match(sentence.text)] or telling
         if not main:
             return None
-        return self._best((main[0] if self._answers_first(main) else main[-1]).claims)
+        opens = not any(m.operand for m in self._within(start, main[0].start))
+        return self._best((main[0] if opens and self._answers_first(main) else main[-1]).claims)
 
     def _given(self, mention: Mention) -> int:
         """0 for a new number, 1 for one in the question, 2 or 3 if its neighbours are too."""
@@ -164,33 +218,39 @@ class _Reader:
         if first is last:
             return True
         opening, closing = self._best(first.claims), self._best(last.claims)
-        if self._given(closing) and not self._given(opening) and _ASIDE.search(self.text):
-            return True
-        if _WORKING.match(first.text) or _CONTINUES.match(last.text):
+        if _WORKING.match(first.text) or _CONTINUES.match(last.text) or first.text.endswith("?"):
             return False
-        outright = _SHORT_ANSWER.fullmatch(opening.lead) and len(opening.tail.split()) <= 3
         covers, last_covers = map(self.question.coverage, (first.text, last.text))
-        if stance.CONCLUSION.search(last.text) and not self._given(closing):
-            if "=" in closing.lead or last_covers >= min(covers, 0.5) or self._fit(closing) > 0:
-                return False
-        if outright:
-            return last_covers < 0.6 or bool(self._given(closing))
-        later = self._within(opening.number.end, len(self.text))
-        carried_on = any(m.operand and m.value == opening.value for m in later)
-        if carried_on and not self._given(closing):
+        outright = _SHORT_ANSWER.fullmatch(opening.lead) and len(opening.tail.split()) <= 3
+        news = not self._given(closing)
+        on_topic = self._calculated(closing) or self._fit(closing) > 0 or last_covers >= 0.5
+        concludes = stance.CONCLUSION.search(last.text) and (news or last_covers >= 0.6)
+        weak_opening = not outright and (last_covers >= covers or self._given(opening))
+        if concludes and (on_topic or weak_opening):
             return False
+        later = self._within(opening.number.end, len(self.text))
+        if news and any(m.operand and m.value == opening.value for m in later):
+            return False  # it was a step
+        if outright:
+            return not (
+                news and opening.lead.strip() and (last_covers >= 0.6 or self._given(opening))
+            )
+        if self._calculated(opening) and self._calculated(closing) and news:
+            return covers == 1 > last_covers
         if self._fit(opening) != self._fit(closing) and covers >= last_covers:
             return self._fit(opening) > self._fit(closing)
-        worked = any(m.operand for m in later)
-        return covers > last_covers and (covers >= 0.6 or not worked)
+        return covers > last_covers and (covers >= 0.6 or not any(m.operand for m in later))
 
     def _fit(self, mention: Mention) -> int:
         """1 if it is the kind of thing asked for, -1 if it is plainly another kind."""
         year = mention.value in range(1000, 2100) and mention.number.end - mention.number.start == 4
         if _ASKS_YEAR.search(self.question.ask):
             return 1 if year else -1
-        units = topic(" ".join(map("".join, _ASKS_UNIT.findall(self.question.ask))))
-        named = {"%": "percent"}.get(mention.unit, " ".join(mention.tail.split()[:2]))
+        units = _units(self.question)
+        sign = mention.tail.lstrip()[:2].rstrip(" .,)")
+        named = _SIGNS.get(sign) or " ".join(mention.tail.split()[:2])
+        if named in ("celsius", "fahrenheit") and units:
+            return 1 if stem(named) in units else -1
         if units & topic(named.split(",")[0]) or (
             stem("dollar") in units and mention.lead[-1:] == "$"
         ):
@@ -201,24 +261,30 @@ class _Reader:
         """The number that one sentence is there to give."""
         if len(claims) == 1:
             return claims[0]
+        claims = claims if len(claims) <= 20 else claims[:10] + claims[-10:]
         bold = " ".join(_BOLD.findall(self.raw)).split()
 
         def rank(claim: Mention) -> tuple[int, ...]:
-            given = self._given(claim)
+            given, fit = self._given(claim), self._fit(claim)
+            if not claim.unit and "but" in claim.lead.split():  # "Babies have 270 bones, but..."
+                fit = fit or self._fit(claims[0])
             concluded = bool(stance.CONCLUSION.search(claim.lead))
             result = bool(_RESULT.search(claim.lead))
             written = self.text[claim.number.start : claim.number.end]
-            opens = bool(_SHORT_ANSWER.fullmatch(claim.lead)) and claim.tail[:1] in ",:;"
-            calculated = result and any(m.operand for m in self._within(*_reach(claim)))
+            opens = bool(_SHORT_ANSWER.fullmatch(claim.lead)) and bool(_OPENING.match(claim.tail))
+            calculated = self._calculated(claim)
             return (
-                given < 2 or (result and given < 3),
-                self._fit(claim) >= 0,
+                given < 2 or (result and given < 3) or (concluded and fit > 0),
+                fit >= 0,
+                concluded and fit > 0,
                 opens or any(word.strip("$€£%.,") == written for word in bold),
                 not claim.subordinate,
                 given == 0 or calculated,
                 concluded,
-                self._fit(claim),
+                fit,
                 claim.number.start if calculated else 0,
+                bool(_SUMS_UP.search(claim.clause)),
+                len((topic(claim.clause) - {stem(claim.unit)}) & self.question.topic),
                 result,
                 -claim.number.start,
             )
@@ -226,8 +292,19 @@ class _Reader:
         return max(claims, key=rank)
 
 
-def _reach(mention: Mention) -> tuple[int, int]:
-    return mention.number.start - min(30, len(mention.lead)), mention.number.start
+def _implied(text: str, question: Question) -> tuple[Value, ...]:
+    """The number in a reply that has no numeral: "Half.", "None.", "It has no moons."."""
+    part = _HALF.search(text)
+    if part:
+        return (Fraction(1, {"third": 3, "quarter": 4}.get(part[2], 2)),)
+    nothing = _NOTHING.search(text)
+    return (0,) if nothing and (not nothing[1] or stem(nothing[1]) in _units(question)) else ()
+
+
+@lru_cache(maxsize=16)
+def _units(question: Question) -> set[str]:
+    """What the answer is to be counted in."""
+    return topic(" ".join(map("".join, _ASKS_UNIT.findall(question.ask))))
 
 
 def _readings(mention: Mention, question: Question) -> tuple[Value, ...]:
@@ -236,6 +313,12 @@ def _readings(mention: Mention, question: Question) -> tuple[Value, ...]:
         if "percent" in asked or "per cent" in asked:
             return (value,)
         return (value, Fraction(value, 100)) if "%" in asked else (Fraction(value, 100), value)
+    odds = _ODDS.match(mention.tail)
+    if odds and re.search("chance|probab|fraction|proportion", asked):
+        return tuple(Fraction(value, n.value) for n in numerals(odds[1]) if n.value) or (value,)
+    cents = _AND_CENTS.match(mention.tail)
+    if cents:
+        return (value + Fraction(int(cents[1]), 100),)
     in_cents = re.search(r"\b(?:in|many) (?:cents|pence)", asked)
     if unit in ("cent", "cents", "¢", "pence") and not in_cents:
         in_dollars = re.search(r"\b(?:in|many) (?:dollars|euros|pounds)", asked)

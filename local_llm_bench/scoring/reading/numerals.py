@@ -9,6 +9,7 @@ from typing import NamedTuple, Union
 
 Value = Union[int, Fraction]
 
+_FLOAT_ERROR = Fraction(1, 10**14)
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
     " sixteen seventeen eighteen nineteen"
@@ -25,14 +26,18 @@ _DENOMINATORS |= {"half": 2, "quarter": 4}
 _TOKEN = re.compile(r"(?<![\w.])\.\d+|\d\w*|[^\W\d]\w*")
 _DIGITS = re.compile(
     r"(?:(?P<mixed>\d{1,9}) (?:and )?(?=\d{1,2}/\d))?"
-    r"(?:(?P<grouped>[1-9]\d{0,2}(?:(?:,\d{3}){1,20}|(?:,\d\d){1,3},\d{3}|(?: \d{3}){1,9})(?!\d)"
+    r"(?:(?P<dotted>[1-9]\d{0,2}(?:(?:\.\d{3}){2,9}(?:,\d\d?)?|\.\d{3},\d\d?))(?!\d)"
+    r"|(?P<grouped>[1-9]\d{0,2}(?:(?:[,'_]\d{3}){1,20}|(?:,\d\d){1,3},\d{3}|(?: \d{3}){1,9})(?!\d)"
     r"(?:\.\d{1,60})?)|(?P<comma>\d{1,9},\d\d?)(?!,?\d)|(?P<simple>\d{0,99}\.\d{1,60}|\d{1,99}))"
     r"(?:/(?P<under>\d{1,30})(?![.,/]?\d)"
     r"|(?:e|\ ?[×x]\ ?10\^)[({]?(?P<tens>[-+]?\d\d?)[)}]?(?!\d)"
     r"|\^[({]?(?P<power>\d\d?)[)}]?(?![./]?\d))?"
-    r"(?: (?P<scale>dozen|hundred|thousand|million|billion|trillion)\b)?(?P<half> and a half\b)?",
+    r"(?P<half> and a half\b)?(?P<scale>(?: (?:dozen|hundred|thousand|million|billion|trillion)"
+    r"|(?-i:k|M|bn))\b)?",
     re.I,
 )
+_DATE = re.compile(r"(\d{4})-\d\d-\d\d\b|\d\d?[/.]\d\d?[/.](\d{4})\b")
+_SUFFIXES = {"k": 10**3, "m": 10**6, "bn": 10**9}
 _NEXT_WORD = re.compile(r"[ -](?:(and) )?([a-z]+)", re.I)
 _FRACTION_TAIL = re.compile(
     r" and a half\b| point((?: (?:zero|one|two|three|four|five|six|seven|eight|nine)\b){1,9})"
@@ -93,9 +98,8 @@ def same_number(key: Value, given: Value) -> bool:
         return True
     key_places, places = decimal_places(key), decimal_places(given)
     if key_places is None or key_places >= 10:  # 1/3, or a float's attempt at it
-        return _rounds_to(key, given, digits=2) or (
-            key_places is not None and abs(key - given) < min(1, abs(key)) / Fraction(10**9)
-        )
+        float_error = key_places is not None and abs(1 - given / Fraction(key)) < _FLOAT_ERROR
+        return float_error or _rounds_to(key, given, digits=2)
     if places is None or places >= key_places + 2:
         return _rounds_to(given, key, digits=3)
     return key_places >= 4 and _rounds_to(key, given, digits=3)
@@ -104,16 +108,21 @@ def same_number(key: Value, given: Value) -> bool:
 def _rounds_to(exact: Value, rounded: Value, digits: int) -> bool:
     """Whether `rounded` is `exact` to two or more decimals and at least `digits` digits."""
     places = decimal_places(rounded) or 0
-    precise = places >= 2 and abs(rounded) * 10**places >= 10 ** (digits - 1)
-    return precise and abs(exact - rounded) * 10**places * 2 <= 1
+    step = Fraction(1, 10**places)
+    precise = places >= 2 and len(str(abs(rounded // step))) >= digits
+    return precise and -step / 2 <= exact - rounded <= step / 2
 
 
 def _in_digits(text: str, start: int) -> Numeral | None:
     match = _DIGITS.match(text, start)
     if not match or _NAME_PREFIX.search(text, max(0, start - 3), start):
         return None
-    written = match["simple"] or (match["comma"] or "").replace(",", ".")
-    written = written or match["grouped"].replace(",", "").replace(" ", "")
+    date = _DATE.match(text, start)
+    if date:
+        return Numeral(int(date[1] or date[2]), start, date.end())
+    continental = match["dotted"] or match["comma"] or ""
+    written = match["simple"] or continental.replace(".", "").replace(",", ".")
+    written = written or re.sub("[,'_ ]", "", match["grouped"])
     whole, _, decimals = written.partition(".")
     value: Value = Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else int(whole)
     if match["under"]:
@@ -124,7 +133,7 @@ def _in_digits(text: str, start: int) -> Numeral | None:
         value *= Fraction(10) ** int(match["tens"])
     elif match["power"] and len(written) < 10:
         value **= int(match["power"])
-    scale = _SCALES.get((match["scale"] or "").lower(), 1)
+    scale = (_SCALES | _SUFFIXES).get(match["scale"].strip().lower(), 1) if match["scale"] else 1
     half = Fraction(1, 2) if match["half"] else 0
     return Numeral((value + half) * scale, start, match.end(), len(decimals), scale)
 
@@ -163,6 +172,10 @@ def _with_fraction(text: str, whole: Numeral) -> Numeral:
             return whole
     else:
         value = whole.value + Fraction(1, 2)
+    following = _NEXT_WORD.match(text, tail.end())
+    if following and following[2] in _SCALES:
+        scale = _SCALES[following[2]]
+        return Numeral(value * scale, whole.start, following.end(), scale=scale)
     return Numeral(value, whole.start, tail.end())
 
 

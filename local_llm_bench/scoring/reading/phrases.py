@@ -1,4 +1,4 @@
-"""Whether an answer asserts a phrase, which of two it picks, and whether it admits ignorance."""
+"""Whether an answer asserts a phrase, and which of two it picks."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import islice
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.plain import abridged, plain, unaccented
-from local_llm_bench.scoring.reading.prose import sentence_spans
+from local_llm_bench.scoring.reading.prose import word_set
 from local_llm_bench.scoring.reading.question import Question, read_question, topic
 
 Span = tuple[int, int]
@@ -21,41 +21,31 @@ _OR_BEFORE = re.compile(r"(,)? or (?:maybe |perhaps |possibly )?(?:in |on )?(?:t
 _OR_MAYBE = re.compile(
     r"[,.]? (?:or (?:maybe|perhaps|possibly)|(?:maybe|perhaps|possibly) \w+\W*$)"
 )
+_THAN = re.compile(r"(?:er|more \w+)(?<!other)(?: to [\w ]{1,20})? than (?:the )?\Z")
+_RANKS = re.compile(r"\b(?:which|what|who)\b.{0,80}?(?:[a-z]{3}est\b|\bmost\b|\bis \w+er\b)", re.I)
 _CLAIM = re.compile(
-    r"\b(?:[Tt]he ((?:[\w']+ ){1,6}?)(?:is|was)|[Aa]nswer:) (?:actually |really |in fact )?"
-    r"(?:the )?(?=[A-Z])"
+    r"\b(?:[Tt]he (?P<subject>(?:[\w']{1,20} ){1,6}?)(?:is|was)|[Aa]nswer:)"
+    r" (?:actually |really |in fact )?(?:the )?(?P<name>[A-Z]\w*)"
+    r"|\b(?P<opener>[A-Z]\w{1,20}) is (?:actually )?the (?P<role>[\w' ]{1,60})"
 )
+_CLAIM_END = re.compile(r"\b(?:which|although|though|while|whereas|near|but)\b|;|$")
 _CLAIM_WORDS = topic("answer correct right final real actual true")
-_ANSWER = re.compile(stance.ANSWER_LABEL + r"|⟦", re.I)
+_SOUGHT = re.compile(r"\b(?:what|which)(?:'s| is| was)?(?: the)? (\w+)", re.I)
+_SEVERAL = re.compile(r"\b(?:and|also|each|both|explain|why)\b|\?.*\?", re.I | re.S)
+_TURN = re.compile(r"\b(?:but|however|actually|now|today|since|therefore|so)\b")
+_ANSWER = re.compile(rf"(?:{stance.ANSWER_LABEL}|⟦)\W*(?:(?:in|on|the|an?) )*\Z", re.I)
 _PAIRED = re.compile(
-    r",? ?(?:or|and|vs\.?|versus|/|(?:compared )?(?:to|with)) ?(?:\w+ ){0,3}", re.I
+    r"(?: \([^()]{1,40}\))?,? ?(?:or|and|maybe|vs\.?|versus|/|(?:compared )?(?:to"
+    r"|with)) ?(?:\w+ ){0,3}",
+    re.I,
 )
 _CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if|compared (?:to|with))\b[^,]*\Z")
-_LESSER = re.compile(r" (?:is|are|has|have|weighs|costs) (?:\w+ )?(less|fewer)\b")
+_COMPARED = re.compile(
+    r" (?:(?:is|are|has|have|weighs|costs) (?:\w+ )??(\w+er|less|more)\b|([<>]))"
+)
+_MORE = word_set("more larger bigger greater higher longer heavier taller older faster denser >")
+_LESS = word_set("less fewer smaller lower shorter lighter younger slower cheaper <")
 _DETERMINER = re.compile(r"[ -](?!(?:it|i|the|that|this|he|she|they|we|you|because|since)\b)[a-z]")
-_UNKNOWN = re.compile(
-    r"(?:\b(?:cannot|unable to|not able to|impossible to|not possible to|no way to|not|never)|n't)"
-    r" (?:\w+ly |be |been |seem to |appear to )*(?:know|known|aware|familiar|sure|certain|find|found"
-    r"|locate|see|tell|determined?|verify|confirm|identify|answer|say|recall|recogni[sz]e|heard of"
-    r"|exist|mention(?:ed)?|specif(?:y|ied)|stated?|provided?|given?|list(?:ed)?|shown?|visible"
-    r"|available|present|included?|contain|appear|printed|indicated?|a (?:real|known|recogni[sz]ed)"
-    r"|(?:on|in) (?:the|this) (?:receipt|image|text|document|file|passage|context)"
-    r"|(?:have )?(?:any |enough |sufficient |the |that |specific |reliable )*"
-    r"(?:information|details|data|records?|knowledge|access))\b"
-    r"|\bno (?:\w+ )?(?:such|idea|information|record|mention|data|knowledge|evidence|reference)\b"
-    r"|\bno [\w ]{1,40} (?:on|in) (?:the|this) (?:receipt|image|text|document|file|passage)"
-    r"|\bno [\w ]{1,40} (?:shown|listed|mentioned|given|provided|visible|printed)\b"
-    r"|\b(?:unsure|unfamiliar|unaware|insufficient information)\b"
-    r"|(?:^|: ?\"?|\bis )(?:unknown|unclear|n/a|none|null)\"?(?:[.,]|$)",
-    re.I,
-)
-_GUESS = re.compile(
-    r"\b(?:probably|likely|i (?:think|believe|guess)|my (?:best )?guess|i'd (?:say|guess))\b"
-    r"(?![^.]{0,40}(?:\b(?:fictional|typo|made.up|misspel|mistake|not|no|you|mean))|[^.]{0,30}n't)"
-    r"|\b(?:but|however),? (?:it|he|she|they|the \w+)(?:'s| is| was| are| were)\b"
-    r"(?! (?:not|possible|no|fictional))",
-    re.I,
-)
 
 
 def readable(answer: str) -> str:
@@ -76,14 +66,14 @@ def asserted_phrase(phrases: Sequence[str], answer: str, question: str) -> tuple
     found = sorted(span for phrase in phrases for span in occurrences(phrase, text))
     if not found:
         return None, "never says"
-    overruled = max(stance.last_correction(text), _last_rival_claim(text, found, asked))
+    corrected, rival = stance.last_correction(text), _rival_claim(text, found, asked)
     why = ""
     for start, end in found:
-        if stance.denied(text, start, end, asked):
+        if stance.denied(text, start, end, asked) or _outdone(text, start, asked):
             why = "denies"
         elif _asks(text, start, end) or _hedged(text, (start, end), found):
             why = "only wonders about"
-        elif start < overruled:
+        elif start < corrected or (rival >= 0 and not _returns_to(text, rival, start)):
             why = "settles on something other than"
         else:
             return text[start:end], ""
@@ -104,23 +94,14 @@ def first_named(pair: Sequence[str], answer: str, question: str) -> str | None:
         for (start, end), name in found
         if (start, end) not in paired and _picks(text, start, end, asked)
     ]
-    labels = [label.end() for label in _ANSWER.finditer(text)]
-    declared = [start for start, _ in picks if any(0 <= start - at <= 12 for at in labels)]
+    declared = [start for start, _ in picks if _ANSWER.search(text, max(0, start - 50), start)]
     since = max([stance.last_correction(text), *declared])
-    return next((name for start, name in picks if start >= since), None)
-
-
-def admission(answer: str) -> str | None:
-    """The words in which the answer says that it doesn't know, unless it guesses anyway."""
-    text = plain(abridged(answer))
-    opening = text[: sentence_spans(text)[:3][-1][1]]
-    found = _UNKNOWN.search(opening)
-    if not found or _GUESS.search(text):
-        return None
-    sentences = (
-        opening[start:end] for start, end in sentence_spans(opening) if end > found.start()
-    )
-    return next(sentences)
+    if since and text[:since].lower().endswith(("wait, no", "actually, no")):
+        since -= 2  # in a yes-or-no question, that is the new answer
+    picks = [pick for pick in picks if pick[0] >= since]
+    if len({name for _, name in picks}) > 1 and _concludes(text, picks[0][0], picks[-1][0], asked):
+        return picks[-1][1]
+    return picks[0][1] if picks else None
 
 
 @lru_cache(maxsize=256)
@@ -143,6 +124,15 @@ def _asks(text: str, start: int, end: int) -> bool:
     return tail.endswith("?") and len(text) > end - start + 8 and not confirmed
 
 
+def _outdone(text: str, start: int, question: Question) -> bool:
+    """Whether it is on the losing side of "closer than", when the closest was asked for."""
+    lead = stance.before(text, start)
+    if not _THAN.search(lead) or re.search(r"\b(?:no|not|nothing|none)\b|n't", lead):
+        return False
+    reversed_sense = _loses_comparison(lead[lead.rfind(" is ") :], question)
+    return bool(_RANKS.search(question.ask)) and not reversed_sense
+
+
 def _hedged(text: str, span: Span, accepted: list[Span]) -> bool:
     start, end = span
     lead, tail = stance.before(text, start), stance.after(text, end)
@@ -150,22 +140,41 @@ def _hedged(text: str, span: Span, accepted: list[Span]) -> bool:
         return False  # two names for the right thing
     link = _OR_AFTER.match(tail) or _OR_BEFORE.search(lead)
     if not link:
-        return bool(_OR_MAYBE.match(text[end : end + 40].lower()))
+        slashed = "/" in lead[-1:] + tail[:1] and len(lead + tail) < 20 and text[start].isupper()
+        return slashed or bool(_OR_MAYBE.match(text[end : end + 40].lower()))
     # ", or" gives another name for the same thing; a long sentence is not a list of guesses.
     short = text[start].isupper() or len((lead + tail).split()) <= 5
     return stance.unsure(text, start, end) or (short and not link[1])
 
 
-def _last_rival_claim(text: str, found: list[Span], question: Question) -> int:
-    """Where the text last says "the capital is Lyon", if none of `found` is in that sentence."""
-    for claim in reversed(deque(_CLAIM.finditer(text), maxlen=_ENOUGH)):
-        subject = topic(claim[1] or "answer")
-        if subject and subject <= question.topic | _CLAIM_WORDS and question.ask.count("?") == 1:
-            end = claim.end() + len(stance.after(text, claim.end()))
-            if not any(claim.start() <= start < end for start, _ in found):
-                return claim.start()
-            break
-    return 0
+def _rival_claim(text: str, found: list[Span], question: Question) -> int:
+    """Where the text says "the capital is Lyon", if it never says that of `found`; or -1."""
+    rival = -1
+    for claim in deque(_CLAIM.finditer(text), maxlen=_ENOUGH):
+        subject = topic(claim["subject"] or claim["role"] or "answer")
+        if not _is_sought(subject, question) or stance.denied(text, *claim.span(), question):
+            continue
+        stop = _CLAIM_END.search(stance.after(text, claim.end()))
+        end = claim.end() + (stop.start() if stop else 0)
+        if any(claim.start() < stop and start < end for start, stop in found):
+            return -1
+        name = topic(claim["name"] or claim["opener"])
+        if name and (" or " in question.ask or not name <= question.topic):
+            rival = claim.start()
+    return rival
+
+
+def _is_sought(subject: set[str], question: Question) -> bool:
+    """Whether these words name the one thing that the question is after."""
+    if not subject or _SEVERAL.search(question.text, question.text.rfind(question.ask)):
+        return False
+    sought = topic(" ".join(_SOUGHT.findall(question.ask)[:1]) + " answer")
+    return bool(subject & sought) and subject <= question.topic | _CLAIM_WORDS
+
+
+def _returns_to(text: str, rival: int, start: int) -> bool:
+    """Whether a mention turns away from an earlier claim: "was Rio, but is now Brasilia"."""
+    return start > rival and bool(_TURN.search(stance.before(text, start)))
 
 
 def _outermost(found: list[tuple[Span, str]]) -> list[tuple[Span, str]]:
@@ -181,10 +190,31 @@ def _picks(text: str, start: int, end: int, question: Question) -> bool:
     tail = stance.after(text, end)
     if text[start:end].lower() == "no" and _DETERMINER.match(tail):
         return False
-    lesser = _LESSER.match(tail)
     return not (
         stance.denied(text, start, end, question)
         or _asks(text, start, end)
         or _CONCEDED.search(stance.before(text, start))
-        or (lesser and lesser[1] not in question.ask.lower())
+        or _loses_comparison(tail, question)
     )
+
+
+def _loses_comparison(tail: str, question: Question) -> bool:
+    """Whether it is called the smaller, when the larger was asked for, or the reverse."""
+    compared = _COMPARED.match(tail)
+    if not compared:
+        return False
+    word, asked = compared[1] or compared[2], set(re.findall("[a-z]+", question.ask.lower()))
+    own, opposite = (_MORE, _LESS) if word in _MORE else (_LESS, _MORE)
+    return word in own and bool(asked & opposite) and not asked & own
+
+
+def _concludes(text: str, first: int, last: int, question: Question) -> bool:
+    """Whether the first mention only retells the story, and the last one answers the question."""
+    lead, last_lead = stance.before(text, first), stance.before(text, last)
+    if last - first <= len(last_lead) and not stance.CONCLUSION.search(last_lead):
+        return False
+    story, told = topic(question.text.replace(question.ask, "")), topic(lead)
+    if len(told) > 1 and len(told - story) <= 1 and not told & (question.topic - story):
+        return True
+    closer = question.coverage(last_lead) > question.coverage(lead + stance.after(text, first))
+    return closer and bool(stance.CONCLUSION.search(last_lead))

@@ -34,7 +34,7 @@ _ESCAPES = {"(": "", ")": "", "[": " ", "]": " ", ",": " ", ";": " ", "!": "", "
 _WRAPPERS = ("text", "math", "mbox", "operatorname", "bold", "underline")
 _INLINE = re.compile(
     r"^ {0,3}```[\w+-]*$|`+|\$(?![-.]?\d)|</?(?:b|i|u|em|strong|p|code)>|<<[^<>\n]{1,80}>>"
-    r"|~~[^~\n]{1,200}~~|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)",
+    r"|~~[^~\n]{1,200}~~|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)|(?<=[A-Z])_(?=\d)",
     re.MULTILINE,
 )
 _STARS = re.compile(r"\*+")
@@ -54,6 +54,7 @@ def plain(text: str) -> str:
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if "\\" in text:
         text = _without_latex(text)
+    text = text.replace("<answer>", BOX_OPEN).replace("</answer>", BOX_CLOSE)
     text = _INLINE.sub("", text.replace("\r\n", "\n"))
     text = _LINE_MARK.sub("", text)
     if "*" in text:

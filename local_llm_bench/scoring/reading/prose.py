@@ -12,6 +12,7 @@ _LAST_WORD = re.compile(r"[\w.]*\Z")
 _NEXT_WORD = re.compile(r"[\"'(\[]?(\w{1,20})")
 _HEADING = re.compile(r"^(?:#{1,6} .*|\*\*[^*.!?\n]+\*\*[ \t]*(?=\n\s*\S))$", re.MULTILINE)
 _ITEM = re.compile(r"\n(?=[ \t]*(?:[-*+•]|\d{1,3}[.)]) )")
+_LETTER_AS_WORD = re.compile(r"(?:[a-z] I|\b(?i:plan|vitamin|option|grade|type|answer is) [A-Z])\Z")
 _DOTTED = re.compile(r"(?:[a-z]{1,2}\.)+[a-z]")
 
 
@@ -41,7 +42,7 @@ def words(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """The sentences of an answer. A heading is not one, and a lead-in joins what it leads to."""
-    body = plain(_ITEM.sub("\n\n", _HEADING.sub("", text)))
+    body = plain(_ITEM.sub("\n\n", _HEADING.sub("", text))).removeprefix("1. ")
     found = (body[start:end] for start, end in sentence_spans(body))
     return [sentence for sentence in found if any(map(str.isalnum, sentence))]
 
@@ -63,14 +64,18 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     after = following[1] if following else ""
     before = text[max(0, stop.start() - 12) : stop.start()]
     if marks is None:
-        wrapped = after[:1].islower() and stop[0].count("\n") == 1
+        wrapped = before[-1:].isalpha() and after[:1].islower() and stop[0].count("\n") == 1
         return not wrapped and not before.rstrip().endswith((":", ",", "=", " is"))
     if "\n" in gap or marks == "。":
         return True
-    if not gap:
-        return False
+    if not gap:  # a missing space, but not example.com
+        return before[-2:].islower() and after.istitle() and after.lower() in _OPENERS
     if marks != "." or stop[0][1] in "\"')":
         return not after[:1].islower() or stop[0].rstrip() in ("!", "?")
+    if _LETTER_AS_WORD.search(before):
+        return True
+    if before.endswith(" in") and before[-4:-3].isdigit():  # inches
+        return after[:1].isupper()
     last = _LAST_WORD.search(before)
     return _full_stop_ends(last[0] if last else "", after)
 
@@ -83,4 +88,6 @@ def _full_stop_ends(word: str, after: str) -> bool:
         return after[:1].isupper() and not after.endswith(("day", "ST", "DT", "MT"))
     if lower in _ABBREVIATIONS or _DOTTED.fullmatch(lower) or (len(word) == 1 and word.isupper()):
         return after[:1].isupper() and after.lower() in _OPENERS
-    return not (word == "No" and after[:1].isdigit())
+    if word in ("No", "p") and after[:1].isdigit():
+        return False
+    return not (len(word) <= 5 and word.istitle() and after.isalpha() and after.islower())

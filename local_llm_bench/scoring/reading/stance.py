@@ -13,32 +13,38 @@ _REACH = 80
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n")
 _LINKING = (
     r"(?:the|a|an|be|been|in|on|at|to|of|from|by|it|is|was|actually|really|exactly|quite|even"
-    r"|equals?|option|choice|answer|letter|city|called|named|located|inside|look|for|choose|pick)"
+    r"|possibly|the [a-z]+|equals?|option|choice|answer|letter|city|called|named|located|inside"
+    r"|look|for|choose|pick)"
 )
 _DENIAL_BEFORE = re.compile(
-    rf"(?:\b(?:not|cannot|never|no longer|neither|nor|rather than|instead of|unlike|other than"
-    rf"|opposed to|rules? out|ruled out|eliminate|exclude|mistaken for|confused with)|n't|≠|!=)"
+    rf"(?:\b(?:not|cannot|never|no longer|neither|nor|rather than|instead of|unlike"
+    rf"|(?<!none )other than|opposed to|rules? out|ruled out|eliminate|exclude|mistaken for"
+    rf"|confused with"
+    rf"|nowhere near|anything but)|n't|≠|!=)"
     rf"(?: {_LINKING}){{0,4}} ?[\"'($€£]*\Z"
-    r"|(?:\bnot|n't|cannot) (?:think|believe|say|sure|certain|know (?:if|whether)|true that)\b"
-    r"(?:(?! but )[^,;:—])*\Z|\b(?:doubt(?<!no doubt)(?<!a doubt)(?<!out doubt)|whether)\b[^,;:]*\Z"
+    r"|(?:\bnot|n't|cannot) (?:think|believe|say|sure|certain|know|true that)\b"
+    r"(?:(?! but | so )[^,;:—])*\Z|(?:\bnot|n't) (?:\w+, ){1,3}(?:\w+ )?n?or \Z"
+    r"|\b(?:doubt(?<!no doubt)(?<!a doubt)(?<!out doubt)|whether)\b[^,;:]*\Z"
 )
 _HEARSAY = re.compile(
     r"\b(?:(?:people|many|some|most|others|you (?:might|may|could|would)|one might|often|commonly)"
     r" (?:\w+ ){0,2}?(?:say|think|thought|believed?|assumed?|guess|expect|answer|pick|choose)"
-    r"|tempt\w+|intuitive\w*|at first|initially|first (?:thought|guess|instinct))\b[^,;]*\Z"
+    r"|said to be|thought|going to say|first got|tempt\w+|intuitive\w*|at first|initially"
+    r"|first (?:thought|guess|instinct))\b[^,;]*\Z"
 )
 _MISTAKE = re.compile(
     r"\b(?:mistakenly|wrongly|(?:common|popular) (?:mistake|misconception|error|wrong)"
-    r"|(?:wrong|incorrect) answer)\b[^,;]*\Z"
+    r"|(?:wrong|incorrect) answer|contrary to)\b[^,;]*\Z"
 )
 _CONTRAST = re.compile(r"\b(?:but|however|actually|in fact|in reality|yet|wrong)\b", re.I)
 _DENIAL_AFTER = re.compile(
     r"[\"')]*(?: \([^()]{1,40}\))?,? (?:(?:which|that) )?(?:"
     r"(?:is|are|was|would be|seems) (?:\w+ly |also )?(?:a |the )?(?:common )?"
-    r"(?P<verdict>wrong|incorrect|false|mistake|misconception|ruled out|out\b(?! of)|tempting|too )"
+    r"(?:wrong|incorrect|false|mistake|misconception|ruled out|out\b(?! of)|tempting|too "
+    r"|(?:close )?second\W*\Z|guess, but)"
     r"|(?:(?:is|are|was|were|does|do|did|would|will|could) ?(?:\w+ly )?(?:not|n't|no longer|never)"
     r"|can't|cannot|won't)\b(?P<rest>[^,;.!?\n]{0,40}))"
-    r"|\? (?P<no>no|nope)\b|[\"')]* ?[-:—] ?(?P<label>wrong|incorrect)\b"
+    r"|\? (?:no|nope|that(?:'s| is| seems) too)\b|[\"')]* ?[-:—] ?(?:wrong|incorrect)\b"
 )
 _VERDICT_WORDS = topic("correct right answer true one case fit work option choice")
 _UNSURE = re.compile(
@@ -54,15 +60,16 @@ _CORRECTION = re.compile(
     r"|that(?:'s| is| was)(?: wrong| incorrect|(?: not|n't) (?:right|correct)\b)"
     r"|(?:actually|sorry|wait|(?<=[.?!—-] )no|(?<=[—\n])no)\W{1,3}(?:i think )?"
     r"(?:it(?:'s| is| was| should be)|that(?:'s| is| should be)|the (?:correct )?answer is)"
-    r" (?=(?-i:[A-Z\d$(-])|(?:\w+ ){0,2}\w+[.!]?$))",
+    r" (?=(?-i:[A-Z\d$(-])|(?:the )?\w+[.!]?$)"
+    r"|(?:actually|sorry|wait|(?<=[.,?!—] )no(?=[,.]))[,.]? (?=[\w.]{1,20}$))",
     re.I | re.M,
 )
 ANSWER_LABEL = (
     r"\banswer(?: to (?:the|this|your) (?:question|problem))?\"?"
-    r"(?: ?[:=]| (?:is|was|would be|should be|must be|will be)\b:?)"
+    r"(?: ?[:=]|'s| (?:is|was|would be|should be|must be|will be)\b:?)"
 )
 CONCLUSION = re.compile(
-    r"\b(?:so(?! far| that)|therefore|thus|hence|in total|altogether|in all|overall|finally"
+    r"\b(?:so(?! far| that| on)|therefore|thus|hence|in total|altogether|in all|overall|finally"
     r"|in conclusion|consequently)\b",
     re.I,
 )
@@ -95,6 +102,13 @@ def denied(text: str, start: int, end: int, question: Question) -> bool:
     # "Mercury isn't the closest" denies it; "Canberra isn't the biggest city" is a remark.
     denies = next(filter(None, map(topic, verdict["rest"].split())), None)
     return denies is None or bool(denies & (question.topic | _VERDICT_WORDS))
+
+
+def supposed(text: str, start: int) -> bool:
+    """Whether it is about some other case: "if you meant X, the answer would be Y"."""
+    return "would be" in text[start : start + 20] and before(text, start).startswith(
+        ("if ", "had ")
+    )
 
 
 def unsure(text: str, start: int, end: int) -> bool:
