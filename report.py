@@ -1,4 +1,4 @@
-"""Write a saved run as a standalone HTML page and a Markdown file."""
+"""Write a saved run or harness result as a standalone HTML page and a Markdown file."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from local_llm_bench.files import write_atomic
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
 from local_llm_bench.record import Run
-from local_llm_bench.store import read_record
+from local_llm_bench.store import keys_of, read_record
 from local_llm_bench.view.formats import excerpt
 from local_llm_bench.view.run import run_view
 from local_llm_bench.writers.document import Report
@@ -23,20 +23,29 @@ def run_report(run: Run) -> Report:
     return Report(f"{mode.title}: {excerpt(run.prompt, 60)}".rstrip(": "), run_view(mode, run))
 
 
+def file_report(file: Path) -> Report:
+    from local_llm_bench.scorecard.layout import result_report
+    from local_llm_bench.scoring.plan import Rules
+    from local_llm_bench.scoring.result import Result
+
+    if "setups" in keys_of(file):
+        result = read_record(Result, file)
+        return result_report(result, Rules(find_mode(result.mode), find_mode(None)))
+    return run_report(read_record(Run, file))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     return run_program(_write_reports, argv)
 
 
 def _write_reports(argv: Sequence[str] | None) -> int:
     parser = Parser("report", __doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="a run, such as runs/<id>.json")
+    parser.add_argument("file", type=Path, metavar="FILE", help="such as runs/<id>.json")
     flags = parser.parse_args(argv)
     runs = runs_folder(flags.runs)
-    report = run_report(read_record(Run, flags.file))
-    beside = (
-        folder for folder in list(flags.file.resolve().parents)[:2] if (folder / "images").is_dir()
-    )
-    album = Album(next(beside, runs))
+    report = file_report(flags.file)
+    near = list(flags.file.resolve().parents)[:2]  # a file from elsewhere has its photos there
+    album = Album(next((folder for folder in near if (folder / "images").is_dir()), runs))
     for ending, text in (("html", report.html(album)), ("md", report.markdown())):
         path = runs / "reports" / f"{flags.file.stem}.{ending}"
         write_atomic(path, text.encode(errors="replace"))

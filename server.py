@@ -95,11 +95,8 @@ class RunRoutes:
                     job.revision, job.waiting = job.revision + 1, None
                 recorder(run, event)
 
-            def on_wait(reason: str) -> None:
-                job.waiting = reason
-
             try:
-                execute(run, Caller(catalog, self._album, job.stop), emit, steps, on_wait)
+                execute(run, Caller(catalog, self._album, job.stop), emit, steps, job.wait_for)
             finally:
                 if job.stop.asked and not job.shut_down:
                     emit(run, RunEnded("stopped"))
@@ -134,11 +131,19 @@ class RunRoutes:
         return Response(self._album.read(photo_id), media_type(photo_id))
 
 
-def routes(backends: dict[str, Backend], runs: Path, worker: Worker) -> list[Route]:
+def routes(
+    backends: dict[str, Backend], runs: Path, worker: Worker, allow_code: bool = False
+) -> list[Route]:
+    # Imported only now, so that --help is quick.
+    from local_llm_bench.scoring.office import Office
+    from local_llm_bench.web.harness_routes import HarnessRoutes
+
+    office = Office(runs, find_mode, lambda: Catalog(backends), allow_code)
     return [
         *static_files.ROUTES,
         *ModelRoutes(backends, MODES).routes(),
         *RunRoutes(backends, runs, worker).routes(),
+        *HarnessRoutes(office, worker).routes(),
     ]
 
 
@@ -157,6 +162,9 @@ def _serve(argv: Sequence[str] | None) -> int:
         choices=("library", "huggingface"),
         help="first get Ollama and two small models, where they are missing",
     )
+    parser.add_argument(
+        "--allow-code", action="store_true", help="consent to run code that a model wrote"
+    )
     flags = parser.parse_args(argv)
     if not 0 <= flags.port < 65536:
         raise InputError(f"The port must be from 0 to 65535, not {flags.port}.")
@@ -174,7 +182,7 @@ def _serve(argv: Sequence[str] | None) -> int:
             host = stack.enter_context(prepared(host, flags.setup, say))
         backends, worker = connect(host), Worker()
         stack.callback(worker.shut_down)
-        web.routes = routes(backends, runs_folder(flags.runs), worker)
+        web.routes = routes(backends, runs_folder(flags.runs), worker, flags.allow_code)
         for outage in Catalog(backends).outages.values():
             say(f"{outage} Saved runs still open.")
         print(f"Local LLM Bench is at http://localhost:{web.server_port}", flush=True)

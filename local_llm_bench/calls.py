@@ -14,6 +14,7 @@ from local_llm_bench.errors import BenchError, NoServerError
 from local_llm_bench.memory import Memory
 from local_llm_bench.mode import Ask
 from local_llm_bench.photos import Album
+from local_llm_bench.privacy import without_identity
 from local_llm_bench.record import Call, CallStarted, Event, Task, TextArrived, Timing
 from local_llm_bench.stop import Stop
 from local_llm_bench.thinking import split_so_far, split_thinking
@@ -21,6 +22,7 @@ from local_llm_bench.timing import Stopwatch, total
 from local_llm_bench.transport import ConnectionLostError, ServerError
 
 BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
+MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
 
 Show = Callable[[Event], None]
 
@@ -40,6 +42,7 @@ class Caller:
         self._thinkers: set[str] = set()
         self._openings: dict[str, set[int]] = {}  # by model: how its prompts have begun
         self._loaded_by_us: set[str] = set()
+        self._lost_in_a_row = 0
         self._started = time.perf_counter()
 
     def call(self, task: Task, ask: Ask, call_id: int, show: Show) -> Call:
@@ -113,12 +116,20 @@ class Caller:
             memory.forget()
             if isinstance(error, ConnectionLostError):
                 memory.abandon(request)
-            if isinstance(error, NoServerError):
-                self.outage = error
+            self._watch_for_outage(error)
             _set_failure(call, request, error, self.stop)
             return error
+        self._lost_in_a_row = 0
         _set_finish(call, request, ending)
         return None
+
+    def _watch_for_outage(self, error: BenchError) -> None:
+        lost = isinstance(error, ConnectionLostError)
+        self._lost_in_a_row = self._lost_in_a_row + 1 if lost else 0
+        if isinstance(error, NoServerError):
+            self.outage = error
+        elif self._lost_in_a_row >= MOST_LOST_IN_A_ROW:
+            self.outage = NoServerError(f"{error} That is {self._lost_in_a_row} calls in a row.")
 
     def _stream(self, backend: Backend, request: Request, call: Call, show: Show) -> Ending:
         watch = Stopwatch(call.timing)
@@ -194,7 +205,7 @@ def _set_failure(call: Call, request: Request, error: BenchError, stop: Stop) ->
         call.finish = "too_long"
         call.error = f"The prompt does not fit a context of {request.context:,} tokens ({error})."
     else:
-        call.finish, call.error = "failed", str(error)
+        call.finish, call.error = "failed", without_identity(str(error))
 
 
 def _set_finish(call: Call, request: Request, ending: Ending) -> None:

@@ -131,8 +131,8 @@ Grader = Callable[[str], Grade]  # grades a text as an answer to the case at han
 class Scoring:
     """How the harness scores a mode. Each member is always scored alone as well."""
 
-    # The scorecard's rows for the team, each graded from `run.answers[row]`. No rows, no team.
-    rows: Callable[[Task], list[str]] = lambda task: []
+    # The scorecard's rows for the team, each graded from `run.answers[row]`. None: no team.
+    rows: Callable[[Task], list[str]] | None = None
     # Whether a member alone runs this mode, as its only seat, instead of getting the bare prompt.
     # Its row is its seat's label.
     alone_in_mode: bool = False

@@ -13,9 +13,7 @@ from local_llm_bench.tasks import Order, parse_chain, parse_pick
 
 def add_order_flags(parser: argparse.ArgumentParser, modes: Sequence[Mode]) -> None:
     add = parser.add_argument
-    add(
-        "--chain", metavar="A,B,C", help="seats in order, repeats welcome; model@0.7, model@default"
-    )
+    add("--chain", metavar="A,B,C", help="seats in order; model@0.7 sets one temperature")
     add("--temperature", metavar="T", help="for every seat: 0 to 2, or 'default' (default: 0)")
     add("--rule", metavar="TEXT", help="an instruction for every seat")
     add(

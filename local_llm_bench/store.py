@@ -44,13 +44,16 @@ class BusyError(InputError):
 
 
 def to_json(record: Record) -> str:
-    """A line for each key and for each item of a list, so that it reads well and greps well."""
+    """A line for each key and for each item under it, so that it reads well and greps well."""
     fields = vars(record)
     lines = []
     for key in dict.fromkeys([*_LEADING_KEYS, *fields]):
         value = fields[key]
         if value and isinstance(value, list):
             lines.append(f'"{key}": [\n  ' + ",\n  ".join(map(dumps, value)) + "\n ]")
+        elif value and isinstance(value, dict):
+            items = (f"{dumps(name)}: {dumps(item)}" for name, item in value.items())
+            lines.append(f'"{key}": {{\n  ' + ",\n  ".join(items) + "\n }")
         else:
             lines.append(f'"{key}": {dumps(value)}')
     return "{\n " + ",\n ".join(lines) + "\n}\n"
@@ -77,12 +80,19 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def keys_of(path: Path) -> list[str]:
+    """A record's top-level keys, which tell what kind it is."""
+    saved, journal = _both_names(path)
+    data = read_bytes(journal).partition(b"\n")[0] if journal.is_file() else read_bytes(saved)
+    fields = loads(data, path.name)
+    return list(fields) if isinstance(fields, dict) else []
+
+
 def read_record(kind: type[R], path: Path) -> R:
     """Open a record by either of its file names, first saving what a dead writer left."""
-    journal = path.with_suffix(".journal")
-    record = _recover(kind, journal) if journal.exists() else None
+    saved, journal = _both_names(path)
+    record = _recover(kind, journal)
     if record is None:
-        saved = path.with_suffix(".json") if path == journal else path
         record = from_json(kind, loads(read_bytes(saved), saved.name), saved.name)
         if record.status == "running":
             record.interrupt()
@@ -168,6 +178,12 @@ class Journal(Generic[R]):
         except OSError as error:
             self._torn = True  # nothing after half a line could be read back
             raise cannot_write(self._path.parent, error) from None
+
+
+def _both_names(path: Path) -> tuple[Path, Path]:
+    """A record's saved file and its journal, given either."""
+    saved = path.parent / f"{path.stem}.json" if path.suffix == ".journal" else path
+    return saved, path.parent / f"{path.stem}.journal"
 
 
 def _claim(path: Path) -> BinaryIO:

@@ -102,11 +102,16 @@ def make_task(mode: Mode, order: Order, catalog: Catalog) -> Task:
     return task
 
 
-def make_chain(mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog) -> list[Seat]:
-    """The seats in the chain's order, and last the one that sits apart, if there is one."""
+def make_chain(
+    mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog, many: bool = False
+) -> list[Seat]:
+    """The seats in the chain's order, and last the one that sits apart, if there is one.
+
+    `many` lifts the mode's limit on seats, for when each will be run by itself.
+    """
     copies: Counter[str] = Counter()
     seats = []
-    for pick, role in _cast(mode, order, settings, catalog):
+    for pick, role in _cast(mode, order, settings, catalog, many):
         model = catalog.find(pick.model)
         if reason := unusable(model, role.needs):
             raise InputError(f"{model.name} cannot be used here: {reason}. Choose another model.")
@@ -144,7 +149,7 @@ def check_same_models(setup: Provenance | None, names: Iterable[str], catalog: C
 
 
 def _cast(
-    mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog
+    mode: Mode, order: Order, settings: dict[str, Any], catalog: Catalog, many: bool
 ) -> list[tuple[Pick, Role]]:
     roles = {role.place: role for role in mode.roles}
     rest, first, apart = roles["rest"], roles.get("first"), roles.get("apart")
@@ -156,7 +161,7 @@ def _cast(
             f"{mode.title} mode needs a second seat, as {rest.label.lower()}. "
             "The same model can take both."
         )
-    if len(others) > rest.most:
+    if len(others) > rest.most and not many:
         seats = "one model" if rest.most == 1 else f"at most {rest.most} models"
         raise InputError(f"{mode.title} mode takes {seats}, not {len(others)}. Shorten the chain.")
     cast += [(pick, rest) for pick in others]

@@ -14,13 +14,12 @@ MODES: tuple[Mode, ...] = (
     groupchat.MODE,
     persona.MODE,
 )
-ALONE = blind.MODE  # how a model answers by itself, which every team is held against
 
 
 def find_mode(name: str | None, has_photos: bool = False) -> Mode:
     """The mode of that name. Without a name: the first that suits what was given."""
     if name is None:
-        return next((mode for mode in MODES if bool(mode.photos) == has_photos), ALONE)
+        return next((mode for mode in MODES if bool(mode.photos) == has_photos), MODES[0])
     named = {alias: mode for mode in MODES for alias in (mode.name, *mode.aliases)}
     if name.strip().lower() not in named:
         hint = did_you_mean(name, named) or f" The modes are {', '.join(named)}."

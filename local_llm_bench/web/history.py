@@ -10,7 +10,6 @@ from local_llm_bench.store import Store
 from local_llm_bench.view.formats import excerpt
 from local_llm_bench.web.http import Request, Response, json_response
 
-PAGE = 50
 SEARCHED = 4000  # characters of a prompt
 
 
@@ -37,9 +36,9 @@ class History:
             if mode in (None, entry.mode) and all(word in searched for word in words)
         ]
         found.sort(key=lambda entry: (entry.created, entry.id), reverse=True)
-        start = request.count("offset", 0)
-        runs = found[start : start + request.count("limit", PAGE, most=1000)]
-        return json_response({"runs": runs, "total": len(found), "damaged": damaged})
+        return json_response(
+            {"runs": request.page_of(found), "total": len(found), "damaged": damaged}
+        )
 
 
 def _describe(run: Run) -> tuple[_Entry, str]:

@@ -52,6 +52,10 @@ class Request:
     def json(self, kind: type[T]) -> T:
         return decode(kind, loads(self.body.strip() or b"{}", "The request"), "The request")
 
+    def page_of(self, items: list[T]) -> list[T]:
+        start = self.count("offset", 0)
+        return items[start : start + self.count("limit", 50, most=1000)]
+
     def count(self, name: str, default: int, most: int = 10**9) -> int:
         text = self.query.get(name, str(default))
         if not re.fullmatch(r"[0-9]{1,10}", text) or int(text) > most:

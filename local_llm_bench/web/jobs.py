@@ -32,6 +32,9 @@ class Job(Generic[T]):
         self._work = work
         self._claimed = threading.Lock()
 
+    def wait_for(self, reason: str) -> None:
+        self.waiting = reason
+
     def ask_to_stop(self) -> None:
         """The first time lets the call under way finish. The second time does not."""
         if self.stop.asked:

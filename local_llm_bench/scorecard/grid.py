@@ -1,0 +1,132 @@
+"""Every case against every setup, and the answers behind each cell."""
+
+from __future__ import annotations
+
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.tables import setup_chip
+from local_llm_bench.scoring.case import Case, Score
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.view import formats
+from local_llm_bench.view.parts import Tone, badge, clamped, facts, fold, notice, prose, verbatim
+
+MOST_ROWS = 2000
+_LOOK: dict[str, tuple[str, Tone]] = {
+    "pass": ("✓", "good"),
+    "fail": ("✗", "bad"),
+    "cut": ("cut", "warn"),
+    "unscored": ("?", "muted"),
+}
+
+Cells = dict[tuple[str, str], list[Score]]  # by case and setup: a score for each repeat
+
+
+def cells_of(result: Result) -> Cells:
+    cells: Cells = {}
+    for score in result.scores:
+        cells.setdefault((score.case, score.setup), []).append(score)
+    return cells
+
+
+def case_grid(result: Result) -> list[Node]:
+    cells, names = cells_of(result), [setup.name for setup in result.setups]
+    counts = dict.fromkeys(("all", "wrong", "different", "cut"), 0)
+    rows = []
+    for case in result.cases[:MOST_ROWS]:
+        by_setup = [cells.get((case.id, name), []) for name in names]
+        flags = _flags(by_setup)
+        for flag in flags:
+            counts[flag] += 1
+        label = h("th", case.id, scope="row", title=formats.excerpt(case.prompt, 300))
+        marks = (_cell(scores) for scores in by_setup)
+        rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
+    head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
+    grid = h("table.grid", h("thead", h("tr", *head)), h("tbody", *rows))
+    nodes = [_filters(counts), h("div.scroll", grid)]
+    if len(result.cases) > MOST_ROWS:
+        nodes.append(notice(f"These are the first {MOST_ROWS:,} cases. The CSV has them all."))
+    return nodes
+
+
+def answers(result: Result, cases: list[Case]) -> list[Node]:
+    """Each case with what every setup answered, and why that passed or failed."""
+    cells = cells_of(result)
+    return [
+        fold(
+            case.id,
+            verbatim(
+                formats.excerpt(case.prompt, 2000) if len(case.prompt) > 2000 else case.prompt
+            ),
+            *(
+                graded(result, score)
+                for setup in result.setups
+                for score in cells.get((case.id, setup.name), [])
+            ),
+        )
+        for case in cases
+    ]
+
+
+def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
+    repeat = h("span.muted", f"repeat {score.repeat + 1}") if result.repeats > 1 else None
+    outcome = badge(score.outcome, _LOOK[score.outcome][1])
+    stages = [
+        h("li", f"{stage.name}: {'yes' if stage.found else 'no'}{_aside(stage.detail)}")
+        for stage in ([] if with_answer else result.stages)
+        if (stage.case, stage.repeat) == (score.case, score.repeat)
+        and any(name.endswith("team") for name in score.runs)
+    ]
+    return h(
+        "article.card.wide",
+        h("header", setup_chip(result, score.setup), outcome, repeat),
+        clamped(prose(score.answer), score.answer) if with_answer and score.answer else None,
+        facts([("Read as", score.extracted), ("Why", score.reason)]),
+        h("ul", *stages) if stages else None,
+    )
+
+
+def _aside(detail: str) -> str:
+    return f" ({detail})" if detail else ""
+
+
+def _flags(by_setup: list[list[Score]]) -> list[str]:
+    outcomes = {score.outcome for scores in by_setup for score in scores}
+    found = {
+        "all": True,
+        "wrong": "fail" in outcomes,
+        "different": "pass" in outcomes and bool(outcomes & {"fail", "cut"}),
+        "cut": "cut" in outcomes,
+    }
+    return [flag for flag, holds in found.items() if holds]
+
+
+def _cell(scores: list[Score]) -> Node:
+    if not scores:
+        return h("td.muted", "·")
+    looks = [_LOOK[score.outcome] for score in scores]
+    tone = looks[0][1] if len(set(looks)) == 1 else "warn"
+    marks = " ".join(mark for mark, _ in looks)
+    read = scores[0].extracted if len(scores) == 1 else None
+    return h(
+        f"td.{tone}",
+        f"{marks} {formats.excerpt(read, 18)}" if read else marks,
+        title=f"{scores[0].outcome}: {formats.excerpt(scores[0].reason, 200)}",
+        tabindex=0,
+        data_action="open",
+        data_case=scores[0].case,
+        data_setup=scores[0].setup,
+    )
+
+
+def _filters(counts: dict[str, int]) -> Node:
+    buttons = [
+        h(
+            "button",
+            f"{flag.capitalize()} {count:,}",
+            type="button",
+            data_action="filter",
+            data_flag=flag,
+            aria_pressed=str(flag == "all").lower(),
+        )
+        for flag, count in counts.items()
+    ]
+    return h("div.density", *buttons, role="group", aria_label="Which cases", data_only="page")

@@ -1,0 +1,153 @@
+"""A result's parts, put together for a screen and for the terminal."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+
+from local_llm_bench.errors import NotFoundError
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard import grid, tables
+from local_llm_bench.scoring.plan import Rules
+from local_llm_bench.scoring.progress import progress
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.view import formats
+from local_llm_bench.view.parts import facts, fold, notice, section, verbatim
+from local_llm_bench.view.provenance import provenance_view, server_warnings
+from local_llm_bench.view.run import run_view
+from local_llm_bench.writers.document import Report
+
+MOST_IN_TERMINAL = 40  # cases, above which the grid is left to the page and the report
+
+
+def result_view(result: Result, rules: Rules, with_answers: bool = False) -> Node:
+    """The verdict comes first. While a result fills in, its progress stands in that place."""
+    live = result.status == "running"
+    lead = _progress(result, rules) if live else _verdict(result)
+    if live:
+        result.add_up()
+    blocks = [
+        section("Scores", *tables.scores_table(result), tables.score_plot(result)),
+        *_findings(result),
+        section("Cases", *grid.case_grid(result)),
+    ]
+    if not live and (pairs := tables.comparisons_table(result)):
+        blocks.append(fold("Pair by pair", pairs, kind="block"))
+    if with_answers:
+        shown = grid.answers(result, result.cases[: grid.MOST_ROWS])
+        blocks.append(h("section.block", h("h2", "Answers"), *shown, data_only="export"))
+    header = h("header", h("h1", title_of(result)), h("span.muted", _subtitle(result)))
+    return h(
+        "div.run.result",
+        h("div.head", header),
+        h("div.notices", *_notices(result)),
+        h("div.body", lead, *blocks),
+        _details(result),
+        data_status=result.status,
+        data_resumable=not live and is_resumable(result),
+    )
+
+
+def result_report(result: Result, rules: Rules) -> Report:
+    return Report(title_of(result), result_view(result, rules, with_answers=True))
+
+
+def terminal_view(result: Result) -> list[Node]:
+    """The verdict comes last, where the eye lands."""
+    pairs = tables.comparisons_table(result) if len(result.setups) <= 6 else None
+    nodes = [
+        h("header", h("strong", title_of(result)), h("span.muted", _subtitle(result))),
+        *(grid.case_grid(result) if len(result.cases) <= MOST_IN_TERMINAL else []),
+        *tables.scores_table(result),
+        *_findings(result),
+        pairs,
+        *_notices(result),
+        _verdict(result),
+    ]
+    return [node for node in nodes if node]
+
+
+def cell_view(result: Result, rules: Rules, case_id: str, setup: str) -> Node:
+    """The grader's reason, and then every run that the cell was drawn from."""
+    case = next((case for case in result.cases if case.id == case_id), None)
+    scores = [score for score in result.scores if (score.case, score.setup) == (case_id, setup)]
+    if case is None or not scores:
+        raise NotFoundError("This setup has no answer to that case.")
+    expected = {**case.expect, **{part.name: part.expect for part in case.parts}}
+    expected |= {} if case.total is None else {"total": case.total}
+    key = json.dumps(expected, ensure_ascii=False) if expected else ""
+    nodes = [facts([("Case", case.id), ("Expected", key and verbatim(formats.excerpt(key, 1500)))])]
+    for score in scores:
+        nodes.append(grid.graded(result, score, with_answer=False))
+        runs = [replace(result.runs[name], setup=result.setup) for name in score.runs]
+        nodes += [run_view(rules.mode_of(run), run) for run in runs]
+    return h("div.cell", *nodes)
+
+
+def title_of(result: Result) -> str:
+    return f"Scorecard: {result.suite.name}"
+
+
+def is_resumable(result: Result) -> bool:
+    return result.status != "done" or any(line.unscored for line in result.summary)
+
+
+def _subtitle(result: Result) -> str:
+    cases = formats.counted(result.suite.size, "case")
+    if len(result.cases) < result.suite.size:
+        cases = f"{len(result.cases):,} of {cases}"
+    repeats = f" × {result.repeats} repeats" if result.repeats > 1 else ""
+    return f"{cases}{repeats} · {formats.moment(result.created)}"
+
+
+def _verdict(result: Result) -> Node:
+    if result.verdict is None:
+        return notice("No verdict yet.")
+    details = [h("li", text) for text in result.verdict.details]
+    return h(
+        "section.verdict",
+        h("p", h("strong", result.verdict.headline)),
+        h("ul", *details) if details else None,
+        data_kind=result.verdict.kind,
+    )
+
+
+def _progress(result: Result, rules: Rules) -> Node:
+    so_far = progress(result, rules)
+    width = round(100 * so_far.scored / so_far.total, 1)
+    bar = h("svg.progress", h("rect", width=f"{width}%", height="100%"), aria_hidden="true")
+    return h("section.verdict", h("p", str(so_far)), bar, data_kind="running")
+
+
+def _findings(result: Result) -> list[Node]:
+    found = (
+        ("Part-scores", tables.metrics_table(result)),
+        ("Where the team won and lost", tables.stages_table(result)),
+        ("What changed", tables.changes_table(result)),
+    )
+    return [section(title, node) for title, node in found if node]
+
+
+def _notices(result: Result) -> list[Node]:
+    nodes = server_warnings(result.setup)
+    if result.status not in ("done", "running"):
+        missing = formats.counted(len(result.unasked()), "answer")
+        cause = f" {result.error}" if result.error else ""
+        nodes.append(notice(f"Unfinished, with {missing} still to ask.{cause}", "warn"))
+    return nodes
+
+
+def _details(result: Result) -> Node:
+    calls = [call for run in result.runs.values() for call in run.calls]
+    asked = [
+        ("Suite", f"{result.suite.name}, SHA-256 {result.suite.hash[:16]}"),
+        ("Temperatures", ", ".join(f"{s.id}: {formats.temperature(s)}" for s in result.chain)),
+        ("Rule", result.rule and verbatim(result.rule)),
+        ("Settings", ", ".join(f"{name} {value}" for name, value in result.settings.items())),
+        ("Max tokens", ", ".join(f"{n:,}" for n in sorted({call.max_tokens for call in calls}))),
+        ("Seed", str(result.seed)),
+        ("Order", f"by {result.order}{', unloading before each' if result.cold else ''}"),
+        ("Result", result.id),
+    ]
+    measured = provenance_view(result.setup, calls) if result.setup else []
+    return fold("Details", *measured, facts(asked), kind="block")

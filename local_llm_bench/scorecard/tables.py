@@ -1,0 +1,173 @@
+"""The scorecard's tables: scores, part-scores, stages, pairs and changes."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.charts import Point, interval_bar, plot
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.scoring.summary import Comparison, Summary
+from local_llm_bench.view import formats
+from local_llm_bench.view.cards import COLOURS
+from local_llm_bench.view.parts import notice, number_cell, row, table
+
+
+def setup_chip(result: Result, name: str) -> Node:
+    return h("span.seat", name, data_colour=_colour(result, name))
+
+
+def scores_table(result: Result) -> list[Node]:
+    headings = ["Setup", "Score", "95% interval", "Passed", "Cut", "Unscored"]
+    headings += ["Flipped"] * (result.repeats > 1) + ["Time/task", "Tokens/task"]
+    has_team = any(setup.kind == "team" for setup in result.setups)
+    rows = []
+    for line in result.summary:
+        cells = [
+            setup_chip(result, line.setup),
+            number_cell(formats.percent(line.rate), line.rate),
+            _interval(result, line),
+            number_cell(f"{line.passed}/{line.scored}", line.passed),
+            _count(line.cut),
+            _count(line.unscored),
+            *([_count(line.flipped)] if result.repeats > 1 else []),
+            number_cell(formats.seconds(line.seconds_per_task), line.seconds_per_task),
+            _count(line.tokens_per_task),
+            *([_count(line.calls_per_task, 1)] if has_team else []),
+        ]
+        rows.append(row(*cells, data_key=line.setup))
+    notes = [f"{setup.name}: {setup.about}" for setup in result.setups if setup.about]
+    return [
+        table(headings + ["Calls/task"] * has_team, rows, kind="scores", sortable=True),
+        *(
+            h("p.footnote.muted", text)
+            for text in [*notes, *_caveats(result), _cost(result)]
+            if text
+        ),
+    ]
+
+
+def score_plot(result: Result) -> Node | None:
+    points = [
+        Point(
+            line.setup,
+            _colour(result, line.setup),
+            line.seconds_per_task,
+            line.rate * 100,
+            [end * 100 for end in line.interval],
+        )
+        for line in result.summary
+        if line.rate is not None and line.interval and line.seconds_per_task is not None
+    ]
+    return plot(points, "Seconds per task", "Score (%)", top=100)
+
+
+def metrics_table(result: Result) -> Node | None:
+    names = dict.fromkeys(name for line in result.summary for name in line.metrics)
+    rows = [
+        row(name, *(_count(line.metrics.get(name), 2) for line in result.summary)) for name in names
+    ]
+    return table(["Mean, 0 to 1", *(line.setup for line in result.summary)], rows) if rows else None
+
+
+def stages_table(result: Result) -> Node | None:
+    looked = Counter(stage.name for stage in result.stages)
+    cases: dict[str, list[str]] = {name: [] for name in looked}
+    for stage in result.stages:
+        if stage.found:
+            cases[stage.name].append(stage.case)
+    rows = [
+        row(name, number_cell(f"{len(found)} of {looked[name]}"), _some(found))
+        for name, found in cases.items()
+    ]
+    return table(["Stage", "How often", "In"], rows) if rows else None
+
+
+def comparisons_table(result: Result) -> Node | None:
+    rows = [
+        row(
+            setup_chip(result, pair.a),
+            setup_chip(result, pair.b),
+            _count(pair.a_only),
+            _count(pair.b_only),
+            number_cell(_p(pair.p), pair.p),
+            number_cell(_p(pair.p_corrected), pair.p_corrected),
+            _finding(pair),
+        )
+        for pair in result.comparisons
+        if pair.cases
+    ]
+    headings = ["A", "B", "A better on", "B better on", "p", "Corrected", "Better"]
+    return table(headings, rows) if rows else None
+
+
+def changes_table(result: Result) -> Node | None:
+    if result.revision == 1:
+        return None
+    if not result.changes:
+        return notice(f"Revision {result.revision} of {result.revision_of}: no grade changed.")
+    rows = [row(c.setup, c.case, f"{c.was} → {c.now}", c.reason) for c in result.changes]
+    changed = formats.counted(len(rows), "grade")
+    lead = notice(f"Revision {result.revision} of {result.revision_of}: {changed} changed.")
+    return h("div", lead, table(["Setup", "Case", "Change", "Why"], rows))
+
+
+def _colour(result: Result, name: str) -> int:
+    return [setup.name for setup in result.setups].index(name) % COLOURS
+
+
+def _interval(result: Result, line: Summary) -> Node:
+    if line.interval is None or line.rate is None:
+        return formats.UNKNOWN
+    low, high = line.interval
+    bar = interval_bar(line.rate, line.interval, _colour(result, line.setup))
+    return h("td.interval", bar, h("span", f"{low * 100:.0f}–{high * 100:.0f}%"), data_value=low)
+
+
+def _count(value: float | None, digits: int = 0) -> Node:
+    return number_cell(formats.number(value, digits), value)
+
+
+def _p(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _finding(pair: Comparison) -> str:
+    return pair.winner or ("open" if pair.could_win else "can't tell")
+
+
+def _some(case_ids: list[str], most: int = 4) -> str:
+    distinct = list(dict.fromkeys(case_ids))
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
+
+
+def _cost(result: Result) -> str:
+    totals = result.totals
+    if not totals.calls:
+        return ""
+    parts = [f"{formats.counted(totals.calls, 'call')} took {formats.seconds(totals.answering_s)}"]
+    if totals.loads is not None:
+        took = f" took {formats.seconds(totals.load_s)}" if totals.loads else ""
+        parts.append(f"{formats.counted(totals.loads, 'model load')}{took}")
+    if totals.wall_s is not None:
+        parts.append(f"{formats.seconds(totals.wall_s)} in all")
+    tokens = sum(
+        c.timing.tokens or 0 for r in result.runs.values() for c in r.calls if not c.reused
+    )
+    if result.parallel > 1 and totals.wall_s:
+        parts.append(f"{tokens / totals.wall_s:,.1f} tokens a second over all calls together")
+    return f"{'; '.join(parts)}. Time per task leaves loading out."
+
+
+def _caveats(result: Result) -> list[str]:
+    calls = [call for run in result.runs.values() for call in run.calls if not call.reused]
+    notes = []
+    if result.parallel > 1:
+        notes.append(f"Times are contended: up to {result.parallel} calls were in flight at once.")
+    elif waited := sum(bool(call.timing.waited_s) for call in calls):
+        kept = formats.counted(waited, "call")
+        notes.append(f"The server kept {kept} waiting, so the times are too high.")
+    if slow := dict.fromkeys(call.model for call in calls if call.slow):
+        notes.append(f"Slow, because of thinking even when told not to: {', '.join(slow)}.")
+    return notes

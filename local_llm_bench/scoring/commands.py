@@ -1,0 +1,182 @@
+"""What harness.py does for each of its flags."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from local_llm_bench.cli import INTERRUPTED, say, stopped_by_signals
+from local_llm_bench.errors import BenchError, InputError, StorageError
+from local_llm_bench.files import write_atomic
+from local_llm_bench.live_text import print_nodes
+from local_llm_bench.nodes import Node
+from local_llm_bench.order_flags import order_from_flags
+from local_llm_bench.paths import command
+from local_llm_bench.record import BROKEN
+from local_llm_bench.scorecard import grid
+from local_llm_bench.scorecard.layout import is_resumable, terminal_view
+from local_llm_bench.scorecard.ticker import Ticker
+from local_llm_bench.scoring.case import Suite
+from local_llm_bench.scoring.office import Exam, Office
+from local_llm_bench.scoring.plan import HarnessOrder
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.scoring.revisions import current_suite, rescored, source_of
+from local_llm_bench.scoring.suites import load_suite, select, shipped_suites
+from local_llm_bench.store import Store, to_json
+from local_llm_bench.view import formats
+from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.writers.terminal import wants_colour
+
+_ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
+_TAKES = {  # a flag that would be passed over in silence is refused instead
+    "list": set(),
+    "show": {"only"},
+    "resume": {"suite", "max_tokens", "chain"},
+    "rescore": {"suite"},
+    "compare": set(),
+}
+
+
+class Commands:
+    def __init__(self, office: Office, flags: argparse.Namespace) -> None:
+        self._office = office
+        self._flags = flags
+
+    def run(self, given: set[str]) -> int:
+        if self._flags.json and self._flags.csv == "-":
+            raise InputError("--json and --csv both want standard output. Give --csv a file name.")
+        if "image" in given:
+            raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
+        action = next((name for name in _TAKES if name in given), None)
+        if action is None:
+            return self._new()
+        if extra := given - _ANYWHERE - _TAKES[action] - {action}:
+            name = min(extra).removeprefix("setting_").replace("_", "-")
+            what = "A suite" if name == "suite" else f"--{name}"
+            raise InputError(f"{what} cannot be given with --{action}. Leave it out.")
+        return int(getattr(self, f"_{action}")())
+
+    def _new(self) -> int:
+        flags = self._flags
+        name = "basics" if flags.suite is None else flags.suite
+        suite = load_suite(name)
+        for warning in suite.warnings:
+            say(f"{suite.name}: {warning}")
+        order = HarnessOrder(
+            **vars(order_from_flags(flags)),
+            only=self._only(),
+            limit=flags.limit,
+            repeats=1 if flags.repeats is None else flags.repeats,
+            order=flags.order or "model",
+            cold=flags.cold,
+            equal_cost=flags.equal_cost,
+            parallel=1 if flags.parallel is None else flags.parallel,
+        )
+        exam = self._office.begin(suite, source_of(name), order, save=not flags.no_save)
+        if order.chain is None:
+            say(f"No --chain was given, so using {', '.join(s.id for s in exam.result.chain)}.")
+        return self._sit(exam, self._office.store)
+
+    def _resume(self) -> int:
+        flags = self._flags
+        result, store = self._office.read(flags.resume), self._office.store
+        if flags.resume.suffix:  # it is finished where it lies, under the name that it has
+            store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
+        models = [seat.model.lower() for seat in result.chain]
+        asked = [pick.model.lower() for pick in order_from_flags(flags).chain or []]
+        if asked != models[: len(asked)]:
+            raise InputError(f"This result's chain is {', '.join(models)}. Leave --chain out.")
+        keep_in = None if flags.no_save else store
+        return self._sit(self._office.resume(result, keep_in, flags.max_tokens, flags.suite), store)
+
+    def _sit(self, exam: Exam, store: Store[Result]) -> int:
+        result, problem = exam.result, None
+        ticker = Ticker(result, exam.rules, sys.stderr, rewrites=wants_colour(sys.stderr))
+        with stopped_by_signals() as stop:
+            try:
+                exam.sit(stop, say, ticker)
+            except BenchError as error:
+                problem = error
+            finally:
+                ticker.close()
+        self._present(result)
+        if exam.journal:
+            path = store.path(result.id)
+            if not isinstance(problem, StorageError):
+                say(f"Saved {path}")
+            if is_resumable(result):
+                say(f"To ask what is missing or unscored: {command('harness')} --resume {path}")
+        if problem:
+            raise problem
+        if stop.asked:
+            return INTERRUPTED
+        broke = any(call.finish in BROKEN for run in result.runs.values() for call in run.calls)
+        return int(self._misses_min_score(result) or broke or is_resumable(result))
+
+    def _show(self) -> int:
+        result = self._office.read(self._flags.show)
+        if result.status == "running":
+            result.add_up()
+        saved = Suite(result.suite.name, result.cases, result.suite.hash)
+        picked = select(saved, self._only(), None) if self._only() else []
+        self._present(result, *grid.answers(result, picked))
+        return int(self._misses_min_score(result))
+
+    def _rescore(self) -> int:
+        original = self._office.read(self._flags.rescore)
+        suite = current_suite(original, self._flags.suite)
+        if suite is None:
+            say("The suite is not where it was, so the keys saved in the result are used.")
+        result = rescored(original, self._office.rules(original.mode), suite)
+        self._present(result)
+        if not self._flags.no_save:
+            say(f"Saved {self._office.store.save(result)}")
+        return int(self._misses_min_score(result) or any(s.unscored for s in result.summary))
+
+    def _compare(self) -> int:
+        from local_llm_bench.scoring.pairing import paired
+
+        result, notes = paired(*map(self._office.read, self._flags.compare))
+        self._present(result, *map(notice, notes))
+        return int(self._misses_min_score(result))
+
+    def _list(self) -> int:
+        rows = [
+            row(suite.name, number_cell(str(len(suite.cases))), suite.about)
+            for suite in shipped_suites()
+        ]
+        print_nodes([table(["Suite", "Cases", "What it is for"], rows)], sys.stdout)
+        return 0
+
+    def _only(self) -> list[str]:
+        return [name.strip() for name in (self._flags.only or "").split(",") if name.strip()]
+
+    def _present(self, result: Result, *first: Node) -> None:
+        flags = self._flags
+        out = sys.stderr if flags.json or flags.csv == "-" else sys.stdout
+        print_nodes([*first, *terminal_view(result)], out)
+        if flags.json:
+            sys.stdout.write(to_json(result))
+        if flags.csv:
+            from local_llm_bench.scorecard.export import scores_csv
+
+            data = scores_csv(result).encode()
+            if flags.csv == "-":
+                sys.stdout.buffer.write(data)
+            else:
+                write_atomic(Path(flags.csv), data)
+                say(f"Wrote {flags.csv}")
+
+    def _misses_min_score(self, result: Result) -> bool:
+        """It holds for the team where there is one, and otherwise for every model."""
+        least = self._flags.min_score
+        if least is None:
+            return False
+        team = {setup.name for setup in result.setups if setup.kind == "team"}
+        judged = [line for line in result.summary if line.setup in team or not team]
+        missed = [line for line in judged if line.rate is None or line.rate < least - 1e-9]
+        for line in missed:
+            scored = formats.percent(line.rate)
+            say(f"{line.setup} scored {scored}, below --min-score {formats.percent(least)}.")
+        return bool(missed) or result.status != "done"

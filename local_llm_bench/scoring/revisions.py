@@ -1,0 +1,118 @@
+"""Going back to a saved result: to finish it, or to grade it again."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from local_llm_bench.catalog import Catalog
+from local_llm_bench.driver import still_good
+from local_llm_bench.errors import InputError, NotFoundError
+from local_llm_bench.paths import SUITES
+from local_llm_bench.privacy import with_identity, without_identity
+from local_llm_bench.record import new_id
+from local_llm_bench.scoring.case import Case, Suite
+from local_llm_bench.scoring.marking import mark_all
+from local_llm_bench.scoring.plan import Rules
+from local_llm_bench.scoring.result import Regraded, Result
+from local_llm_bench.scoring.suites import load_suite
+from local_llm_bench.store import BusyError
+from local_llm_bench.tasks import check_same_models
+
+
+def source_of(typed: str) -> str:
+    """How a result names the suite that the user gave, so that it is found again."""
+    if os.path.basename(typed) == typed and (SUITES / f"{typed}.json").is_file():
+        return typed
+    return without_identity(os.path.abspath(os.path.expanduser(typed)))
+
+
+def current_suite(result: Result, typed: str | None = None) -> Suite | None:
+    """The result's suite as it is now, or None when it is no longer where it was."""
+    if typed is not None:
+        return load_suite(typed)
+    try:
+        return load_suite(with_identity(result.suite.source)) if result.suite.source else None
+    except NotFoundError:
+        return None
+
+
+def reopen(
+    result: Result, rules: Rules, catalog: Catalog, suite: Suite | None, max_tokens: int | None
+) -> None:
+    """Make a result ready to ask what is missing or unscored, and what more room could finish."""
+    if result.status == "running":
+        raise BusyError(f"{result.id} is still running elsewhere. Wait for it to end.")
+    if suite and suite.hash != result.suite.hash:
+        raise InputError(
+            f"The suite {result.suite.name} has changed since this result was begun, so the "
+            "answers cannot be mixed. Start a new run, or use --rescore if only the keys changed."
+        )
+    check_same_models(result.setup, [seat.model for seat in result.chain], catalog)
+    _check_same_servers(result, catalog)
+    if max_tokens is not None:
+        earlier = max([result.max_tokens or 0, *(run.max_tokens for run in result.runs.values())])
+        if max_tokens < earlier:
+            raise InputError(f"--max-tokens can be raised from {earlier}, but not lowered.")
+        result.max_tokens = max_tokens
+
+    for run in result.runs.values():
+        room = result.max_tokens or run.max_tokens
+        if run.status != "done" or not all(still_good(call, room) for call in run.calls):
+            run.interrupt()
+    # How many samples there are follows from the team's calls, so they wait for the team.
+    redone = {key.removesuffix("team") for key, run in result.runs.items() if run.status != "done"}
+    for key, run in result.runs.items():
+        if key.partition("sample")[0] in redone:
+            run.interrupt()
+    result.status, result.error = "running", None
+    mark_all(result, rules)
+
+
+def rescored(result: Result, rules: Rules, suite: Suite | None) -> Result:
+    """A new revision, graded by today's checks and by the suite's keys as they now stand."""
+    if result.status == "running":
+        raise BusyError(f"{result.id} is still running. Wait for it to end.")
+    revised = replace(
+        result,
+        id=new_id()[0],
+        revision=result.revision + 1,
+        revision_of=result.revision_of or result.id,
+    )
+    if suite and suite.hash != result.suite.hash:
+        current = {case.id: case for case in suite.cases}
+        revised.cases = [_with_current_key(case, current.get(case.id)) for case in result.cases]
+        if all(current.get(case.id) == case for case in revised.cases):
+            revised.suite = replace(result.suite, hash=suite.hash, size=len(suite.cases))
+    mark_all(revised, rules)
+    revised.add_up()
+    before = {(score.setup, score.case, score.repeat): score.outcome for score in result.scores}
+    revised.changes = [
+        Regraded(score.setup, score.case, score.repeat, was, score.outcome, score.reason)
+        for score in revised.scores
+        if (was := before.get((score.setup, score.case, score.repeat))) and was != score.outcome
+    ]
+    return revised
+
+
+def same_question(one: Case, other: Case) -> bool:
+    def asked(case: Case) -> tuple[object, ...]:
+        return case.question(), case.rule, case.images, case.settings
+
+    return asked(one) == asked(other)
+
+
+def _with_current_key(saved: Case, current: Case | None) -> Case:
+    """A saved answer is only held against the key of the very question that it answered."""
+    return current if current and same_question(saved, current) else saved
+
+
+def _check_same_servers(result: Result, catalog: Catalog) -> None:
+    for name, recorded in result.setup.servers.items() if result.setup else ():
+        now = catalog.servers[name]
+        if (now.kind, now.version) != (recorded.kind, recorded.version):
+            warning = (
+                f"Begun on {recorded.kind} {recorded.version} and resumed on {now.kind} "
+                f"{now.version}. Versions differ in their sampling defaults and their speed."
+            )
+            recorded.warnings = list(dict.fromkeys([*recorded.warnings, warning]))

@@ -1,0 +1,130 @@
+"""Asking a result's open questions, and keeping each answer as it comes."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from local_llm_bench.calls import Caller
+from local_llm_bench.driver import Driver, Play
+from local_llm_bench.errors import BenchError
+from local_llm_bench.privacy import without_identity
+from local_llm_bench.record import Event, Run, RunEnded, is_journalled
+from local_llm_bench.scoring.marking import has_ended, mark
+from local_llm_bench.scoring.plan import Rules, Trial, new_runs, sampled_setup, trials
+from local_llm_bench.scoring.result import (
+    Result,
+    ResultEvent,
+    RunBegun,
+    RunChanged,
+    Setup,
+    SetupAdded,
+)
+from local_llm_bench.store import Journal
+from local_llm_bench.turns import sole_use
+
+
+class Sitting:
+    """One go at a result, new or resumed. The result changes only while `lock` is held."""
+
+    def __init__(
+        self,
+        result: Result,
+        rules: Rules,
+        caller: Caller,
+        journal: Journal[Result] | None = None,
+        watch: Callable[[ResultEvent], None] = lambda event: None,
+        lock: AbstractContextManager[object] | None = None,
+    ) -> None:
+        self._result = result
+        self._rules = rules
+        self._caller = caller
+        self._journal = journal
+        self._watch = watch
+        self._lock = lock or contextlib.nullcontext()
+        self._driver = Driver(caller, self._on_run_event, self._checkpoint, result.parallel)
+
+    def sit(self, on_wait: Callable[[str], None]) -> None:
+        """Ask until done or stopped. However it ends, the result is left added up and resumable."""
+        result, catalog = self._result, self._caller.catalog
+        servers = [catalog.locate(catalog.models[seat.model])[0].address for seat in result.chain]
+        started, failure = None, None
+        try:
+            with sole_use(servers, self._caller.stop, on_wait):
+                started = time.perf_counter()
+                self._ask_everything()
+        except BenchError as error:
+            failure = without_identity(str(error))
+            raise
+        finally:
+            with self._lock:
+                if started is not None:
+                    spent = time.perf_counter() - started
+                    result.totals.wall_s = round((result.totals.wall_s or 0) + spent, 6)
+                complete = not result.unasked() and not self._owes_samples()
+                result.end("failed" if failure else "done" if complete else "interrupted", failure)
+
+    def _ask_everything(self) -> None:
+        result = self._result
+        self._driver.remember(call for run in result.runs.values() for call in run.calls)
+        self._ask([setup for setup in result.setups if setup.kind != "sampled"])
+        if self._caller.stop.asked:
+            return
+        if self._owes_samples():
+            with self._lock:
+                result.add_up()
+            self._record(SetupAdded(sampled_setup(result)))
+        self._ask([setup for setup in result.setups if setup.kind == "sampled"])
+
+    def _owes_samples(self) -> bool:
+        result = self._result
+        return result.equal_cost and all(setup.kind != "sampled" for setup in result.setups)
+
+    def _ask(self, setups: list[Setup]) -> None:
+        result, caller = self._result, self._caller
+        groups = [self._open_runs(setups, trial) for trial in trials(result)]
+        for run in (run for group in groups for run in group):
+            carried = self._rules.mode_of(run).carried(run)
+            caller.contexts.reserve_for(run, carried, caller.catalog.models)
+        if result.order == "model":
+            groups = [[run for group in groups for run in group]]
+        for group in filter(None, groups):
+            if caller.stop.asked:
+                break
+            if result.cold:
+                for model in dict.fromkeys(seat.model for seat in result.chain):
+                    caller.unload(model)
+            self._driver.drive(map(self._begin, group))
+
+    def _open_runs(self, setups: list[Setup], trial: Trial) -> list[Run]:
+        result = self._result
+        runs = {run.id: run for s in setups for run in new_runs(result, self._rules, s, trial)}
+        return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
+
+    def _begin(self, run: Run) -> Play:
+        earlier = self._result.runs.get(run.id)
+        self._record(RunBegun(run))
+        return Play(run, self._rules.mode_of(run).run(run), earlier.calls if earlier else [])
+
+    def _on_run_event(self, run: Run, event: Event) -> None:
+        self._record(RunChanged(run.id, event), is_journalled(event))
+        if isinstance(event, RunEnded):
+            if self._journal:
+                self._journal.commit()  # a check may take seconds, and a kill may come meanwhile
+            self._record(mark(self._result, self._rules, Trial.of(run), ended=run.id))
+
+    def _record(self, event: ResultEvent, keep: bool = True) -> None:
+        with self._lock:
+            self._result.apply(event)
+        if keep and self._journal:
+            self._journal.add(event)
+        self._watch(event)
+
+    def _checkpoint(self) -> None:
+        """A full disk or a dead server ends the sitting, rather than filling a column."""
+        if self._journal:
+            self._journal.commit()
+        if self._caller.outage:
+            raise self._caller.outage
