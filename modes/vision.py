@@ -109,10 +109,11 @@ def run(task: Task) -> Steps[Answers]:
         if task.settings["instruction"]:
             steps["result"] = ("act", seat)
     made = {(call.step, call.seat): call for call in calls}
-    return {
-        name: _joined(looks, [made.get((f"{step}/{look.number}", seat.id)) for look in looks])
-        for name, (step, seat) in steps.items()
-    }
+    answers: Answers = {}
+    for name, (step, seat) in steps.items():
+        parts = [made.get((f"{step}/{n}", seat.id)) or _unasked(calls, n) for n, _ in looks]
+        answers[name] = _joined(looks, parts)
+    return answers
 
 
 def _work(task: Task, looks: list[_Look]) -> Steps[list[Call]]:
@@ -164,11 +165,18 @@ def _told(call: Call) -> str:
     return call.text.strip() + (" (cut off here)" if call.finish in CUT else "")
 
 
-def _joined(looks: list[_Look], calls: list[Call | None]) -> Answer:
+def _unasked(calls: list[Call], number: int) -> Answer:
+    """The step before left nothing to work on: an empty answer, or a fault if a call failed."""
+    about = [call for call in calls if call.step.endswith(f"/{number}")]
+    before = [call for call in about if call.step == about[-1].step]
+    return Answer("", next((call.finish for call in before if not call.has_text), before[0].finish))
+
+
+def _joined(looks: list[_Look], parts: list[Call | Answer]) -> Answer:
     """One answer for all the photos. It ended as badly as its worst part."""
-    endings = [call.finish if call else "failed" for call in calls]
+    endings = [part.finish for part in parts]
     trouble = [finish for finish in (*BROKEN, *CUT) if finish in endings]
-    texts = [call.text if call else "" for call in calls]
+    texts = [part.text for part in parts]
     if len(looks) > 1:
         texts = [f"{look.title}\n{text.strip()}" for look, text in zip(looks, texts)]
     return Answer("\n\n".join(texts), trouble[0] if trouble else "answered")

@@ -1,0 +1,88 @@
+"""Which photos are taken, refused and warned about."""
+
+import io
+
+import pytest
+from PIL import Image
+
+from local_llm_bench.errors import InputError, NotFoundError
+from local_llm_bench.photos import Album
+from tests.data import shared_data
+
+USABLE = {"JPEG": "jpg", "PNG": "png", "WEBP": "webp"}
+
+
+def picture(form, orientation=None):
+    file, exif = io.BytesIO(), Image.Exif()
+    if orientation:
+        exif[0x0112] = orientation
+    Image.linear_gradient("L").resize((16, 16)).save(file, form, exif=exif.tobytes())
+    return file.getvalue()
+
+
+@pytest.fixture
+def album(tmp_path):
+    return Album(tmp_path)
+
+
+@pytest.mark.parametrize("form", USABLE)
+def test_a_photo_is_kept_once_saved_under_its_real_type(album, tmp_path, form):
+    photo = album.add(picture(form), "misnamed.gif")
+    assert photo.id.endswith(USABLE[form])
+    with pytest.raises(NotFoundError):
+        Album(tmp_path).read(photo.id)
+    album.save()
+    assert Album(tmp_path).read(photo.id) == picture(form)
+
+
+@pytest.mark.parametrize("form", USABLE)
+@pytest.mark.parametrize("orientation", [None, 1, 2, 6, 8, 9])
+def test_a_turned_photo_is_warned_about(album, form, orientation):
+    warnings = album.warnings(album.add(picture(form, orientation), "phone.x"))
+    assert [text[:7] for text in warnings] == (["phone.x"] if orientation in (2, 6, 8) else [])
+
+
+def test_real_photos(album):
+    photos = [album.add_file(path) for path in sorted(shared_data("exif").glob("*.jpg"))]
+    assert [photo.name for photo in photos if not album.warnings(photo)] == ["Landscape_1.jpg"]
+    assert len(photos) == 5
+
+
+def test_damaged_exif_is_no_reason_to_refuse(album):
+    data = picture("JPEG", 6).replace(b"MM\0*\0\0\0\x08", b"MM\0*\x7f\0\0\x08")
+    assert album.warnings(album.add(data, "a.jpg")) == []
+
+
+@pytest.mark.parametrize(
+    ("named", "data"),
+    [
+        *((form, picture(form)) for form in ("GIF", "TIFF", "BMP")),
+        ("PDF", b"%PDF-1.7\n"),
+        ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
+        ("AVIF", b"\0\0\0\x1cftypavif\0\0\0\0avifmif1"),
+        ("AVIF", b"\0\0\0\x1cftypmif1\0\0\0\0mif1avif"),
+        ("SVG", b'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>'),
+        ("empty", b""),
+        ("not a PNG, JPEG or WebP", b"BMW service notes"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_used_is_refused_by_name(album, named, data):
+    with pytest.raises(InputError, match=rf"^photo\.jpg is (an? )?{named}"):
+        album.add(data, "photo.jpg")
+
+
+@pytest.mark.parametrize("form", USABLE)
+def test_a_file_cut_at_any_byte_is_refused(album, form):
+    data = picture(form, 6)
+    for length in range(12, len(data)):
+        with pytest.raises(InputError, match="cut short"):
+            album.add(data[:length], "a")
+
+
+def test_a_thumbnails_end_is_not_the_photos_and_a_trailer_is_allowed(album):
+    data = picture("JPEG")
+    with_thumbnail = data[:2] + b"\xff\xe2" + (len(data) + 2).to_bytes(2, "big") + data + data[2:]
+    assert album.add(with_thumbnail + b"a video", "a").id.endswith("jpg")
+    with pytest.raises(InputError, match="cut short"):
+        album.add(with_thumbnail[:-5], "a")
