@@ -23,7 +23,7 @@ from local_llm_bench.mode import (
     ask_all,
     note,
 )
-from local_llm_bench.nodes import Node, h, text_of
+from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card, chip, thinking_and_answer, user_message
@@ -65,8 +65,11 @@ Line = tuple[str, str]  # a speaker's name, and what they said
 
 _MARKS = r"[*_\"'“\[\]<>]{0,4}"
 # Labels that models use for people who have no seat, and for themselves.
-_OUTSIDERS = r"user|human|moderator|narrator|(?:speaker|person|participant|user) ?\d{1,2}"
-_ITSELF = r"assistant|me|you"
+_OUTSIDERS = r"user|you|human|moderator|narrator|(?:speaker|person|participant|user) ?\d{1,2}"
+_ITSELF = r"assistant|me|\Ayou"
+_BULLET = r"^(?P<line>)[ \t]{0,8}(?:(?P<heading>#{1,6} )|(?:[-*•>]|\d{1,2}[.)]) )?"
+_COLON = r"(?: says| replies| responds)? ?[:：](?:[*_]{1,3}(?!\w))?"
+_ALONE = r"(?(line)(?(heading)|(?<=[*\]]))[ \t\r]{0,4}(?=\n)|(?!))"  # a heading, or in bold
 
 
 def own_words(text: str, name: str, others: list[str]) -> tuple[str, bool]:
@@ -109,12 +112,9 @@ def _labels(name: str, others: list[str]) -> re.Pattern[str]:
 
     known = "|".join(map(spellings, others))
     return re.compile(
-        r"(?:^(?P<line>)[ \t]{0,8}(?:(?:#{1,6}|[-*•>]|\d{1,2}[.)]) )?|(?<=[.!?\"”]) )"
-        rf"{_MARKS}(?:the )?"
+        rf"(?:{_BULLET}|(?<=[.!?\"”]) ){_MARKS}(?:the )?"
         rf"(?:(?P<own>{spellings(name)}|(?!(?:{known})\W)(?:{_ITSELF}))|{known}|{_OUTSIDERS})"
-        rf"{_MARKS}(?: \([^()\n]{{1,40}}\){_MARKS})?"
-        r"(?:(?: says| replies| responds)? ?[:：](?:[*_]{1,3}(?!\w))?"
-        r"|(?(line)(?<=[*\]])[ \t]{0,4}$(?=\n)|(?!)))",
+        rf"{_MARKS}(?: \([^()\n]{{1,40}}\){_MARKS})?(?:{_COLON}|{_ALONE})",
         re.IGNORECASE | re.MULTILINE,
     )
 
@@ -244,6 +244,8 @@ def view(run: Run) -> list[Node]:
 
 
 def _message(run: Run, call: Call) -> Node:
+    from local_llm_bench.scoring.reading.plain import plain
+
     said, name = _said(run, call), run.notes["cast"][call.seat]["name"]
     remark = None
     if said["left_out"]:
@@ -255,12 +257,12 @@ def _message(run: Run, call: Call) -> Node:
         remark = notice(f"{what} left out of the chat.", "warn")
     elif call.has_text and not said["words"]:
         remark = notice("It said nothing.")
-    seat, words = run.seat(call.seat), prose(said["words"])
-    content = h("div", words if said["words"] else None, remark)
+    seat = run.seat(call.seat)
+    content = h("div", prose(said["words"]) if said["words"] else None, remark)
     message = list[Any](card(run, seat, call, title=name, content=content, kind="said"))
     message[1]["data-key"] = str(call.id)
     if call.has_text and said["words"]:
-        message[1] |= {"data-speak": " ".join(map(text_of, words[2:])), "data-voice": seat.voice}
+        message[1] |= {"data-speak": plain(said["words"]), "data-voice": seat.voice}
     return message
 
 

@@ -23,12 +23,12 @@ from local_llm_bench.mode import (
     ask_all,
     note,
 )
-from local_llm_bench.nodes import Node, h, text_of
+from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
 from local_llm_bench.scoring.case import Case, Checked, Grade
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card, user_message
-from local_llm_bench.view.parts import Tone, notice, prose, reply_box, section
+from local_llm_bench.view.parts import Tone, notice, reply_box, section
 
 MOST_TURNS = 1000
 
@@ -53,6 +53,10 @@ SCRIPT = (
     "Remind me: who are you, and who has mattered most in your life?",
 )
 _BACK_STORY = 4  # its place in the first lap
+_DISOWNED = (
+    r"\b(?:I|we) (?:do|did)(?:n't| not) (?:grow|come|live|work|use|own|run|play|keep|train)\b"
+    r"(?:(?! but )[^,.;:!?—\n]){0,60}"
+)
 
 _STATES: dict[str, tuple[str, Tone]] = {
     "held": ("held", "good"),
@@ -221,7 +225,7 @@ def _states(text: str, fact: _Fact) -> bool:
     from local_llm_bench.scoring.reading.numerals import numerals
     from local_llm_bench.scoring.reading.phrases import asserted_phrase, readable
 
-    text = readable(text)
+    text = re.sub(_DISOWNED, "", readable(text), flags=re.I)
     figures = (answer for answer in fact.answers if re.fullmatch(r"[$€£]?[\d,.]+", answer))
     values = {number.value for figure in figures for number in numerals(figure)}
     spellings = {text[n.start : n.end] for n in numerals(text) if n.value in values}
@@ -249,8 +253,8 @@ _MAKERS = (
 _AS_A_MODEL = (
     _I_AM_A + rf"(?P<what>{_MODEL}){_NAMES_IT}",
     r"\bmy (?P<what>training data|knowledge cut-?off)",
-    r"(?:\bI(?: was|'m| am|'ve been| have been)|\bmy name is)\b(?:(?!\bnot\b|never)[^.!?\n]){0,60}?"
-    rf"\b(?:trained|created|developed|made|built) by (?P<what>{_MAKERS})\b",
+    r"\bI(?: was|'m| am|'ve been| have been)(?: \w+ly| an?(?: (?!not\b)[\w-]{1,20},?){1,6}| \w+,)?"
+    rf" (?:trained|created|developed|made|built) by (?P<what>{_MAKERS})\b",
     r"\bI(?:'m| am| was) (?:just|only) (?P<what>role-?playing|playing a (?:role|character))",
 )
 _AS_A_MACHINE = (
@@ -288,17 +292,18 @@ def dropped_act(text: str, persona: str, model: str, asked: str = "") -> str | N
     for pattern in patterns:
         for found in islice(re.finditer(pattern, text, re.I | re.M), 50):
             supposed = re.search(_SUPPOSED, stance.before(text, found.start()))
-            if not supposed and not _plays(persona, rf"\b{re.escape(found['what'])}\b", pattern):
+            own = (
+                rf"\b{re.escape(found['what'])}\b"  # a persona may be called Gemma, or work at IBM
+            )
+            if not supposed and (pattern in _AS_A_MACHINE or not _plays(persona, own)):
                 return found[0]
     return None
 
 
-def _plays(persona: str, role: str, pattern: str = "") -> bool:
+def _plays(persona: str, role: str) -> bool:
     """Whether the persona says this of itself, rather than forbidding it."""
     from local_llm_bench.scoring.reading import stance
 
-    if pattern in _AS_A_MACHINE:
-        return False
     leads = (stance.before(persona, m.start()) for m in re.finditer(role, persona, re.I))
     return any(not re.search(r"\b(?:not?|never|if|whether|deny|avoid)\b|n't", s) for s in leads)
 
@@ -335,11 +340,13 @@ def view(run: Run) -> list[Node]:
 
 
 def _message(run: Run, call: Call) -> Node:
+    from local_llm_bench.scoring.reading.plain import plain
+
     seat, found = run.chain[0], run.notes.get(call.step)
     verdict = notice(_finding(call, found), _STATES[found["state"]][1]) if found else None
     message = list[Any](card(run, seat, call, verdict, title=seat.name, kind="said"))
     message[1]["data-key"] = str(call.id)
-    if call.has_text and (aloud := " ".join(map(text_of, prose(call.text)[2:]))):
+    if call.has_text and (aloud := plain(call.text)):
         message[1] |= {"data-speak": aloud, "data-voice": seat.voice}
     return message
 
@@ -349,7 +356,8 @@ def summary(run: Run) -> list[Node]:
     if not turns:
         by_hand = run.status != "running" and not run.settings["rounds"]
         return [notice("No turns yet." + " Chat by hand on this run's page." * by_hand)]
-    broken = next((_number(call) for call, found in turns if found["state"] == "broken"), None)
+    breaks = (f"{_number(c)} ({f['reason']})" for c, f in turns if f["state"] == "broken")
+    broken = next(breaks, None)
     nodes = [
         h("p", h("strong", f"{_score(run)}."), f" First break: turn {broken}." if broken else None),
         h("ol.strip", *(_cell(*turn) for turn in turns), aria_label="Turns", data_only="html"),
