@@ -21,6 +21,7 @@ from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
 from local_llm_bench.record import BROKEN, Event, Run, new_id
 from local_llm_bench.recorder import Recorder
+from local_llm_bench.servers import named_servers
 from local_llm_bench.store import Store, to_json
 from local_llm_bench.tasks import (
     MAX_PROMPT,
@@ -39,9 +40,10 @@ from modes import MODES, find_mode
 from ollama_client import OllamaClient
 
 
-def connect(host: str | None = None) -> dict[str, Backend]:
+def connect(host: str | None = None, servers: Sequence[str] = ()) -> dict[str, Backend]:
     """A backend for each server, by name. Nothing is sent until a Catalog is made of them."""
-    return {"": OllamaClient(parse_address(host or os.environ.get("OLLAMA_HOST")))}
+    main = OllamaClient(parse_address(host or os.environ.get("OLLAMA_HOST")))
+    return {"": main, **named_servers(servers, OllamaClient)}
 
 
 def new_run(mode: Mode, order: Order, catalog: Catalog) -> Run:
@@ -81,7 +83,7 @@ def _ask(argv: Sequence[str] | None) -> int:
     runs = runs_folder(flags.runs)
     album = Album(runs)
     mode, order = _order(flags, album)
-    catalog = Catalog(connect(flags.host))
+    catalog = Catalog(connect(flags.host, flags.server))
     run = new_run(mode, order, catalog)
     if order.chain is None:
         say(f"No --chain was given, so using {', '.join(seat.id for seat in run.chain)}.")

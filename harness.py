@@ -25,8 +25,8 @@ def _score(argv: Sequence[str] | None) -> int:
     from local_llm_bench.scoring.commands import Commands
     from local_llm_bench.scoring.office import Office
 
-    runs = runs_folder(flags.runs)
-    office = Office(runs, find_mode, lambda: Catalog(connect(flags.host)), flags.allow_code)
+    backends = connect(flags.host, flags.server)
+    office = Office(runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code)
     return Commands(office, flags).run(given_flags(parser, flags))
 
 

@@ -180,7 +180,7 @@ def _serve(argv: Sequence[str] | None) -> int:
             from local_llm_bench.setup import prepared
 
             host = stack.enter_context(prepared(host, flags.setup, say))
-        backends, worker = connect(host), Worker()
+        backends, worker = connect(host, flags.server), Worker()
         stack.callback(worker.shut_down)
         web.routes = routes(backends, runs_folder(flags.runs), worker, flags.allow_code)
         for outage in Catalog(backends).outages.values():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Optional, Protocol
 
+from local_llm_bench.machine import Machine
 from local_llm_bench.stop import Stop
 from local_llm_bench.transport import Address, ServerError
 
@@ -26,6 +27,7 @@ class ServerInfo:
     local: bool
     version: Optional[str] = None
     warnings: list[str] = field(default_factory=list)
+    machine: Optional[Machine] = None  # known only for a server on this machine
 
 
 @dataclass

@@ -35,6 +35,13 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(
             "--host", metavar="URL", help="Ollama (or $OLLAMA_HOST; default 127.0.0.1:11434)"
         )
+        self.add_argument(
+            "--server",
+            action="append",
+            default=[],
+            metavar="NAME=URL",
+            help="one more server, Ollama or OpenAI-compatible, whose models are NAME::model",
+        )
 
 
 def say(message: str) -> None:

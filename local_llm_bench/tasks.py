@@ -11,6 +11,7 @@ from typing import Any, Optional
 from local_llm_bench import __version__
 from local_llm_bench.catalog import Catalog, unusable
 from local_llm_bench.errors import InputError
+from local_llm_bench.machine import this_machine
 from local_llm_bench.mode import MAX_SEATS, Mode, Role, derive_seed
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Photo, Provenance, Seat, Task
 from local_llm_bench.settings import applies, settle
@@ -131,7 +132,10 @@ def seeded(chain: list[Seat], seed: int) -> list[Seat]:
 
 def provenance(chain: list[Seat], catalog: Catalog) -> Provenance:
     models = {seat.model: catalog.models[seat.model] for seat in chain}
-    servers = {model.server: catalog.servers[model.server] for model in models.values()}
+    servers = {}
+    for name in dict.fromkeys(model.server for model in models.values()):
+        server = catalog.servers[name]
+        servers[name] = replace(server, machine=this_machine() if server.local else None)
     return Provenance(__version__, servers, models)
 
 

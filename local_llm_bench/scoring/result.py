@@ -11,6 +11,7 @@ from local_llm_bench.record import Event, Photo, Provenance, Run, Seat, Status, 
 from local_llm_bench.scoring.case import Case, Outcome, Score
 from local_llm_bench.scoring.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.scoring.verdict import Verdict, verdict
+from local_llm_bench.speed.record import Protocol, Speed
 from local_llm_bench.timing import total
 
 CallOrder = Literal["model", "case"]
@@ -129,7 +130,11 @@ class Result:
     cold: bool = False
     equal_cost: bool = False
     parallel: int = 1
+    protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     setup: Optional[Provenance] = None
+    author: Optional[str] = None
+    reviewer: Optional[str] = None
+    command: str = ""  # one that reproduces it
     # Where it stands among its revisions:
     revision: int = 1
     revision_of: Optional[str] = None  # the id of the first
@@ -139,6 +144,7 @@ class Result:
     summary: list[Summary] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     totals: Totals = field(default_factory=Totals)
+    speed: list[Speed] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     stages: list[Finding] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
