@@ -24,8 +24,8 @@ from local_llm_bench.scoring.suites.rows import RowReader
 MAX_CASES = 200_000
 
 
-def load_suite(source: str) -> Suite:
-    """A shipped suite by its name, or a file by its path."""
+def load_suite(source: str, seed: int = 0) -> Suite:
+    """A shipped suite by its name, or a file by its path. `seed` varies only a generated one."""
     shipped = _shipped_files()
     path = shipped.get(source) or Path(os.path.expanduser(source))
     if not source or not os.path.lexists(path):
