@@ -34,7 +34,8 @@ _AFFIRMED = re.compile(
 _NAMED = re.compile(r"\b(?:option|choice|letter|answer)s? [\"'(]?\Z")
 _INTRODUCED = re.compile(
     r"(?:\b(?:is|be|it's|that's|so|thus|therefore|hence|say|think|mean|meant|or|and|nor|but|not"
-    r"|either|maybe|perhaps|probably|leaving|between|both|with|that|actually|wait)"
+    r"|either|maybe|perhaps|probably|leaving|definitely|clearly|between|both|with|that|actually"
+    r"|wait)"
     r"|[,:—-]) ?[\"']?\Z"
 )
 _PROSE = re.compile(r" (?!(?:is|or|and|because|since|as|seems|would|was|fits|matches)\b)[\w\"$]|'")
@@ -46,7 +47,8 @@ _LINE_START = re.compile(r"(?:\A|\n)\(?\Z")
 _OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")
 _SUPPOSED = re.compile(r"^(?:if|had) .*would be")
 _RIVALS = re.compile(
-    r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly))"
+    r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly"
+    r"|(?:it )?(?:could|might) be))"
     r"(?: (?:maybe|perhaps|possibly|option))* ?[(\[]?",
     re.I,
 )
@@ -120,6 +122,8 @@ def _letters(text: str, options: dict[str, str], question: Question) -> list[_Le
         if letter not in (options or "ABCDEFGHIJ"):
             continue
         lead, rest = text[max(0, start - 80) : start].lower(), text[end : end + 80].lower()
+        if match[0].islower() and _PROSE.match(rest) and not _NAMED.search(lead):
+            continue  # most letters are the article; this spares them the slower tests
         declared = bool(_DECLARES.search(lead))
         opens = not stance.before(text, start).strip(" \"'(")
         marked = rest[:1] in (")", "]") and (opens or bool(_OPEN_BRACKET.search(lead)))
@@ -176,7 +180,7 @@ def _by_words(text: str, options: dict[str, str], question: str) -> str | None:
     closing, opening = (text[start:end] for start, end in (spans[-1], spans[0]))
     places = [opening, _SECOND_CLAUSE.split(opening)[0]]
     if stance.CONCLUSION.search(closing):
-        places.insert(0, closing)
+        places.insert(0, stance.CONCLUSION.split(closing)[-1])
     elif len(_named(text, options, question)) == 1:  # not a walk through the options
         places.append(closing)
     named = (_named(place, options, question) for place in places)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.numerals import Numeral, Value, numerals
+from local_llm_bench.scoring.reading.plain import ends
 from local_llm_bench.scoring.reading.question import Question, stem
 
 _OPERATOR_WORDS = r"plus|minus|times|(?:multiplied|divided) by|to the power of|mod"
@@ -53,8 +54,10 @@ _REASON = re.compile(
     r"|while"
     r"|although|though|including|compared|out of)\b|[(—;]| - "
 )
+_SUPERSEDED = re.compile(r"\b(?:from|close to|nearly|almost|roughly) [$€£]?\Z")
+_ROUNDED_NEXT = re.compile(r"[\w% ]{0,12},? (?:which |that )?round(?:s|ed)\b")
 _CLAUSE_BREAK = re.compile(r"[,;] |\b(?:and|but|while|whereas|so)\b")
-_MAIN_AGAIN = re.compile(r"\)|\b(?:so|therefore|thus|hence|but)\b|, (?!which|and)")
+_MAIN_AGAIN = re.compile(r"\)|\b(?:rounds|so|therefore|thus|hence|but)\b|, (?!which|and)")
 
 
 @dataclass
@@ -88,12 +91,15 @@ class Mention:
     @property
     def subordinate(self) -> bool:
         """Whether it stands in a reason, a condition or brackets, not in the main clause."""
+        if _SUPERSEDED.search(self.lead) or _ROUNDED_NEXT.match(self.tail):
+            return True
         start = max((found.end() for found in _REASON.finditer(self.lead)), default=0)
         return start > 0 and not _MAIN_AGAIN.search(self.lead, start)
 
 
 def mentions(text: str, question: Question) -> list[Mention]:
-    found = [_mention(text, number, question) for number in numerals(text)]
+    every = ends(numerals(text), 300)
+    found = [_mention(text, number, question) for number in every]
     for index in range(len(found) - 1, 0, -1):
         left, right = found[index - 1], found[index]
         if _alternatives(text, left, right):

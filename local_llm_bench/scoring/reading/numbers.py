@@ -15,7 +15,7 @@ from typing import NamedTuple
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.mentions import Mention, givens, mentions
 from local_llm_bench.scoring.reading.numerals import Value, numerals
-from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, plain
+from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, ends, plain
 from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.scoring.reading.question import Question, read_question, stem, topic
 
@@ -44,7 +44,7 @@ _ASIDE = re.compile(
     re.I,
 )
 _WORKING = re.compile(r"\W*(?:first|to \w+|let|we\b|step|start|initially|given|there were)", re.I)
-_CONTINUES = re.compile(r"\W*(?:then|now|next|after|but|however|adding|that leaves)\b", re.I)
+_CONTINUES = re.compile(r"\W*(?:then|now|next|after|adding|that leaves)\b", re.I)
 _SHORT_ANSWER = re.compile(
     r"\W*(?:(?:it|that|there|(?:the )?(?:total|result))(?:'s|:| is| are| was| would be) )?"
     r"(?:about |exactly |just |only )?\W*"
@@ -52,6 +52,7 @@ _SHORT_ANSWER = re.compile(
 _RETHINK = re.compile(r"(?:^|(?<=[.!?] ))(?:but )?(?:actually|wait|hold on|hmm+)\b", re.I | re.M)
 _CHECKING = re.compile(r"check|verif|confirm|make sure", re.I)
 _HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
+_TIMES = re.compile(r"\b(?:once|twice)\b", re.I)
 _NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
 _AND_CENTS = re.compile(r" (?:dollars?|euros?) and (\d\d?) cents?\b")
 _ODDS = re.compile(r" (?:in|out of) (\w+)")
@@ -68,8 +69,12 @@ _ASKS_UNIT = re.compile(
 )
 _SIGNS = {"%": "percent", "°c": "celsius", "°f": "fahrenheit"}
 _SUMS_UP = re.compile(r"\b(?:total|altogether|in all|exactly|precisely)\b")
-_OPENING = re.compile(r"[,:;] (?!or )")
+_OPENING = re.compile(r"[,:;] (?!or |which rounds)")
 _BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
+
+
+# A number is new; or is in the question; or is there with the same word on one side, or on both.
+_NEW, _GIVEN, _ECHOED, _COPIED = range(4)
 
 
 class Reading(NamedTuple):
@@ -85,6 +90,25 @@ class _Sentence(NamedTuple):
     claims: list[Mention]
 
 
+class _Merit(NamedTuple):
+    """Reasons to prefer one number in a sentence to another, strongest first."""
+
+    not_restated: bool
+    right_kind: bool
+    concludes_in_unit: bool
+    stands_out: bool
+    in_main_clause: bool
+    new: bool
+    repeats_question: bool
+    concludes: bool
+    in_unit: bool
+    latest_result: int
+    sums_up: bool
+    words_of_question: int
+    follows_is: bool
+    earliest: int
+
+
 def settled_number(answer: str, question: str) -> Reading:
     simple = _PLAIN_STATEMENT.fullmatch(answer)
     if simple:
@@ -92,6 +116,9 @@ def settled_number(answer: str, question: str) -> Reading:
     asked = read_question(question)
     answer = abridged(asked.without_echo(answer))
     text = plain(_GSM8K_MARK.sub("Answer: ", answer))
+    box = text.rfind(BOX_OPEN)
+    if box > 400:  # the working that led up to a box changes nothing
+        text = text[box - 200 :].partition(" ")[2] or text
     found = mentions(text, asked)
     if not found:
         return Reading(_implied(text, asked))
@@ -193,24 +220,22 @@ class _Reader:
         return self._best((main[0] if opens and self._answers_first(main) else main[-1]).claims)
 
     def _given(self, mention: Mention) -> int:
-        """0 for a new number, 1 for one in the question, 2 or 3 if its neighbours are too."""
+        """How closely it repeats the question, from _NEW to _COPIED."""
         lead, unit = mention.neighbours
         sides = givens(self.question).get(mention.value, ())
-        return max((1 + (a == lead != "") + (b == unit != "") for a, b in sides), default=0)
+        return max((_GIVEN + (a == lead != "") + (b == unit != "") for a, b in sides), default=_NEW)
 
     def _restates(self, only: Mention) -> bool:
         """Whether a reply's only claim is a given of a sum that it never finished."""
-        return len(self.found) > 1 and self._given(only) == 3
+        return len(self.found) > 1 and self._given(only) == _COPIED
 
     def _tells(self, sentence: _Sentence) -> bool:
         """Whether it says more than the question did."""
         least = min(map(self._given, sentence.claims))
-        if least == 0 or (least < 3 and stance.CONCLUSION.search(sentence.text)):
-            return True
-        return any(
-            self._given(claim) == 1 or (self._given(claim) == 2 and _RESULT.search(claim.lead))
-            for claim in sentence.claims
-        ) or (len(self.found) <= 3 and least < 3)
+        if least != _ECHOED:
+            return least < _ECHOED
+        stated = any(_RESULT.search(claim.lead) for claim in sentence.claims)
+        return stated or len(self.found) <= 3 or bool(stance.CONCLUSION.search(sentence.text))
 
     def _answers_first(self, sentences: list[_Sentence]) -> bool:
         """Whether the reply opens with its answer, so that the rest is explanation."""
@@ -232,14 +257,18 @@ class _Reader:
         if news and any(m.operand and m.value == opening.value for m in later):
             return False  # it was a step
         if outright:
-            return not (
-                news and opening.lead.strip() and (last_covers >= 0.6 or self._given(opening))
-            )
+            upstaged = last_covers >= 0.6 or self._given(opening)
+            return not (news and opening.lead.strip() and upstaged)
         if self._calculated(opening) and self._calculated(closing) and news:
             return covers == 1 > last_covers
         if self._fit(opening) != self._fit(closing) and covers >= last_covers:
             return self._fit(opening) > self._fit(closing)
-        return covers > last_covers and (covers >= 0.6 or not any(m.operand for m in later))
+        if any(m.operand for m in later):
+            return covers > last_covers and covers >= 0.6
+        # A fact comes first and its background after; a story's numbers change as it goes.
+        return covers > last_covers or (
+            covers == last_covers > 0 and len(givens(self.question)) < 2
+        )
 
     def _fit(self, mention: Mention) -> int:
         """1 if it is the kind of thing asked for, -1 if it is plainly another kind."""
@@ -261,35 +290,34 @@ class _Reader:
         """The number that one sentence is there to give."""
         if len(claims) == 1:
             return claims[0]
-        claims = claims if len(claims) <= 20 else claims[:10] + claims[-10:]
-        bold = " ".join(_BOLD.findall(self.raw)).split()
+        bold = {word.strip("$€£%.,") for span in _BOLD.findall(self.raw) for word in span.split()}
+        return max(ends(claims, 10), key=lambda claim: self._merit(claim, claims[0], bold))
 
-        def rank(claim: Mention) -> tuple[int, ...]:
-            given, fit = self._given(claim), self._fit(claim)
-            if not claim.unit and "but" in claim.lead.split():  # "Babies have 270 bones, but..."
-                fit = fit or self._fit(claims[0])
-            concluded = bool(stance.CONCLUSION.search(claim.lead))
-            result = bool(_RESULT.search(claim.lead))
-            written = self.text[claim.number.start : claim.number.end]
-            opens = bool(_SHORT_ANSWER.fullmatch(claim.lead)) and bool(_OPENING.match(claim.tail))
-            calculated = self._calculated(claim)
-            return (
-                given < 2 or (result and given < 3) or (concluded and fit > 0),
-                fit >= 0,
-                concluded and fit > 0,
-                opens or any(word.strip("$€£%.,") == written for word in bold),
-                not claim.subordinate,
-                given == 0 or calculated,
-                concluded,
-                fit,
-                claim.number.start if calculated else 0,
-                bool(_SUMS_UP.search(claim.clause)),
-                len((topic(claim.clause) - {stem(claim.unit)}) & self.question.topic),
-                result,
-                -claim.number.start,
-            )
-
-        return max(claims, key=rank)
+    def _merit(self, claim: Mention, first: Mention, bold: set[str]) -> _Merit:
+        given, fit = self._given(claim), self._fit(claim)
+        if not claim.unit and "but" in claim.lead.split():  # "270 bones, but adults have 206"
+            fit = fit or self._fit(first)
+        concluded = bool(stance.CONCLUSION.search(claim.lead))
+        result = bool(_RESULT.search(claim.lead[-30:]))
+        opens = bool(_SHORT_ANSWER.fullmatch(claim.lead) and _OPENING.match(claim.tail))
+        calculated, clause = self._calculated(claim), claim.clause
+        shared = topic(clause) & self.question.topic
+        return _Merit(
+            not_restated=given < _ECHOED or (result and given < _COPIED) or (concluded and fit > 0),
+            right_kind=fit >= 0,
+            concludes_in_unit=concluded and fit > 0,
+            stands_out=opens or self.text[claim.number.start : claim.number.end] in bold,
+            in_main_clause=not claim.subordinate,
+            new=given == _NEW or calculated,
+            repeats_question=given == _NEW and len(shared) == len(self.question.topic) > 1,
+            concludes=concluded,
+            in_unit=fit > 0,
+            latest_result=claim.number.start if calculated else 0,
+            sums_up=bool(_SUMS_UP.search(clause)),
+            words_of_question=len(shared - {stem(claim.unit)}),
+            follows_is=result,
+            earliest=-claim.number.start,
+        )
 
 
 def _implied(text: str, question: Question) -> tuple[Value, ...]:
@@ -297,6 +325,9 @@ def _implied(text: str, question: Question) -> tuple[Value, ...]:
     part = _HALF.search(text)
     if part:
         return (Fraction(1, {"third": 3, "quarter": 4}.get(part[2], 2)),)
+    times = _TIMES.search(text) if stem("times") in _units(question) else None
+    if times:
+        return (1 if times[0].lower() == "once" else 2,)
     nothing = _NOTHING.search(text)
     return (0,) if nothing and (not nothing[1] or stem(nothing[1]) in _units(question)) else ()
 

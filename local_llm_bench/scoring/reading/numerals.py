@@ -18,9 +18,12 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _PARTS = "third fourth fifth sixth seventh eighth ninth tenth"
 _UNITS = {word: value for value, word in enumerate(_SMALL.split())}
 _UNITS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+_UNITS |= {f"{word}th": value for word, value in _UNITS.items() if 10 < value < 20}
+_UNITS |= {"twelfth": 12, "twentieth": 20}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"trillion": 10**12}
 _DENOMINATORS = {word: value for value, word in enumerate(_PARTS.split(), 3)}
+_ORDINALS = _DENOMINATORS | {"first": 1, "second": 2}
 _DENOMINATORS |= {"half": 2, "quarter": 4}
 
 _TOKEN = re.compile(r"(?<![\w.])\.\d+|\d\w*|[^\W\d]\w*")
@@ -149,6 +152,8 @@ def _in_words(text: str, word: str, start: int, end: int) -> Numeral:
             group *= _SCALES[next_word]
             if _SCALES[next_word] >= 1000:
                 total, group = total + group, 0
+        elif word in _TENS.split() and following[0][0] == "-" and next_word in _ORDINALS:
+            return Numeral(total + group + _ORDINALS[next_word], start, following.end())
         elif next_word in _UNITS and (
             word in _SCALES or (not joined and _UNITS[word] >= 20 and 0 < _UNITS[next_word] < 10)
         ):

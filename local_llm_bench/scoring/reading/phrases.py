@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
 
 from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.plain import abridged, plain, unaccented
+from local_llm_bench.scoring.reading.plain import abridged, ends, plain, unaccented
 from local_llm_bench.scoring.reading.prose import word_set
 from local_llm_bench.scoring.reading.question import Question, read_question, topic
 
 Span = tuple[int, int]
 
 _ENOUGH = 50  # mentions to weigh at each end of a text that repeats itself
+_DECIMAL = re.compile(r"\d[.,]\d")
 _OR_AFTER = re.compile(r"[\"')]?(?:, \w+){0,3}(,)? or (?!rather|more\b|simply|as |in |so\b)")
 _OR_BEFORE = re.compile(r"(,)? or (?:maybe |perhaps |possibly )?(?:in |on )?(?:the |an? )?\Z")
 _OR_MAYBE = re.compile(
@@ -55,8 +54,11 @@ def readable(answer: str) -> str:
 
 def occurrences(phrase: str, text: str) -> list[Span]:
     """Where a readable text has the phrase as whole words, in any case."""
-    found = (match.span() for match in _pattern(phrase).finditer(text))
-    return [*islice(found, _ENOUGH), *deque(found, maxlen=_ENOUGH)]
+    pieces = _pieces(phrase)
+    if pieces[0].casefold() not in text.casefold():  # spares compiling a pattern
+        return []
+    found = re.finditer(r"[\s-]{1,9}".join(map(re.escape, pieces)), text, re.I)
+    return ends((match.span() for match in found if _is_whole(text, *match.span())), _ENOUGH)
 
 
 def asserted_phrase(phrases: Sequence[str], answer: str, question: str) -> tuple[str | None, str]:
@@ -105,16 +107,24 @@ def first_named(pair: Sequence[str], answer: str, question: str) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _pattern(phrase: str) -> re.Pattern[str]:
-    phrase = readable(phrase) or phrase.strip()
-    body = r"[\s-]{1,9}".join(map(re.escape, re.split(r"(?<=\w)-(?=\w)|\s+", phrase)))
-    # Scripts that are written without spaces have no word boundaries to respect.
-    edge = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"
-    left = rf"(?<!{edge})" if re.match(edge, phrase) else ""
-    right = rf"(?!{edge}|\+\+|#)" if re.match(edge, phrase[-1:]) else ""
-    left += r"(?<!\d[.,])" if phrase[:1].isdigit() else ""
-    right += r"(?![.,]\d)" if phrase[-1:].isdigit() else ""
-    return re.compile(left + body + right, re.I)
+def _pieces(phrase: str) -> list[str]:
+    return re.split(r"(?<=\w)-(?=\w)|\s+", readable(phrase) or phrase.strip())
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """Whether the match is not just part of a word (Parisian, C++) or of a number (42.5)."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    if _in_word(text[start]) and _in_word(before[-1:]):
+        return False
+    if _in_word(text[end - 1]) and (_in_word(after[:1]) or after.startswith(("++", "#"))):
+        return False
+    return not any(map(_DECIMAL.fullmatch, (before + text[start], text[end - 1] + after)))
+
+
+def _in_word(character: str) -> bool:
+    """Thai, Lao, Japanese and Chinese have no spaces, and so no word boundaries to respect."""
+    unspaced = "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\u9fff"
+    return character.isalnum() and not unspaced
 
 
 def _asks(text: str, start: int, end: int) -> bool:
@@ -150,7 +160,7 @@ def _hedged(text: str, span: Span, accepted: list[Span]) -> bool:
 def _rival_claim(text: str, found: list[Span], question: Question) -> int:
     """Where the text says "the capital is Lyon", if it never says that of `found`; or -1."""
     rival = -1
-    for claim in deque(_CLAIM.finditer(text), maxlen=_ENOUGH):
+    for claim in ends(_CLAIM.finditer(text), _ENOUGH):
         subject = topic(claim["subject"] or claim["role"] or "answer")
         if not _is_sought(subject, question) or stance.denied(text, *claim.span(), question):
             continue
@@ -216,5 +226,11 @@ def _concludes(text: str, first: int, last: int, question: Question) -> bool:
     story, told = topic(question.text.replace(question.ask, "")), topic(lead)
     if len(told) > 1 and len(told - story) <= 1 and not told & (question.topic - story):
         return True
-    closer = question.coverage(last_lead) > question.coverage(lead + stance.after(text, first))
+    opening, closing = (
+        stance.before(text, at).rpartition(",")[2] + stance.after(text, at).partition(",")[0]
+        for at in (first, last)
+    )
+    names = topic(text[first:].split(None, 1)[0] + " " + text[last:].split(None, 1)[0])
+    asked = question.topic - names
+    closer = len(asked & topic(closing)) > len(asked & topic(opening))
     return closer and bool(stance.CONCLUSION.search(last_lead))

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import deque
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 BOX_OPEN, BOX_CLOSE = "⟦", "⟧"  # what is left of \boxed{...}
 
@@ -80,6 +86,12 @@ def abridged(text: str, head: int = 4_000, tail: int = 12_000) -> str:
     if len(text) <= head + tail:
         return text
     return text[:head].rpartition(" ")[0] + "\n\n" + text[-tail:].partition(" ")[2]
+
+
+def ends(items: Iterable[_Item], count: int) -> list[_Item]:
+    """The first and the last `count`, which bounds the work on a text that repeats itself."""
+    rest = iter(items)
+    return [*islice(rest, count), *deque(rest, maxlen=count)]
 
 
 def _star(match: re.Match[str]) -> str:

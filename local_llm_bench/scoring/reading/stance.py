@@ -13,7 +13,8 @@ _REACH = 80
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n")
 _LINKING = (
     r"(?:the|a|an|be|been|in|on|at|to|of|from|by|it|is|was|actually|really|exactly|quite|even"
-    r"|possibly|the [a-z]+|equals?|option|choice|answer|letter|city|called|named|located|inside"
+    r"|possibly|the [a-z]+|[a-z]+e[dn] (?:by|in)"
+    r"|equals?|option|choice|answer|letter|city|called|named|located|inside"
     r"|look|for|choose|pick)"
 )
 _DENIAL_BEFORE = re.compile(
@@ -38,12 +39,12 @@ _MISTAKE = re.compile(
 )
 _CONTRAST = re.compile(r"\b(?:but|however|actually|in fact|in reality|yet|wrong)\b", re.I)
 _DENIAL_AFTER = re.compile(
-    r"[\"')]*(?: \([^()]{1,40}\))?,? (?:(?:which|that) )?(?:"
+    r"[\"')]*(?: \([^()]{1,40}\))?(?:,? (?:which|that))? (?:"
     r"(?:is|are|was|would be|seems) (?:\w+ly |also )?(?:a |the )?(?:common )?"
     r"(?:wrong|incorrect|false|mistake|misconception|ruled out|out\b(?! of)|tempting|too "
     r"|(?:close )?second\W*\Z|guess, but)"
     r"|(?:(?:is|are|was|were|does|do|did|would|will|could) ?(?:\w+ly )?(?:not|n't|no longer|never)"
-    r"|can't|cannot|won't)\b(?P<rest>[^,;.!?\n]{0,40}))"
+    r"|can't|cannot|won't|never)\b(?P<rest>[^,;.!?\n]{0,40}))"
     r"|\? (?:no|nope|that(?:'s| is| seems) too)\b|[\"')]* ?[-:—] ?(?:wrong|incorrect)\b"
 )
 _VERDICT_WORDS = topic("correct right answer true one case fit work option choice")
@@ -100,8 +101,9 @@ def denied(text: str, start: int, end: int, question: Question) -> bool:
     if verdict["rest"] is None:
         return True
     # "Mercury isn't the closest" denies it; "Canberra isn't the biggest city" is a remark.
-    denies = next(filter(None, map(topic, verdict["rest"].split())), None)
-    return denies is None or bool(denies & (question.topic | _VERDICT_WORDS))
+    rest = verdict["rest"].split()
+    denies = next(filter(None, map(topic, rest)), None)
+    return not denies or rest[1:] == ["it"] or bool(denies & (question.topic | _VERDICT_WORDS))
 
 
 def supposed(text: str, start: int) -> bool:

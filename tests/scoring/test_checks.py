@@ -1,0 +1,170 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.case import Checked
+from local_llm_bench.scoring.checks import combine, grade, has_settled_form, settled, validate
+from tests.data import ROOT
+
+EVERY_CHECK = {
+    "number": 391,
+    "choice": "B",
+    "contains": "a",
+    "first": ["yes", "no"],
+    "admits_unknown": True,
+    "not_contains": "zebra",
+    "equals": "a",
+    "regex": ".*",
+    "decoded": "a",
+    "max_words": 5,
+    "sentences": 1,
+    "question_at": 1,
+    "no_letter": "z",
+    "all": [{"max_words": 5}],
+    "any": [{"max_words": 5}],
+}
+OPTIONS = "Which?\nA. Mars\nB. Jupiter\nC. 81"
+
+
+@pytest.mark.parametrize("answer", ["", " \n", "<think>391", "<think>a</think>\n"])
+@pytest.mark.parametrize("name", EVERY_CHECK)
+def test_no_answer_passes_nothing(name, answer):
+    assert grade({name: EVERY_CHECK[name]}, answer, "Well?").outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    ("expect", "message"),
+    [
+        ({"numbr": 1}, "Did you mean number?"),
+        ({"qqq": 1}, "The checks are number, "),
+        ([], "object of checks"),
+        ({"number": True}, "needs a number"),
+        ({"number": "12 or 13"}, "needs a number"),
+        ({"number": "1/0"}, "needs a number"),
+        ({"number": float("nan")}, "needs a number"),
+        ({"choice": "AB"}, "one letter"),
+        ({"contains": []}, "a phrase"),
+        ({"contains": ["a", 1]}, "a phrase"),
+        ({"contains": " "}, "a phrase"),
+        ({"first": ["a", "A"]}, "two different"),
+        ({"max_words": 0}, "above 0"),
+        ({"sentences": "2"}, "above 0"),
+        ({"no_letter": "ee"}, "one letter"),
+        ({"decoded": "..."}, "the message"),
+        ({"admits_unknown": False}, "true"),
+        ({"regex": "("}, "not a valid regex"),
+        ({"regex": "a{99999999999999999999}"}, "not a valid regex"),
+        ({"any": []}, "a list of checks"),
+        ({"all": [{}]}, "a list of checks"),
+        ({"all": [{"any": [{"numbr": 1}]}]}, "Did you mean number?"),
+    ],
+)
+def test_a_bad_check_is_explained(expect, message):
+    with pytest.raises(InputError) as raised:
+        validate(expect)
+    assert message in str(raised.value)
+
+
+def test_nesting_is_limited():
+    expect = {"number": 1}
+    for _ in range(2000):
+        expect = {"all": [expect]}
+    with pytest.raises(InputError, match="nested"):
+        validate(expect)
+
+
+@pytest.mark.parametrize(
+    ("key", "answer"),
+    [("1,234", "1234"), ("$4.50", "4.5"), ("25%", "0.25"), ("−3", "-3"), (1e21, f"{10**21}")],
+)
+def test_a_key_may_be_written_as_people_write_numbers(key, answer):
+    validate({"number": key})
+    assert grade({"number": key}, answer, "").outcome == "pass"
+
+
+def test_a_float_key_forgives_its_own_rounding_error():
+    assert grade({"number": 0.1 + 0.2}, "0.3", "").outcome == "pass"
+
+
+def test_every_check_reports_and_the_failure_leads():
+    result = grade({"max_words": 9, "number": 391}, "It is 381.", "17 times 23?")
+    assert (result.outcome, result.extracted) == ("fail", "381")
+    assert result.reason == "settles on 381, not 391"
+    assert [(c.check, c.passed, c.extracted) for c in result.checks] == [
+        ("max_words", True, "3"),
+        ("number", False, "381"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("findings", "outcome"),
+    [([True, None], "unscored"), ([None, False], "fail"), ([True], "pass"), ([], "unscored")],
+)
+def test_a_check_that_cannot_run_is_never_a_verdict(findings, outcome):
+    assert combine([Checked("c", passed, None, "") for passed in findings]).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "both", "either"),
+    [("Red and blue.", "pass", "pass"), ("Blue.", "fail", "pass"), ("Green.", "fail", "fail")],
+)
+def test_all_and_any(answer, both, either):
+    colours = [{"contains": "red"}, {"contains": "blue"}]
+    assert grade({"all": colours}, answer, "").outcome == both
+    assert grade({"any": colours}, answer, "").outcome == either
+
+
+@pytest.mark.parametrize(
+    ("expects", "answer", "vote"),
+    [
+        (({"number": 1}, {"number": 1200}), "It's $1,200.00", "1200"),
+        (({"number": 1}, {"number": 0.5}), "<think>1</think>one half", "0.5"),
+        (({"number": 1}, {"number": 2}), "1 or 2", None),
+        (({"choice": "A"}, {"choice": "B"}), "jupiter", "B"),
+        (({"first": ["yes", "no"]}, {"first": ["no", "yes"]}), "NO, never.", "no"),
+        (({"max_words": 3},), "3", None),
+    ],
+)
+def test_a_vote_does_not_depend_on_the_key(expects, answer, vote):
+    assert {settled(expect, answer, OPTIONS) for expect in expects} == {vote}
+
+
+def test_only_numbers_and_options_can_be_voted_on():
+    voted = [name for name, value in EVERY_CHECK.items() if has_settled_form({name: value})]
+    assert voted == ["number", "choice", "first"]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.integers(-(10**30), 10**30), st.sampled_from(["{}", "So it has {:,}.", r"\boxed{{{}}}"]))
+def test_a_whole_number_passes_only_itself(number, form):
+    outcomes = [grade({"number": number + d}, form.format(number), "").outcome for d in (-1, 0, 1)]
+    assert outcomes == ["fail", "pass", "fail"]
+
+
+@pytest.mark.parametrize("answer", ["-7", "Answer: **12**.", "6 x 2 = 12", "36 divided by 6 is 6."])
+def test_the_shortcut_for_plain_replies_agrees_with_the_full_reading(answer):
+    votes = {settled({"number": 1}, text, "") for text in (answer, answer + "\n\nThanks!")}
+    assert len(votes) == 1 and None not in votes
+
+
+PIECES = r"""1 0 2.5 1/0 , . ? ! ( ) { } \ \boxed{ \frac{ $ % ^ - * ** ⟦ ² ٣ ½ e9 A B (C) or not
+no yes one half hundred point five Answer: wait, so = İ ſix million | a""".split()  # noqa: SIM905
+TEXTS = st.lists(st.sampled_from([*PIECES, *" " * 12, "\n"]), max_size=25).map("".join)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(TEXTS, TEXTS)
+def test_any_text_gets_a_verdict_with_reasons(answer, question):
+    result = grade(EVERY_CHECK, answer, question + OPTIONS)
+    assert len(result.checks) == len(EVERY_CHECK)
+    assert all(found.passed is not None and found.reason for found in result.checks)
+
+
+def test_importing_the_package_loads_no_reader():
+    code = "import sys, local_llm_bench.scoring.checks; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert "scoring.checks" in loaded and "scoring.reading" not in loaded
