@@ -25,7 +25,8 @@ def test_a_hostile_megabyte_is_graded_promptly():
     units = ["1", "1,", " ", "\n", "\\boxed{", "{", "*", "_", "[", "<<", "$", "²", "?", "A", "\t-"]
     # Runs this long would take minutes if any pattern were quadratic.
     answer = "x".join(unit * (70_000 // len(unit)) for unit in units)
-    checks = {name: value for name, value in EVERY_CHECK.items() if name not in ("all", "any")}
+    repeats = ("all", "any", "question_at", "not_contains")  # these share the others' readers
+    checks = {name: value for name, value in EVERY_CHECK.items() if name not in repeats}
     started = time.process_time()
     assert grade(checks, answer, OPTIONS).outcome == "fail"
     assert time.process_time() - started < 15
