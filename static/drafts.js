@@ -1,0 +1,129 @@
+// What the user has set up in a tab, and the order that it adds up to.
+
+import { findModel, installed } from "./models.js";
+import { applies, withDefaults } from "./settings.js";
+import { recall } from "./storage.js";
+
+/** @import { Draft, Mode, Role, Seat } from "./types.js" */
+
+/**
+ * @param {Mode} mode
+ * @param {string} key where this browser keeps it
+ * @returns {Draft}
+ */
+export function recallDraft(mode, key) {
+  const kept = recall(key, /** @type {Partial<Draft>} */ ({}));
+  const draft = { chain: null, apart: newSeat(""), prompt: "", options: {}, ...kept };
+  return { ...draft, settings: withDefaults(mode.settings, kept.settings) };
+}
+
+/**
+ * @param {string} model
+ * @returns {Seat}
+ */
+export function newSeat(model) {
+  return { model, temperature: 0 };
+}
+
+/**
+ * @param {Mode} mode
+ * @param {Draft} draft
+ */
+export function seatsOf(mode, draft) {
+  return draft.chain ?? (installed.default_chains[mode.name] ?? []).map(newSeat);
+}
+
+/**
+ * @param {Mode} mode
+ * @param {number} place in the chain, from 0
+ */
+export function roleAt(mode, place) {
+  const first = place === 0 && mode.roles.find((role) => role.place === "first");
+  return first || /** @type {Role} */ (mode.roles.find((role) => role.place === "rest"));
+}
+
+/** @param {Mode} mode */
+export function mostSeats(mode) {
+  return roleAt(mode, 1).most + Number(roleAt(mode, 0).place === "first");
+}
+
+/**
+ * The role that sits apart from the chain, if these settings have one.
+ * @param {Mode} mode
+ * @param {Draft} draft
+ */
+export function apartRole(mode, draft) {
+  return mode.roles.find((role) => role.place === "apart" && applies(role.when, draft.settings));
+}
+
+/** @param {Seat[]} seats */
+export function largestModel(seats) {
+  const size = (/** @type {Seat} */ seat) => findModel(seat.model)?.size ?? 0;
+  return [...seats].sort((a, b) => size(b) - size(a))[0]?.model ?? "";
+}
+
+/**
+ * Give each seat that has none the first character that no other has.
+ * @param {Mode} mode
+ * @param {Seat[]} seats
+ */
+export function castCharacters(mode, seats) {
+  seats.forEach((seat, place) => {
+    if (seat.persona !== undefined) return;
+    const characters = Object.entries(roleAt(mode, place).characters);
+    const free = characters.find(([name]) => !seats.some((other) => other.name === name));
+    if (free) [seat.name, seat.persona] = free;
+  });
+  return seats;
+}
+
+/**
+ * The mode, chain, moderator and settings of a request to run.
+ * @param {Mode} mode
+ * @param {Draft} draft
+ */
+export function setupOf(mode, draft) {
+  const seats = castCharacters(mode, seatsOf(mode, draft));
+  const chain = seats.map((seat, place) => {
+    const inCharacter = Object.keys(roleAt(mode, place).characters).length > 0;
+    return inCharacter ? seat : { model: seat.model, temperature: seat.temperature };
+  });
+  const apart = { ...draft.apart, model: draft.apart.model || largestModel(seats) };
+  const inForce = mode.settings.filter((setting) => applies(setting.when, draft.settings));
+  return {
+    mode: mode.name,
+    // With nothing to choose from, the server is left to say what is missing.
+    chain: chain.length || draft.chain ? chain : null,
+    moderator: apartRole(mode, draft) && apart.model ? apart : null,
+    settings: Object.fromEntries(inForce.map(({ name }) => [name, draft.settings[name]])),
+  };
+}
+
+/**
+ * The draft that would repeat a saved run.
+ * @param {Mode} mode
+ * @param {any} run its record
+ * @returns {Draft}
+ */
+export function draftOf(mode, run) {
+  const apart = mode.roles.find((role) => role.place === "apart")?.name;
+  /** @type {Seat[][]} */
+  const [chain = [], above = []] = [false, true].map((isApart) =>
+    run.chain
+      .filter((/** @type {any} */ seat) => (seat.role === apart) === isApart)
+      .map(
+        (/** @type {any} */ { model, temperature, default_temperature, name, persona, voice }) => ({
+          model,
+          temperature: default_temperature ? "default" : temperature,
+          ...((name || persona) && { name, persona, voice }),
+        }),
+      ),
+  );
+  return {
+    chain,
+    apart: above[0] ?? newSeat(""),
+    settings: withDefaults(mode.settings, run.settings),
+    prompt: run.prompt,
+    options: { rule: run.rule, max_tokens: run.max_tokens, think: run.think },
+  };
+}

@@ -1,0 +1,98 @@
+// Chains saved under a name in this browser. One loads in any tab; its settings only in its own.
+
+import { announce, button, el, iconButton, notice, redraw } from "./dom.js";
+import { castCharacters, seatsOf } from "./drafts.js";
+import { withDefaults } from "./settings.js";
+import { recall, remember } from "./storage.js";
+
+/** @import { Draft, Mode, Seat, Values } from "./types.js" */
+/** @typedef {{name: string, mode: string, chain: Seat[], apart: Seat, settings: Values, options: Values}} Lineup */
+
+const saved = () => recall("lineups", /** @type {Lineup[]} */ ([]));
+/** @type {(() => void)[]} one for each tab's list */
+const lists = [];
+
+addEventListener("storage", () => lists.forEach((draw) => draw()));
+
+/**
+ * @param {Mode} mode
+ * @param {Draft} draft changed in place
+ * @param {() => void} onLoad
+ */
+export function createLineups(mode, draft, onLoad) {
+  const list = el("ul", { "aria-label": "Saved lineups" });
+  const problem = el("div");
+  const name = el("input", {
+    placeholder: "Lineup name",
+    "aria-label": "Lineup name",
+    required: true,
+    pattern: ".*\\S.*",
+    maxlength: 60,
+  });
+  const form = el("form", { class: "line", onsubmit: save }, name, el("button", {}, "Save lineup"));
+
+  /** @param {Event} event */
+  function save(event) {
+    event.preventDefault();
+    const { apart, settings, options } = draft;
+    const chain = castCharacters(mode, seatsOf(mode, draft));
+    const lineup = { name: name.value.trim(), mode: mode.name, chain, apart, settings, options };
+    if (!chain.length) redraw(problem, notice("The chain is empty. Add a model first.", "bad"));
+    else if (store([...without(lineup), lineup])) {
+      announce(`Saved ${lineup.name}.`);
+      form.reset();
+    }
+  }
+
+  /** @param {Lineup} lineup */
+  function without(lineup) {
+    return saved().filter((other) => other.name !== lineup.name);
+  }
+
+  /** @param {Lineup[]} lineups */
+  function store(lineups) {
+    const kept = remember("lineups", lineups);
+    redraw(
+      problem,
+      !kept && notice("This browser would not keep it. Allow site data for this page.", "bad"),
+    );
+    for (const draw of lists) draw();
+    return kept;
+  }
+
+  /** @param {Lineup} lineup */
+  function load(lineup) {
+    const { chain, apart, settings, options } = structuredClone(lineup);
+    draft.chain = chain;
+    if (lineup.mode === mode.name) {
+      Object.assign(draft, { apart, options, settings: withDefaults(mode.settings, settings) });
+    }
+    onLoad();
+    announce(`Loaded ${lineup.name}.`);
+  }
+
+  /** @param {Lineup} lineup */
+  function row(lineup) {
+    const title = lineup.chain.map((seat) => seat.model).join(", ");
+    const remove = () => {
+      store(without(lineup));
+      name.focus();
+    };
+    return el(
+      "li",
+      { class: "line" },
+      button(lineup.name, () => load(lineup), {
+        class: "quiet name",
+        title,
+        "aria-label": `Load ${lineup.name}`,
+      }),
+      el("small", {}, `${lineup.chain.length} ${lineup.chain.length === 1 ? "seat" : "seats"}`),
+      iconButton("×", `Delete ${lineup.name}`, remove),
+    );
+  }
+
+  const draw = () => redraw(list, ...saved().map(row));
+  lists.push(draw);
+  draw();
+  return el("div", { class: "lineups stack" }, list, form, problem);
+}

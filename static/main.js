@@ -1,0 +1,43 @@
+// Starts the page.
+
+import { get, messageOf } from "./api.js";
+import { button, byId, el, notice, redraw } from "./dom.js";
+import { installed, onModels, refreshModels } from "./models.js";
+import { createModesPage } from "./modes-page.js";
+import { address, startRouter } from "./router.js";
+
+/** @import { Page } from "./router.js" */
+/** @import { Mode } from "./types.js" */
+
+/** @type {{name: string, title: string, create: (modes: Mode[]) => Page}[]} each at #/<name> */
+const TOOLS = [];
+
+/**
+ * @param {string[]} problems
+ * @param {() => unknown} retry
+ */
+function showOutage(problems, retry) {
+  const notices = problems.map((text) => notice(text, "warn"));
+  const again = button("Check again", retry, { "data-focus": "retry" });
+  redraw(
+    byId("outage"),
+    ...(notices.length ? [el("div", { class: "stack" }, ...notices), again] : []),
+  );
+}
+
+onModels(() => showOutage(installed.errors, refreshModels));
+refreshModels();
+try {
+  const { modes } = await get("/api/modes");
+  const links = TOOLS.map(({ name, title }) =>
+    el("a", { href: address(name), "data-tab": name }, title),
+  );
+  byId("tools").append(...links);
+  startRouter(
+    createModesPage(modes),
+    new Map(TOOLS.map(({ name, create }) => [name, create(modes)])),
+  );
+} catch (error) {
+  redraw(byId("page"), notice(`The page could not start. ${messageOf(error)}`, "bad"));
+  throw error;
+}

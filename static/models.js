@@ -1,0 +1,89 @@
+// What is installed and what is in memory, as last asked. Nothing here polls.
+
+import { get, messageOf, post } from "./api.js";
+import { el } from "./dom.js";
+
+/** @import { Installed, Mode, Model, Role } from "./types.js" */
+
+/** @type {Installed} */
+export let installed = {
+  models: [],
+  loaded: [],
+  servers: {},
+  default_chains: {},
+  memory: null,
+  errors: [],
+};
+/** Whether the first answer has come. */
+export let isKnown = false;
+
+/** @type {((modelsChanged: boolean) => void)[]} */
+const listeners = [];
+let latest = 0;
+
+/** @param {(modelsChanged: boolean) => void} listener */
+export function onModels(listener) {
+  listeners.push(listener);
+}
+
+export function refreshModels() {
+  return take(get("/api/models"));
+}
+
+export function unloadAll() {
+  return take(post("/api/models/unload"));
+}
+
+/** @param {Promise<Installed>} asked */
+async function take(asked) {
+  const turn = ++latest;
+  const answer = await asked.catch((error) => ({ ...installed, errors: [messageOf(error)] }));
+  if (turn !== latest) return;
+  const changed = !isKnown || JSON.stringify(answer.models) !== JSON.stringify(installed.models);
+  [installed, isKnown] = [answer, true];
+  for (const listener of listeners) listener(changed);
+}
+
+/** @param {string} name */
+export function findModel(name) {
+  return installed.models.find((model) => model.name === name);
+}
+
+/**
+ * Why a model can't take a seat, as a sentence, or "" if it can.
+ * @param {string} name
+ * @param {Mode} mode
+ * @param {Role} role
+ */
+export function objection(name, mode, role) {
+  const model = findModel(name);
+  if (!model) return installed.models.length ? "It is not installed." : "";
+  const reason = model.unsuited[mode.name]?.[role.name];
+  return reason ? `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.` : "";
+}
+
+/** @param {Model} model */
+export function isRemote(model) {
+  return installed.servers[model.server]?.local === false;
+}
+
+/**
+ * What to know before choosing a model.
+ * @param {Model | undefined} model
+ */
+export function cautions(model) {
+  const badge = (/** @type {string} */ text, /** @type {string} */ title) =>
+    el("span", { class: "badge warn", title }, text);
+  return [
+    model &&
+      isRemote(model) &&
+      badge("not on this machine", "Prompts are sent to another machine."),
+    model?.slow && badge("slow", "It thinks even when told not to."),
+  ];
+}
+
+/** @param {number | null} bytes */
+export function sizeText(bytes) {
+  if (bytes === null) return "";
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
+}

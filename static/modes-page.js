@@ -1,0 +1,144 @@
+// The page for the modes: a tab's chain and form, the run that is open, and the previous runs.
+
+import { get, messageOf } from "./api.js";
+import { createChainPanel } from "./chain.js";
+import { createComposer } from "./composer.js";
+import { announce, button, byId, el, redraw } from "./dom.js";
+import { draftOf, recallDraft } from "./drafts.js";
+import { createHistory } from "./history.js";
+import { createMemoryPanel } from "./memory.js";
+import { refreshModels } from "./models.js";
+import { address, go, markTab } from "./router.js";
+import { remember } from "./storage.js";
+import { createViewer, stopLabel } from "./viewer.js";
+
+/** @import { Page } from "./router.js" */
+/** @import { Mode, Update } from "./types.js" */
+
+/**
+ * Its addresses are #/modes/<name> and #/runs/<id>.
+ * @param {[Mode, ...Mode[]]} modes
+ * @returns {Page}
+ */
+export function createModesPage(modes) {
+  const again = button("Edit and run again", reuse, {
+    title: "Put this run's prompt, chain and settings in the form",
+  });
+  const viewer = createViewer("/api/runs", follow, again);
+  const history = createHistory(modes);
+  const [chainSlot, composerSlot] = [el("div"), el("div")];
+  const empty = el(
+    "p",
+    { class: "empty" },
+    "Choose the models, fill in the form and press Run. The answers appear here as they are written.",
+  );
+  const element = el(
+    "div",
+    { class: "workbench" },
+    el("div", { class: "side" }, chainSlot, createMemoryPanel()),
+    el("div", { class: "centre" }, composerSlot, viewer.element, empty),
+    history.element,
+  );
+  const tabs = modes.map((mode) => createTab(mode, viewer.stop));
+  // The viewer's own Stop is for when the form's has scrolled away.
+  const observer = new IntersectionObserver((entries) =>
+    viewer.element.classList.toggle("has-stop-above", Boolean(entries.at(-1)?.isIntersecting)),
+  );
+  let tab = /** @type {ReturnType<typeof createTab>} */ (tabs[0]);
+  let runId = "";
+  /** @type {Update | null} */
+  let last = null;
+
+  /** @param {string | null | undefined} name */
+  function showTab(name) {
+    tab = tabs.find((each) => each.mode.name === name) ?? tab;
+    markTab(tab.mode.name);
+    document.title = `${tab.mode.title} · Local LLM Bench`;
+    if (composerSlot.contains(tab.composer.element)) return;
+    redraw(chainSlot, tab.chain.element);
+    redraw(composerSlot, tab.composer.element);
+    observer.disconnect();
+    observer.observe(tab.composer.submit);
+  }
+
+  /** @param {Update} update */
+  function follow(update) {
+    if (!last) {
+      showTab(viewer.tree.firstElementChild?.getAttribute("data-mode"));
+      const { top } = viewer.element.getBoundingClientRect();
+      if (top < 0 || top > innerHeight * 0.7) viewer.element.scrollIntoView();
+    }
+    tab.composer.setLive(update.ended ? null : stopLabel(update));
+    // A tab leads back to its run for as long as that is under way.
+    if (!update.ended) tab.link.href = address("runs", runId);
+    else if (tab.link.hash === address("runs", runId))
+      tab.link.href = address("modes", tab.mode.name);
+    if (last ? last.ended !== update.ended : !update.ended) history.refresh();
+    if (last && update.ended) refreshModels();
+    last = update;
+  }
+
+  async function reuse() {
+    const { mode, draft, reset, composer } = tab;
+    try {
+      Object.assign(draft, draftOf(mode, await get(`/api/runs/${encodeURIComponent(runId)}`)));
+      reset();
+      composer.element.querySelector("textarea")?.focus();
+    } catch (error) {
+      announce(messageOf(error));
+    }
+  }
+
+  /** @param {string[]} parts */
+  function show([kind, name = ""]) {
+    hide();
+    runId = kind === "runs" ? name : "";
+    showTab(kind === "modes" ? name : null);
+    empty.hidden = Boolean(runId);
+    history.mark(runId);
+    history.refresh();
+    if (runId) viewer.open(runId);
+  }
+
+  function hide() {
+    viewer.close();
+    tab.composer.setLive(null);
+    last = null;
+  }
+
+  byId("modes").append(...tabs.map(({ link }) => link));
+  // A run may have been made in the terminal meanwhile.
+  addEventListener("focus", () => element.isConnected && history.refresh());
+  return { element, show, hide };
+}
+
+/**
+ * @param {Mode} mode
+ * @param {() => void} stop
+ */
+function createTab(mode, stop) {
+  const key = `draft/${mode.name}`;
+  const draft = recallDraft(mode, key);
+  const chain = createChainPanel(mode, draft, change, () => composer.reset());
+  const composer = createComposer(mode, draft, {
+    change,
+    preset: reset,
+    started: (id) => go("runs", id),
+    stop,
+  });
+  const link = el("a", { href: address("modes", mode.name), "data-tab": mode.name }, mode.title);
+
+  function change() {
+    remember(key, draft);
+    chain.update();
+    composer.update();
+  }
+
+  function reset() {
+    chain.reset();
+    composer.reset();
+    change();
+  }
+
+  return { mode, draft, chain, composer, link, reset };
+}
