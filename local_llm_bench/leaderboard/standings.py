@@ -1,0 +1,107 @@
+"""From every saved result to boards that hold the newest of each."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from local_llm_bench.errors import NotFoundError
+from local_llm_bench.leaderboard.entries import Entry, describe
+from local_llm_bench.leaderboard.query import Query
+from local_llm_bench.leaderboard.ranking import arrange_scores, arrange_speeds
+from local_llm_bench.leaderboard.rows import Board, Revision, Row, ScoreRow, SpeedBoard, SpeedRow
+from local_llm_bench.leaderboard.tiers import NO_TIER
+from local_llm_bench.listing import Damaged, Listing
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.store import Store
+
+_Family = list[Entry]  # a result, its revisions and its copies; the one that stands is first
+
+
+@dataclass
+class Standings:
+    query: Query
+    suites: list[str]  # all that have results, whatever the query
+    damaged: list[Damaged]
+    boards: list[Board] = field(default_factory=list)
+    speed_boards: list[SpeedBoard] = field(default_factory=list)
+
+
+class Leaderboard:
+    def __init__(self, store: Store[Result]) -> None:
+        self._store = store
+        self._listing = Listing(store, describe)
+
+    def read(self, query: Query) -> Standings:
+        entries, damaged = self._listing.read()
+        damaged += self._misnamed({entry.id for entry in entries})
+        suites = sorted({entry.board.suite for entry in entries})
+        standings = Standings(query, suites, sorted(damaged, key=lambda each: each.file))
+        by_board: dict[str, list[_Family]] = defaultdict(list)
+        for family in _families(entries):
+            if query.suite is None or query.suite.lower() == family[0].board.suite.lower():
+                by_board[family[0].board_key].append(family)
+        for families in by_board.values():
+            _add_board(standings, families[0][0].board, _newest(families))
+        # Within a suite: whole before part, plain before ruled, and then the newest first.
+        standings.boards.sort(
+            key=lambda b: (b.suite, b.cases < b.suite_size, bool(b.rule or b.settings))
+        )
+        return standings
+
+    def _misnamed(self, listed: set[str]) -> Iterator[Damaged]:
+        """A file whose name cannot be an id would otherwise go missing without a word."""
+        try:
+            names = os.listdir(self._store.folder)
+        except OSError:
+            return
+        for name in names:
+            if name.endswith(".json") and not name.startswith(".") and name[:-5] not in listed:
+                try:
+                    self._store.path(name[:-5])
+                except NotFoundError:
+                    fix = "Give it a short name of letters, digits, spaces and hyphens."
+                    yield Damaged(name, f"{name} cannot be opened under that name. {fix}")
+
+
+def _families(entries: list[Entry]) -> list[_Family]:
+    """The newest first. A revision is as old as its answers."""
+    by_id = {entry.id: entry for entry in entries}
+    families: dict[str, _Family] = defaultdict(list)
+    # An original that was resumed after it was revised has answers that the revision lacks.
+    for entry in sorted(entries, key=lambda e: (e.replies, e.revision, e.id), reverse=True):
+        families[by_id.get(entry.revision_of or "", entry).family].append(entry)
+    return sorted(families.values(), key=lambda f: (f[0].created, f[0].id), reverse=True)
+
+
+def _newest(families: list[_Family]) -> list[Row]:
+    """A copy of each model's newest complete row, or if it has none, of its newest."""
+    rows: dict[str, Row] = {}
+    for entry, *others in families:
+        for key, row in entry.rows.items():
+            newer = rows.get(key)
+            if newer is None or (row.complete and not newer.complete):
+                revisions = [Revision(other.id, other.revision) for other in others]
+                unfinished = newer.result if newer else None
+                rows[key] = replace(row, revisions=revisions, newer_unfinished=unfinished)
+    return list(rows.values())
+
+
+def _add_board(standings: Standings, board: Board | SpeedBoard, rows: list[Row]) -> None:
+    query = standings.query
+
+    def wanted(row: Row) -> bool:
+        return query.tier in (None, row.tier or NO_TIER)
+
+    if isinstance(board, Board):
+        scores = [row for row in rows if isinstance(row, ScoreRow)]
+        arrange_scores(scores, query)
+        if scores := list(filter(wanted, scores)):
+            standings.boards.append(replace(board, rows=scores))
+    else:
+        speeds = [row for row in rows if isinstance(row, SpeedRow)]
+        arrange_speeds(speeds, query)
+        if speeds := list(filter(wanted, speeds)):
+            standings.speed_boards.append(replace(board, rows=speeds))
