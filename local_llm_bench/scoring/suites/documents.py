@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from local_llm_bench.errors import InputError
+from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.scoring.generators import GENERATORS, generate
 from local_llm_bench.scoring.suites.columns import meaning_of
 from local_llm_bench.scoring.suites.decoding import decode_text, unpack
 from local_llm_bench.scoring.suites.fields import (
@@ -15,6 +16,7 @@ from local_llm_bench.scoring.suites.fields import (
     count_of,
     known_fields,
     quoted,
+    text_of,
     with_plain_names,
 )
 from local_llm_bench.scoring.suites.json_text import json_values
@@ -23,7 +25,7 @@ from local_llm_bench.scoring.suites.tables import read_table
 VERSION = 1
 
 _SUITE_KEYS = frozenset(
-    {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases"}
+    {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases", "generator"}
 )
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".tab")
@@ -44,7 +46,7 @@ def unpacked_name(filename: str) -> PurePath:
     return PurePath(name.stem) if name.suffix.lower() == ".gz" else name
 
 
-def read_document(data: bytes, filename: str, warnings: list[str]) -> Document:
+def read_document(data: bytes, filename: str, warnings: list[str], seed: int) -> Document:
     suffix = unpacked_name(filename).suffix.lower()
     data = unpack(data)
     if suffix in _SPREADSHEETS or data.startswith(_SPREADSHEET_STARTS):
@@ -55,12 +57,12 @@ def read_document(data: bytes, filename: str, warnings: list[str]) -> Document:
     if not text.strip():
         raise InputError("the file is empty.")
     if suffix in _JSON or (suffix not in _TABLES and re.match(r"\s*[\[{]", text)):
-        return _from_json(list(json_values(text)))
+        return _from_json(list(json_values(text)), seed)
     table = read_table(text, warnings)
     return Document({}, "row", table.rows, table.separator)
 
 
-def _from_json(values: list[tuple[int, Any]]) -> Document:
+def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:
     if len(values) != 1:
         return Document({}, "line", values)
     value = values[0][1]
@@ -75,9 +77,21 @@ def _from_json(values: list[tuple[int, Any]]) -> Document:
             f"version {VERSION}. Update Local LLM Bench."
         )
     cases = known_fields(head, _SUITE_KEYS, "a suite").get("cases", [])
+    if "generator" in head:
+        cases = _generated(head, seed)
     if not isinstance(cases, list):
         raise InputError(f"cases should be a list, not {quoted(cases)}.")
     return Document(head, "case", list(enumerate(cases, 1)))
+
+
+def _generated(head: Fields, seed: int) -> list[Fields]:
+    if "cases" in head:
+        raise InputError("it has both cases and a generator. Keep one.")
+    name = text_of(head, "generator")
+    if name not in GENERATORS:
+        hint = did_you_mean(name[:100], GENERATORS) or f" Use one of: {', '.join(GENERATORS)}."
+        raise InputError(f"there is no generator {quoted(name)}.{hint}")
+    return generate(name, seed)
 
 
 def _is_question(key: str, value: Any) -> bool:

@@ -34,7 +34,7 @@ def load_suite(source: str, seed: int = 0) -> Suite:
         data = read_bytes(path)
     except InputError as error:
         raise located(source, error) from None
-    return parse_suite(data, path.name, path.parent)
+    return parse_suite(data, path.name, path.parent, seed)
 
 
 def shipped_suites() -> list[Suite]:
@@ -54,12 +54,12 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 @_without_garbage_collection()
-def parse_suite(data: bytes, filename: str, folder: Path | None) -> Suite:
+def parse_suite(data: bytes, filename: str, folder: Path | None, seed: int = 0) -> Suite:
     """Attachments and images are looked for in `folder`. An upload has none."""
     warnings: list[str] = []
     files = Folder(folder, warnings)
     try:
-        document = read_document(data, filename, warnings)
+        document = read_document(data, filename, warnings, seed)
         head = document.head
         mode = text_of(head, "mode").strip().lower() or None
         defaults = Defaults(mode, text_of(head, "rule"), count_of(head, "max_tokens"))
