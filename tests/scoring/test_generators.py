@@ -145,7 +145,7 @@ def test_long_context_hides_one_needle_at_its_depth(seed):
         assert 100 * needle.start() / len(notes) == pytest.approx(depth, abs=4)
         sentences = re.split(r"\.\s+", notes)
         assert len(set(sentences)) == len(sentences)
-        # SmolLM2's tokenizer was measured at 4.4 to 4.65 characters a token on these prompts.
+        # SmolLM2's tokenizer takes about 4.4 to 4.65 characters a token on these prompts.
         assert len(case.prompt) / 4.4 + case.max_tokens + 50 < length_k * 1024
         assert len(case.prompt) / 4.65 > 0.78 * length_k * 1024
 
