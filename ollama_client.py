@@ -57,11 +57,7 @@ class OllamaClient:
         return [self._describe(entry) for entry in self._listed("/api/tags")]
 
     def loaded(self) -> list[Loaded]:
-        keys = ("context_length", "size", "size_vram")
-        return [
-            Loaded(entry["name"], *(as_count(entry.get(key)) for key in keys))
-            for entry in self._listed("/api/ps")
-        ]
+        return [_loaded(entry) for entry in self._listed("/api/ps")]
 
     def load(self, request: Request, stop: Stop) -> None:
         for _ in self._replies(replace(request, messages=[], tools=[]), stop):
@@ -142,6 +138,14 @@ class OllamaClient:
                 return replace(model, problem=str(error))
         self._described[key] = model
         return model
+
+
+def _loaded(entry: dict[str, Any]) -> Loaded:
+    size, video = as_count(entry.get("size")), as_count(entry.get("size_vram"))
+    loaded = Loaded(entry["name"], as_count(entry.get("context_length")), size, video)
+    if size and video is not None:
+        loaded.ran_on = "CPU" if video == 0 else "GPU" if video >= size else "GPU and CPU"
+    return loaded
 
 
 def _settings(request: Request) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -137,6 +137,7 @@ def routes(
     # Imported only now, so that --help is quick.
     from local_llm_bench.scoring.office import Office
     from local_llm_bench.web.harness_routes import HarnessRoutes
+    from local_llm_bench.web.leaderboard_routes import leaderboard_routes
 
     office = Office(runs, find_mode, lambda: Catalog(backends), allow_code)
     return [
@@ -144,6 +145,7 @@ def routes(
         *ModelRoutes(backends, MODES).routes(),
         *RunRoutes(backends, runs, worker).routes(),
         *HarnessRoutes(office, worker).routes(),
+        *leaderboard_routes(office.store),
     ]
 
 

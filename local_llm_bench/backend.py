@@ -57,6 +57,7 @@ class Loaded:
     context_length: Optional[int] = None
     size: Optional[int] = None
     size_vram: Optional[int] = None
+    ran_on: Optional[Literal["GPU", "CPU", "GPU and CPU"]] = None
 
 
 @dataclass

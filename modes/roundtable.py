@@ -222,7 +222,7 @@ def view(run: Run) -> list[Node]:
 
 
 def summary(run: Run) -> list[Node]:
-    return [_positions(run), *([h("p", _outcome(run))] if "tally" in run.notes else [])]
+    return [_positions(run), *([h("p", _outcome(run))] if "winners" in run.notes else [])]
 
 
 def _conversation(run: Run) -> Node:
@@ -281,7 +281,7 @@ def _outcome(run: Run) -> str:
 
 
 def _vote_card(run: Run) -> Node:
-    if "tally" not in run.notes:
+    if "winners" not in run.notes:
         return notice("Voting…" if run.status == "running" else "The vote was not finished.")
     tally = [row(chip(run, seat), number_cell(str(n))) for seat, n in run.notes["tally"].items()]
     ballots = [

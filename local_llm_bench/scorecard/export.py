@@ -1,4 +1,4 @@
-"""A result's scores as CSV: a row for each answer."""
+"""A result as CSV: a row for each answer, or for each speed."""
 
 from __future__ import annotations
 
@@ -8,11 +8,26 @@ from local_llm_bench.writers.spreadsheet import to_csv
 _COLUMNS = ("setup", "case", "repeat", "outcome", "extracted", "reason", "seconds", "tokens")
 
 
-def scores_csv(result: Result) -> str:
+def result_csv(result: Result) -> str:
     """It begins with a byte-order mark, without which Excel misreads accents."""
+    return "\ufeff" + (_speed_csv(result) if result.protocol else _scores_csv(result))
+
+
+def _speed_csv(result: Result) -> str:
+    figures = ("generation", "prompt", "first_token_ms")
+    plain = ("seat", "prompt_tokens", "noisy", "by_clock", "load_s", "watts", "problem")
+    rows = (
+        [getattr(speed, column) for column in plain]
+        + [getattr(getattr(speed, name), "mean", None) for name in figures]
+        for speed in result.speed
+    )
+    return to_csv([*plain, *figures], rows)
+
+
+def _scores_csv(result: Result) -> str:
     prompts = {case.id: case.prompt for case in result.cases}
     rows = (
         [*(getattr(score, column) for column in _COLUMNS), prompts[score.case], score.answer]
         for score in result.scores
     )
-    return "\ufeff" + to_csv([*_COLUMNS, "prompt", "answer"], rows)
+    return to_csv([*_COLUMNS, "prompt", "answer"], rows)

@@ -8,9 +8,11 @@ from dataclasses import replace
 from local_llm_bench.errors import NotFoundError
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard import grid, tables
+from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
 from local_llm_bench.scoring.result import Result
+from local_llm_bench.speed.view import describe, speed_blocks
 from local_llm_bench.view import formats
 from local_llm_bench.view.parts import facts, fold, notice, section, verbatim
 from local_llm_bench.view.provenance import provenance_view, server_warnings
@@ -23,29 +25,34 @@ MOST_IN_TERMINAL = 40  # cases, above which the grid is left to the page and the
 def result_view(result: Result, rules: Rules, with_answers: bool = False) -> Node:
     """The verdict comes first. While a result fills in, its progress stands in that place."""
     live = result.status == "running"
-    lead = _progress(result, rules) if live else _verdict(result)
+    lead = [_progress(result, rules)] if live else _verdict(result)
     if live:
         result.add_up()
-    blocks = [
-        section("Scores", *tables.scores_table(result), tables.score_plot(result)),
-        *_findings(result),
-        section("Cases", *grid.case_grid(result)),
-    ]
-    if not live and (pairs := tables.comparisons_table(result)):
-        blocks.append(fold("Pair by pair", pairs, kind="block"))
-    if with_answers:
-        shown = grid.answers(result, result.cases[: grid.MOST_ROWS])
-        blocks.append(h("section.block", h("h2", "Answers"), *shown, data_only="export"))
+    blocks = speed_blocks(result) if result.protocol else _score_blocks(result, with_answers)
     header = h("header", h("h1", title_of(result)), h("span.muted", _subtitle(result)))
     return h(
         "div.run.result",
         h("div.head", header),
         h("div.notices", *_notices(result)),
-        h("div.body", lead, *blocks),
+        h("div.body", *lead, *blocks),
         _details(result),
         data_status=result.status,
         data_resumable=not live and is_resumable(result),
     )
+
+
+def _score_blocks(result: Result, with_answers: bool) -> list[Node]:
+    blocks = [
+        section("Scores", *tables.scores_table(result), tables.score_plot(result)),
+        *_findings(result),
+        section("Cases", *grid.case_grid(result)),
+    ]
+    if result.status != "running" and (pairs := tables.comparisons_table(result)):
+        blocks.append(fold("Pair by pair", pairs, kind="block"))
+    if with_answers:
+        shown = grid.answers(result, result.cases[: grid.MOST_ROWS])
+        blocks.append(h("section.block", h("h2", "Answers"), *shown, data_only="export"))
+    return blocks
 
 
 def result_report(result: Result, rules: Rules) -> Report:
@@ -54,15 +61,18 @@ def result_report(result: Result, rules: Rules) -> Report:
 
 def terminal_view(result: Result) -> list[Node]:
     """The verdict comes last, where the eye lands."""
+    header = h("header", h("strong", title_of(result)), h("span.muted", _subtitle(result)))
+    if result.protocol:
+        return [header, *speed_blocks(result), *_notices(result)]
     pairs = tables.comparisons_table(result) if len(result.setups) <= 6 else None
     nodes = [
-        h("header", h("strong", title_of(result)), h("span.muted", _subtitle(result))),
+        header,
         *(grid.case_grid(result) if len(result.cases) <= MOST_IN_TERMINAL else []),
         *tables.scores_table(result),
         *_findings(result),
         pairs,
         *_notices(result),
-        _verdict(result),
+        *_verdict(result),
     ]
     return [node for node in nodes if node]
 
@@ -85,14 +95,18 @@ def cell_view(result: Result, rules: Rules, case_id: str, setup: str) -> Node:
 
 
 def title_of(result: Result) -> str:
-    return f"Scorecard: {result.suite.name}"
+    return "Speed" if result.protocol else f"Scorecard: {result.suite.name}"
 
 
 def is_resumable(result: Result) -> bool:
+    if result.protocol:
+        return False
     return result.status != "done" or any(line.unscored for line in result.summary)
 
 
 def _subtitle(result: Result) -> str:
+    if result.protocol:
+        return f"{describe(result.protocol)} · {formats.moment(result.created)}"
     cases = formats.counted(result.suite.size, "case")
     if len(result.cases) < result.suite.size:
         cases = f"{len(result.cases):,} of {cases}"
@@ -100,21 +114,17 @@ def _subtitle(result: Result) -> str:
     return f"{cases}{repeats} · {formats.moment(result.created)}"
 
 
-def _verdict(result: Result) -> Node:
+def _verdict(result: Result) -> list[Node]:
     if result.verdict is None:
-        return notice("No verdict yet.")
+        return []
     details = [h("li", text) for text in result.verdict.details]
-    return h(
-        "section.verdict",
-        h("p", h("strong", result.verdict.headline)),
-        h("ul", *details) if details else None,
-        data_kind=result.verdict.kind,
-    )
+    words = h("p", h("strong", result.verdict.headline)), h("ul", *details) if details else None
+    return [h("section.verdict", *words, data_kind=result.verdict.kind)]
 
 
 def _progress(result: Result, rules: Rules) -> Node:
     so_far = progress(result, rules)
-    width = round(100 * so_far.scored / so_far.total, 1)
+    width = round(100 * so_far.done / so_far.total, 1)
     bar = h("svg.progress", h("rect", width=f"{width}%", height="100%"), aria_hidden="true")
     return h("section.verdict", h("p", str(so_far)), bar, data_kind="running")
 
@@ -123,6 +133,7 @@ def _findings(result: Result) -> list[Node]:
     found = (
         ("Part-scores", tables.metrics_table(result)),
         ("Where the team won and lost", tables.stages_table(result)),
+        *by_tag(result),
         ("What changed", tables.changes_table(result)),
     )
     return [section(title, node) for title, node in found if node]
@@ -131,9 +142,9 @@ def _findings(result: Result) -> list[Node]:
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup)
     if result.status not in ("done", "running"):
-        missing = formats.counted(len(result.unasked()), "answer")
-        cause = f" {result.error}" if result.error else ""
-        nodes.append(notice(f"Unfinished, with {missing} still to ask.{cause}", "warn"))
+        missing = len(result.unasked())
+        left = f", with {formats.counted(missing, 'answer')} still to ask" if missing else ""
+        nodes.append(notice(f"Unfinished{left}. {result.error or ''}".strip(), "warn"))
     return nodes
 
 
@@ -147,6 +158,10 @@ def _details(result: Result) -> Node:
         ("Max tokens", ", ".join(f"{n:,}" for n in sorted({call.max_tokens for call in calls}))),
         ("Seed", str(result.seed)),
         ("Order", f"by {result.order}{', unloading before each' if result.cold else ''}"),
+        ("How its file was read", " ".join(result.suite.warnings)),
+        ("Author", result.author),
+        ("Reviewer", result.reviewer),
+        ("Reproduce", result.command and h("code", result.command)),
         ("Result", result.id),
     ]
     measured = provenance_view(result.setup, calls) if result.setup else []

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from local_llm_bench.cli import INTERRUPTED, say, stopped_by_signals
+from local_llm_bench.codec import dumps
 from local_llm_bench.errors import BenchError, InputError, StorageError
 from local_llm_bench.files import write_atomic
 from local_llm_bench.live_text import print_nodes
@@ -15,21 +17,38 @@ from local_llm_bench.order_flags import order_from_flags
 from local_llm_bench.paths import command
 from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid
+from local_llm_bench.scorecard.export import result_csv
 from local_llm_bench.scorecard.layout import is_resumable, terminal_view
 from local_llm_bench.scorecard.ticker import Ticker
 from local_llm_bench.scoring.case import Suite
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.scoring.revisions import current_suite, rescored, source_of
-from local_llm_bench.scoring.suites import load_suite, select, shipped_suites
+from local_llm_bench.scoring.revisions import current_suite, rescored
+from local_llm_bench.scoring.suites import select, shipped_suites
+from local_llm_bench.speed.record import SPEED, Protocol
 from local_llm_bench.store import Store, to_json
 from local_llm_bench.view import formats
 from local_llm_bench.view.parts import notice, number_cell, row, table
 from local_llm_bench.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
+_ORDERED = {
+    "suite",
+    "limit",
+    "repeats",
+    "order",
+    "cold",
+    "equal_cost",
+    "parallel",
+    "author",
+    "reviewer",
+}
+_PROTOCOL = {"prompt_tokens", "output_tokens", "warmups", "samples"}
+_FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "reviewer"}
+_LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
 _TAKES = {  # a flag that would be passed over in silence is refused instead
+    "leaderboard": _LEADERBOARD | {"suite"},
     "list": set(),
     "show": {"only"},
     "resume": {"suite", "max_tokens", "chain"},
@@ -50,30 +69,26 @@ class Commands:
             raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
         action = next((name for name in _TAKES if name in given), None)
         if action is None:
-            return self._new()
+            return self._new(given)
         if extra := given - _ANYWHERE - _TAKES[action] - {action}:
-            name = min(extra).removeprefix("setting_").replace("_", "-")
-            what = "A suite" if name == "suite" else f"--{name}"
-            raise InputError(f"{what} cannot be given with --{action}. Leave it out.")
+            raise InputError(f"{_flag(min(extra))} cannot be given with --{action}. Leave it out.")
         return int(getattr(self, f"_{action}")())
 
-    def _new(self) -> int:
+    def _new(self, given: set[str]) -> int:
         flags = self._flags
-        name = "basics" if flags.suite is None else flags.suite
-        suite = load_suite(name)
-        for warning in suite.warnings:
-            say(f"{suite.name}: {warning}")
-        order = HarnessOrder(
-            **vars(order_from_flags(flags)),
-            only=self._only(),
-            limit=flags.limit,
-            repeats=1 if flags.repeats is None else flags.repeats,
-            order=flags.order or "model",
-            cold=flags.cold,
-            equal_cost=flags.equal_cost,
-            parallel=1 if flags.parallel is None else flags.parallel,
-        )
-        exam = self._office.begin(suite, source_of(name), order, save=not flags.no_save)
+        measures_speed = flags.suite == SPEED
+        if extra := given - _ANYWHERE - _FOR_SPEED if measures_speed else given & _PROTOCOL:
+            reason = "cannot be given with" if measures_speed else "only goes with"
+            raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
+        if extra := given & _LEADERBOARD:
+            raise InputError(f"{_flag(min(extra))} only goes with --leaderboard. Leave it out.")
+        own = {name: getattr(flags, name) for name in given & _ORDERED}
+        protocol = Protocol(**{name: getattr(flags, name) for name in given & _PROTOCOL})
+        order = HarnessOrder(**vars(order_from_flags(flags)), **own, only=self._only())
+        order.protocol = protocol if measures_speed else None
+        exam = self._office.begin(order, save=not flags.no_save)
+        for warning in exam.result.suite.warnings:
+            say(f"{exam.result.suite.name}: {warning}")
         if order.chain is None:
             say(f"No --chain was given, so using {', '.join(s.id for s in exam.result.chain)}.")
         return self._sit(exam, self._office.store)
@@ -111,8 +126,9 @@ class Commands:
             raise problem
         if stop.asked:
             return INTERRUPTED
+        unmeasured = any(speed.generation is None for speed in result.speed)
         broke = any(call.finish in BROKEN for run in result.runs.values() for call in run.calls)
-        return int(self._misses_min_score(result) or broke or is_resumable(result))
+        return int(self._misses_min_score(result) or broke or is_resumable(result) or unmeasured)
 
     def _show(self) -> int:
         result = self._office.read(self._flags.show)
@@ -149,24 +165,35 @@ class Commands:
         print_nodes([table(["Suite", "Cases", "What it is for"], rows)], sys.stdout)
         return 0
 
+    def _leaderboard(self) -> int:
+        from local_llm_bench import leaderboard
+        from local_llm_bench.leaderboard.flags import query_from_flags
+
+        standings = leaderboard.Leaderboard(self._office.store).read(query_from_flags(self._flags))
+        self._put_out(
+            leaderboard.standings_view(standings),
+            lambda: dumps(standings) + "\n",
+            lambda: leaderboard.standings_csv(standings),
+        )
+        return 0
+
     def _only(self) -> list[str]:
         return [name.strip() for name in (self._flags.only or "").split(",") if name.strip()]
 
     def _present(self, result: Result, *first: Node) -> None:
-        flags = self._flags
-        out = sys.stderr if flags.json or flags.csv == "-" else sys.stdout
-        print_nodes([*first, *terminal_view(result)], out)
-        if flags.json:
-            sys.stdout.write(to_json(result))
-        if flags.csv:
-            from local_llm_bench.scorecard.export import scores_csv
+        nodes = [*first, *terminal_view(result)]
+        self._put_out(nodes, lambda: to_json(result), lambda: result_csv(result))
 
-            data = scores_csv(result).encode()
-            if flags.csv == "-":
-                sys.stdout.buffer.write(data)
-            else:
-                write_atomic(Path(flags.csv), data)
-                say(f"Wrote {flags.csv}")
+    def _put_out(self, nodes: list[Node], json: Callable[[], str], csv: Callable[[], str]) -> None:
+        flags = self._flags
+        print_nodes(nodes, sys.stderr if flags.json or flags.csv == "-" else sys.stdout)
+        if flags.json:
+            sys.stdout.write(json())
+        if flags.csv == "-":
+            sys.stdout.buffer.write(csv().removeprefix("\ufeff").encode())
+        elif flags.csv:
+            write_atomic(Path(flags.csv), csv().encode())
+            say(f"Wrote {flags.csv}")
 
     def _misses_min_score(self, result: Result) -> bool:
         """It holds for the team where there is one, and otherwise for every model."""
@@ -180,3 +207,7 @@ class Commands:
             scored = formats.percent(line.rate)
             say(f"{line.setup} scored {scored}, below --min-score {formats.percent(least)}.")
         return bool(missed) or result.status != "done"
+
+
+def _flag(name: str) -> str:
+    return "A suite" if name == "suite" else f"--{name.removeprefix('setting_').replace('_', '-')}"

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from local_llm_bench.cli import Parser
+from local_llm_bench.leaderboard.flags import add_leaderboard_flags
 from local_llm_bench.mode import Mode
 from local_llm_bench.order_flags import add_order_flags
 
 
 def harness_parser(description: str | None, modes: Sequence[Mode]) -> Parser:
     parser = Parser("harness", description)
-    parser.add_argument("suite", nargs="?", help="a shipped suite (default: basics) or a file")
+    parser.add_argument(
+        "suite", nargs="?", help="a shipped suite (default: basics), a file, or speed"
+    )
     parser.add_server_flags()
     add_order_flags(parser, modes)
 
@@ -30,6 +33,14 @@ def harness_parser(description: str | None, modes: Sequence[Mode]) -> Parser:
     add = parser.add_argument_group("what comes out").add_argument
     add("--min-score", type=_share, metavar="X", help="exit with 1 below this, as 0.8 or 80%%")
     add("--csv", nargs="?", const="-", metavar="FILE", help="write a row for each answer")
+    add("--author", metavar="NAME", help="recorded with the result")
+    add("--reviewer", metavar="NAME", help="recorded with the result")
+
+    add = parser.add_argument_group("speed").add_argument
+    add("--prompt-tokens", type=_sizes, metavar="N,N", help="prompt sizes (default 256)")
+    add("--output-tokens", type=int, metavar="N", help="how much is written (default 128)")
+    add("--warmups", type=int, metavar="N", help="runs that are thrown away (default 3)")
+    add("--samples", type=int, metavar="N", help="runs that are measured (default 5)")
 
     add = (
         parser.add_argument_group("instead of a new run")
@@ -41,12 +52,21 @@ def harness_parser(description: str | None, modes: Sequence[Mode]) -> Parser:
     add("--resume", type=Path, metavar="FILE", help="ask only what is missing or unscored")
     add("--rescore", type=Path, metavar="FILE", help="grade saved answers again, as a new revision")
     add("--compare", type=Path, nargs=2, metavar="FILE", help="pair two results, case by case")
+    add("--leaderboard", action="store_true", help="rank all saved results, or one suite's")
+    add_leaderboard_flags(parser)
     return parser
 
 
 def given_flags(parser: Parser, flags: argparse.Namespace) -> set[str]:
     """The names of those that differ from their defaults."""
     return {name for name, value in vars(flags).items() if value != parser.get_default(name)}
+
+
+def _sizes(text: str) -> list[int]:
+    try:
+        return [int(size) for size in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 256,1024") from None
 
 
 def _share(text: str) -> float:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from functools import partial
 
 from local_llm_bench.record import BROKEN, CUT, Call, Run
 from local_llm_bench.scoring.case import Case, Grade, Score
+from local_llm_bench.scoring.checks.patterns import PatternError
 from local_llm_bench.scoring.parts import grade_case
 from local_llm_bench.scoring.plan import Rules, Trial, run_names, trials
 from local_llm_bench.scoring.result import Finding, Marked, Result, Setup
@@ -30,8 +32,9 @@ def mark(result: Result, rules: Rules, trial: Trial, ended: str | None = None) -
             team = runs[0] if setup.kind == "team" else team
     if team and rules.scoring.stages and not _broken(team.calls):
         grader = partial(grade_case, case, context=rules.context)
-        stages = rules.scoring.stages(team, case, grader)
-        marked.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
+        with contextlib.suppress(PatternError):  # a runaway key, which the score reports
+            stages = rules.scoring.stages(team, case, grader)
+            marked.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
     return marked
 
 

@@ -12,12 +12,16 @@ from local_llm_bench.catalog import Catalog
 from local_llm_bench.errors import NotFoundError
 from local_llm_bench.mode import Mode
 from local_llm_bench.photos import Album
-from local_llm_bench.scoring.case import Suite
+from local_llm_bench.privacy import with_identity
 from local_llm_bench.scoring.checks import Context
 from local_llm_bench.scoring.plan import HarnessOrder, Rules, new_result, pick_cases
+from local_llm_bench.scoring.reproduce import reproducing_command
 from local_llm_bench.scoring.result import Result, ResultEvent
-from local_llm_bench.scoring.revisions import current_suite, reopen
-from local_llm_bench.scoring.sitting import Sitting
+from local_llm_bench.scoring.revisions import current_suite, reopen, source_of
+from local_llm_bench.scoring.sitting import SuiteSitting
+from local_llm_bench.scoring.suites import load_suite
+from local_llm_bench.speed.protocol import SpeedSitting, check_protocol, speed_result
+from local_llm_bench.speed.record import SPEED
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import Journal, Store, read_record
 
@@ -41,8 +45,9 @@ class Exam:
     ) -> None:
         """Ask, and then save whatever there is, also when asking ends in an error."""
         caller = Caller(self.catalog, self.album, stop, contended=self.result.parallel > 1)
+        sitting = SpeedSitting if self.result.protocol else SuiteSitting
         try:
-            Sitting(self.result, self.rules, caller, self.journal, watch, lock).sit(on_wait)
+            sitting(self.result, self.rules, caller, self.journal, watch, lock).sit(on_wait)
         finally:
             if self.journal:
                 self.journal.finish()
@@ -74,12 +79,24 @@ class Office:
                 return self.store.open(file.name)
             raise
 
-    def begin(self, suite: Suite, source: str | None, order: HarnessOrder, save: bool) -> Exam:
-        rules = self.rules(order.mode or suite.mode, any(case.images for case in suite.cases))
-        cases = pick_cases(suite, order, rules)
-        catalog, album = self._read_catalog(), Album(self.runs)
-        result = new_result(suite, cases, order, rules, catalog, album)
-        result.suite.source = source
+    def begin(self, order: HarnessOrder, save: bool = True) -> Exam:
+        """All that can be checked without a server is checked before one is asked."""
+        album = Album(self.runs)
+        if order.suite == SPEED:
+            rules = self.rules(None)
+            check_protocol(order, rules)
+            catalog = self._read_catalog()
+            result = speed_result(order, rules, catalog)
+        else:
+            name = with_identity(order.suite)  # as a recorded command spells it
+            suite = load_suite(name, order.seed or 0)
+            rules = self.rules(order.mode or suite.mode, any(case.images for case in suite.cases))
+            cases = pick_cases(suite, order, rules)
+            catalog = self._read_catalog()
+            result = new_result(suite, cases, order, rules, catalog, album)
+            result.suite.source = source_of(name)
+        result.author, result.reviewer = order.author, order.reviewer
+        result.command = reproducing_command(result, order, rules)
         return self._exam(Exam(result, rules, catalog, album), self.store if save else None)
 
     def resume(

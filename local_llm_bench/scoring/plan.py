@@ -16,6 +16,7 @@ from local_llm_bench.scoring.checks import Context
 from local_llm_bench.scoring.result import CallOrder, Result, Setup, SuiteInfo
 from local_llm_bench.scoring.suites import select
 from local_llm_bench.settings import settle
+from local_llm_bench.speed.record import Protocol
 from local_llm_bench.tasks import Order, check_order, check_question, make_chain, provenance, seeded
 
 MOST_REPEATS = 100
@@ -36,6 +37,9 @@ class HarnessOrder(Order):
     cold: bool = False
     equal_cost: bool = False
     parallel: int = 1
+    protocol: Optional[Protocol] = None  # for the suite "speed"
+    author: Optional[str] = None
+    reviewer: Optional[str] = None
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,9 @@ def new_result(
     names = dict.fromkeys(name for case in cases for name in case.images)
     result_id, created = new_id()
     result = Result(
-        suite=SuiteInfo(suite.name, suite.hash, len(suite.cases), suite.about),
+        suite=SuiteInfo(
+            suite.name, suite.hash, len(suite.cases), suite.about, None, suite.warnings
+        ),
         mode=rules.mode.name,
         chain=chain,
         setups=[],

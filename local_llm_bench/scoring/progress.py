@@ -14,15 +14,15 @@ FEWEST_FOR_AN_ESTIMATE = 2  # calls
 
 @dataclass
 class Progress:
-    scored: int
+    done: int
     total: int
-    calls: int
+    unit: str
     seconds_left: float | None
 
     def __str__(self) -> str:
         left = self.seconds_left
         rough = "" if left is None else f"about {_roughly(left)} left"
-        parts = (f"{self.scored}/{self.total} scored", formats.counted(self.calls, "call"), rough)
+        parts = (f"{self.done}/{self.total} {self.unit}", rough)
         return " · ".join(filter(None, parts))
 
 
@@ -41,6 +41,12 @@ def progress(result: Result, rules: Rules) -> Progress:
             expected = max(rules.mode_of(run).carried(run) + 1 - len(run.calls), 1)
             remaining += expected * sum(weight[seat.model] for seat in run.chain) / len(run.chain)
 
+    if protocol := result.protocol:
+        each = protocol.warmups + protocol.samples * len(protocol.prompt_tokens)
+        remaining = each * sum(weight[seat.model] for seat in result.chain) - done
+        left = seconds / done * remaining if calls >= FEWEST_FOR_AN_ESTIMATE else None
+        return Progress(calls, each * len(result.chain), "runs", left)
+
     trials = len(result.cases) * result.repeats
     begun = len({run_id.rpartition("-")[0] for run_id in result.runs})
     if begun:  # case by case, the later runs do not exist yet
@@ -49,7 +55,8 @@ def progress(result: Result, rules: Rules) -> Progress:
     if result.equal_cost and all(setup.kind != "sampled" for setup in result.setups):
         rows, remaining = rows + 1, 2 * remaining + done
     left = seconds / done * remaining if calls >= FEWEST_FOR_AN_ESTIMATE else None
-    return Progress(len(result.scores), rows * trials, calls, left)
+    unit = f"scored · {formats.counted(calls, 'call')}"
+    return Progress(len(result.scores), rows * trials, unit, left)
 
 
 def _roughly(seconds: float) -> str:

@@ -23,7 +23,8 @@ class SuiteInfo:
     hash: str
     size: int  # cases in all of it, however many were picked
     about: str = ""
-    source: Optional[str] = None  # a shipped suite's name or a file's path; None for an upload
+    source: Optional[str] = None  # a shipped suite's name or a file's path
+    warnings: list[str] = field(default_factory=list)  # about how its file was read
 
 
 @dataclass
@@ -98,11 +99,18 @@ class SetupAdded:
     type: str = "setup_added"
 
 
-ResultEvent = Union[RunBegun, RunChanged, Marked, SetupAdded]
+@dataclass
+class Measured:
+    speed: Speed
+    type: str = "measured"
+
+
+ResultEvent = Union[RunBegun, RunChanged, Marked, SetupAdded, Measured]
 _PLAIN_EVENTS: dict[str, type[ResultEvent]] = {
     "run_begun": RunBegun,
     "marked": Marked,
     "setup_added": SetupAdded,
+    "measured": Measured,
 }
 
 
@@ -159,6 +167,8 @@ class Result:
         elif isinstance(event, Marked):
             self.scores += event.scores
             self.stages += event.stages
+        elif isinstance(event, Measured):
+            self.speed = [*self.speed, event.speed]
         else:
             self.setups = [*self.setups, event.setup]
 
@@ -202,7 +212,7 @@ class Result:
         everything = self.scores + unasked
         self.comparisons = compare(everything, names)
         summary = summarise(everything, names) if unasked else self.summary
-        self.verdict = verdict(everything, names, summary, self.comparisons)
+        self.verdict = verdict(everything, names, summary, self.comparisons) if names else None
         self.totals = self._totals()
 
     def unasked(self) -> list[Score]:

@@ -29,10 +29,13 @@ def source_of(typed: str) -> str:
 
 def current_suite(result: Result, typed: str | None = None) -> Suite | None:
     """The result's suite as it is now, or None when it is no longer where it was."""
+    if result.protocol:
+        raise InputError("This result measured speed, so it has no answers to go back to.")
     if typed is not None:
-        return load_suite(typed)
+        return load_suite(typed, result.seed)
     try:
-        return load_suite(with_identity(result.suite.source)) if result.suite.source else None
+        source = result.suite.source
+        return load_suite(with_identity(source), result.seed) if source else None
     except NotFoundError:
         return None
 
@@ -55,6 +58,7 @@ def reopen(
         if max_tokens < earlier:
             raise InputError(f"--max-tokens can be raised from {earlier}, but not lowered.")
         result.max_tokens = max_tokens
+        result.command += f" --max-tokens {max_tokens}"  # the last one counts
 
     for run in result.runs.values():
         room = result.max_tokens or run.max_tokens

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 
 from local_llm_bench.calls import Caller
 from local_llm_bench.driver import Driver, Play
 from local_llm_bench.errors import BenchError
 from local_llm_bench.privacy import without_identity
-from local_llm_bench.record import Event, Run, RunEnded, is_journalled
+from local_llm_bench.record import Event, Run, RunEnded, Status, is_journalled
 from local_llm_bench.scoring.marking import has_ended, mark
 from local_llm_bench.scoring.plan import Rules, Trial, new_runs, sampled_setup, trials
 from local_llm_bench.scoring.result import (
@@ -26,7 +27,7 @@ from local_llm_bench.store import Journal
 from local_llm_bench.turns import sole_use
 
 
-class Sitting:
+class Sitting(ABC):
     """One go at a result, new or resumed. The result changes only while `lock` is held."""
 
     def __init__(
@@ -63,9 +64,45 @@ class Sitting:
                 if started is not None:
                     spent = time.perf_counter() - started
                     result.totals.wall_s = round((result.totals.wall_s or 0) + spent, 6)
-                complete = not result.unasked() and not self._owes_samples()
-                result.end("failed" if failure else "done" if complete else "interrupted", failure)
+                ending: Status = "done" if self._is_complete() else "interrupted"
+                result.end("failed" if failure else ending, failure)
 
+    @abstractmethod
+    def _ask_everything(self) -> None: ...
+
+    @abstractmethod
+    def _is_complete(self) -> bool: ...
+
+    def _reserve(self, runs: Iterable[Run]) -> None:
+        caller = self._caller
+        for run in runs:
+            carried = self._rules.mode_of(run).carried(run)
+            caller.contexts.reserve_for(run, carried, caller.catalog.models)
+
+    def _begin(self, run: Run) -> Play:
+        earlier = self._result.runs.get(run.id)
+        self._record(RunBegun(run))
+        return Play(run, self._rules.mode_of(run).run(run), earlier.calls if earlier else [])
+
+    def _on_run_event(self, run: Run, event: Event) -> None:
+        self._record(RunChanged(run.id, event), is_journalled(event))
+
+    def _record(self, event: ResultEvent, keep: bool = True) -> None:
+        with self._lock:
+            self._result.apply(event)
+        if keep and self._journal:
+            self._journal.add(event)
+        self._watch(event)
+
+    def _checkpoint(self) -> None:
+        """A full disk or a dead server ends the sitting, rather than filling a column."""
+        if self._journal:
+            self._journal.commit()
+        if self._caller.outage:
+            raise self._caller.outage
+
+
+class SuiteSitting(Sitting):
     def _ask_everything(self) -> None:
         result = self._result
         self._driver.remember(call for run in result.runs.values() for call in run.calls)
@@ -85,9 +122,7 @@ class Sitting:
     def _ask(self, setups: list[Setup]) -> None:
         result, caller = self._result, self._caller
         groups = [self._open_runs(setups, trial) for trial in trials(result)]
-        for run in (run for group in groups for run in group):
-            carried = self._rules.mode_of(run).carried(run)
-            caller.contexts.reserve_for(run, carried, caller.catalog.models)
+        self._reserve(run for group in groups for run in group)
         if result.order == "model":
             groups = [[run for group in groups for run in group]]
         for group in filter(None, groups):
@@ -103,28 +138,12 @@ class Sitting:
         runs = {run.id: run for s in setups for run in new_runs(result, self._rules, s, trial)}
         return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
 
-    def _begin(self, run: Run) -> Play:
-        earlier = self._result.runs.get(run.id)
-        self._record(RunBegun(run))
-        return Play(run, self._rules.mode_of(run).run(run), earlier.calls if earlier else [])
+    def _is_complete(self) -> bool:
+        return not self._result.unasked() and not self._owes_samples()
 
     def _on_run_event(self, run: Run, event: Event) -> None:
-        self._record(RunChanged(run.id, event), is_journalled(event))
+        super()._on_run_event(run, event)
         if isinstance(event, RunEnded):
             if self._journal:
                 self._journal.commit()  # a check may take seconds, and a kill may come meanwhile
             self._record(mark(self._result, self._rules, Trial.of(run), ended=run.id))
-
-    def _record(self, event: ResultEvent, keep: bool = True) -> None:
-        with self._lock:
-            self._result.apply(event)
-        if keep and self._journal:
-            self._journal.add(event)
-        self._watch(event)
-
-    def _checkpoint(self) -> None:
-        """A full disk or a dead server ends the sitting, rather than filling a column."""
-        if self._journal:
-            self._journal.commit()
-        if self._caller.outage:
-            raise self._caller.outage

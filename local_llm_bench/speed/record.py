@@ -8,12 +8,13 @@ from typing import Optional
 
 from local_llm_bench.backend import Loaded
 
+SPEED = "speed"  # given in place of a suite's name
 NOISY = 0.10  # a standard deviation above this share of the mean
 
 
 @dataclass
 class Protocol:
-    prompt_tokens: list[int] = field(default_factory=lambda: [128])
+    prompt_tokens: list[int] = field(default_factory=lambda: [256])
     output_tokens: int = 128
     warmups: int = 3
     samples: int = 5

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from local_llm_bench.machine import Machine
 from local_llm_bench.record import Seat
 
 UNKNOWN = "–"
@@ -42,6 +43,15 @@ def temperature(seat: Seat) -> str:
     if seat.temperature is None:
         return "default"
     return f"{seat.temperature:g}{' (default)' if seat.default_temperature else ''}"
+
+
+def machine(facts: Machine | None) -> str:
+    if facts is None:
+        return "unknown"
+    cores = facts.cores and counted(facts.cores, "core")
+    memory = facts.memory and f"{facts.memory / 2**30:.0f} GiB"
+    known = (facts.cpu or "CPU unknown", cores, memory, facts.gpu or "GPU unknown", facts.os)
+    return ", ".join(str(fact) for fact in known if fact)
 
 
 def moment(created: str) -> str:

@@ -89,4 +89,4 @@ def _footnotes(calls: list[Call]) -> list[str]:
 
 
 def _partly_on_cpu(call: Call) -> bool:
-    return call.memory is not None and 0 < (call.memory.size_vram or 0) < (call.memory.size or 0)
+    return call.memory is not None and call.memory.ran_on == "GPU and CPU"

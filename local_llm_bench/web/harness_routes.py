@@ -9,13 +9,13 @@ from typing import Optional
 from local_llm_bench.listing import Listing
 from local_llm_bench.nodes import Node
 from local_llm_bench.photos import Album
-from local_llm_bench.scorecard.export import scores_csv
+from local_llm_bench.scorecard.export import result_csv
 from local_llm_bench.scorecard.layout import cell_view, is_resumable, result_report, result_view
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
-from local_llm_bench.scoring.revisions import current_suite, rescored, source_of
-from local_llm_bench.scoring.suites import load_suite
+from local_llm_bench.scoring.revisions import current_suite, rescored
+from local_llm_bench.speed.record import SPEED
 from local_llm_bench.web.desk import Desk
 from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
 from local_llm_bench.web.jobs import Job, Worker
@@ -59,8 +59,9 @@ class HarnessRoutes:
 
     def _start(self, request: Request) -> Response:
         order = request.json(HarnessOrder)
-        source = self._suites.source(order.suite)
-        exam = self._office.begin(load_suite(source), source_of(source), order, save=True)
+        if order.suite != SPEED:
+            order.suite = self._suites.source(order.suite)
+        exam = self._office.begin(order)
         return self._submit(exam.result.id, lambda: exam)
 
     def _resume(self, request: Request, result_id: str) -> Response:
@@ -113,7 +114,7 @@ class HarnessRoutes:
         return json_response({"view": view})
 
     def _csv(self, request: Request, result_id: str) -> Response:
-        return text_response(scores_csv(self._added_up(result_id)), "text/csv", f"{result_id}.csv")
+        return text_response(result_csv(self._added_up(result_id)), "text/csv", f"{result_id}.csv")
 
     def _report(self, result_id: str) -> Report:
         result = self._desk.record(result_id)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.scoring.case import Checked, Expect, Grade
@@ -12,25 +13,8 @@ from local_llm_bench.thinking import split_thinking
 
 __all__ = ["Context", "combine", "grade", "has_settled_form", "settled", "validate"]
 
-# A check's name -> "module.function" in this package. A module is imported when first needed.
-_CHECKS = {
-    "number": "number.number",
-    "choice": "meaning.choice",
-    "contains": "meaning.contains",
-    "first": "meaning.first",
-    "admits_unknown": "meaning.admits_unknown",
-    "not_contains": "meaning.not_contains",
-    "equals": "form.equals",
-    "regex": "form.regex",
-    "decoded": "form.decoded",
-    "max_words": "form.max_words",
-    "sentences": "form.sentences",
-    "question_at": "form.question_at",
-    "no_letter": "form.no_letter",
-    "fields": "fields.fields",
-    "all": "groups.all_of",
-    "any": "groups.any_of",
-}
+# Looked in first, so that an ordinary suite does not import every module of this package.
+_COMMON = ("number", "meaning", "form", "groups")
 _DEFAULT = Context()
 
 
@@ -39,7 +23,7 @@ def validate(expect: Expect) -> None:
     if not isinstance(expect, dict):
         raise InputError('expect must be an object of checks, such as {"number": 391}.')
     for name, value in expect.items():
-        _check(name).validate(name, value)
+        _check(name).validate(value)
 
 
 def grade(expect: Expect, answer: str, question: str, context: Context = _DEFAULT) -> Grade:
@@ -84,9 +68,18 @@ def _reply(answer: str, question: str, context: Context) -> Reply:
 
 @cache
 def _check(name: str) -> Check:
-    if name not in _CHECKS:
-        hint = did_you_mean(str(name), _CHECKS) or f" The checks are {', '.join(_CHECKS)}."
-        raise InputError(f"There is no check called {name!r}.{hint}")
-    module, function = _CHECKS[name].split(".")
-    found: Check = getattr(import_module(f"{__name__}.{module}"), function)
-    return found
+    known: list[str] = []
+    for module in _modules(name):
+        for found in vars(import_module(f"{__name__}.{module}")).values():
+            if isinstance(found, Check):
+                if found.name == name:
+                    return found
+                known.append(found.name)
+    hint = did_you_mean(str(name), known) or f" The checks are {', '.join(sorted(set(known)))}."
+    raise InputError(f"There is no check called {name!r}.{hint}")
+
+
+def _modules(name: str) -> list[str]:
+    """This package's modules, those likeliest to hold the named check first."""
+    modules = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+    return sorted(modules, key=lambda module: (module != name, module not in _COMMON))

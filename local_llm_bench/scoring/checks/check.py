@@ -28,25 +28,26 @@ Settle = Callable[[Any, Reply], "str | None"]
 
 
 class Check(NamedTuple):
+    name: str
     run: Run
     needs: str
     accepts: Callable[[Any], bool]
     settle: Settle | None
 
-    def validate(self, name: str, value: object) -> None:
+    def validate(self, value: object) -> None:
         if not self.accepts(value):
-            raise InputError(f"The check {name} needs {self.needs}, not {brief(repr(value))}.")
+            raise InputError(f"The check {self.name} needs {self.needs}, not {brief(repr(value))}.")
 
 
 def check(
-    needs: str, accepts: Callable[[Any], bool], settle: Settle | None = None
+    needs: str, accepts: Callable[[Any], bool], settle: Settle | None = None, name: str = ""
 ) -> Callable[[Run], Check]:
-    """Make a function into a check.
+    """Make a function into a check, which suites call by the function's name unless given another.
 
     `accepts` says whether a suite's value will do, and may raise an InputError that says more than
     `needs` does. `settle` gives the form of an answer in which votes are counted.
     """
-    return lambda run: Check(run, needs, accepts, settle)
+    return lambda run: Check(name or run.__name__, run, needs, accepts, settle)
 
 
 def is_text(value: object) -> bool:

@@ -39,12 +39,12 @@ def as_checked(name: str, result: Grade) -> Checked:
     return Checked(name, passed, result.extracted, result.reason, metrics)
 
 
-@check(_NEEDS, _are_expects)
+@check(_NEEDS, _are_expects, name="all")
 def all_of(value: list[Expect], reply: Reply) -> Checked:
     return as_checked("all", combine([c for each in value for c in grade(each, *reply).checks]))
 
 
-@check(_NEEDS, _are_expects)
+@check(_NEEDS, _are_expects, name="any")
 def any_of(value: list[Expect], reply: Reply) -> Checked:
     found = []
     for expect in value:

@@ -1,0 +1,66 @@
+"""The command that asks for a result again."""
+
+from __future__ import annotations
+
+import shlex
+
+from local_llm_bench.paths import command
+from local_llm_bench.record import Seat
+from local_llm_bench.scoring.plan import HarnessOrder, Rules
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.transport import parse_address
+
+
+def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> str:
+    apart = {role.name for role in rules.mode.roles if role.place == "apart"}
+    flags: dict[str, object] = {
+        "mode": result.mode != rules.bare.name and (*rules.mode.aliases, result.mode)[0],
+        "chain": ",".join(_pick(seat) for seat in result.chain if seat.role not in apart),
+        "moderator": "".join(_pick(seat) for seat in result.chain if seat.role in apart),
+        "rule": result.rule,
+        "max_tokens": result.max_tokens,
+        "think": result.think,
+        "seed": result.seed,
+        "only": ",".join(order.only),
+        "limit": order.limit,
+        "repeats": result.repeats > 1 and result.repeats,
+        "order": result.order != "model" and result.order,
+        "cold": result.cold,
+        "equal_cost": result.equal_cost,
+        "parallel": result.parallel > 1 and result.parallel,
+        "allow_code": rules.context.allow_code,
+        **_server_flags(result),
+    }
+    if order.mode and not result.protocol:  # it may have overridden the suite's own
+        flags["mode"] = (*rules.mode.aliases, result.mode)[0]
+    given = {name: value for name, value in flags.items() if value} | result.settings
+    if result.protocol:
+        sizes = ",".join(map(str, result.protocol.prompt_tokens))
+        given |= vars(result.protocol) | {"prompt_tokens": sizes}
+    words = [word for name, value in given.items() for word in _words(name, value)]
+    return f"{command('harness')} {shlex.join([result.suite.source or 'SUITE', *words])}"
+
+
+def _pick(seat: Seat) -> str:
+    if seat.default_temperature:
+        return f"{seat.model}@default"
+    return f"{seat.model}@{seat.temperature or 0:g}" if seat.temperature else seat.model
+
+
+def _server_flags(result: Result) -> dict[str, object]:
+    urls = {name: s.url for name, s in result.setup.servers.items()} if result.setup else {}
+    main = urls.pop("", None)
+    return {
+        "host": main != parse_address(None).url and main,
+        "server": [f"{name}={url}" for name, url in urls.items()],
+    }
+
+
+def _words(name: str, value: object) -> list[str]:
+    flag = f"--{name.replace('_', '-')}"
+    if isinstance(value, list):
+        items = (":".join(item) if isinstance(item, list) else item for item in value)
+        return [word for item in items for word in _words(name, item)]
+    if value is None or isinstance(value, bool):
+        return [flag] if value else []
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]

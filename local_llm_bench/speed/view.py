@@ -1,0 +1,116 @@
+"""The speed protocol's findings as they are shown."""
+
+from __future__ import annotations
+
+from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.charts import Point, plot
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.speed.record import NOISY, Measure, Protocol, Speed
+from local_llm_bench.view import formats
+from local_llm_bench.view.cards import COLOURS
+from local_llm_bench.view.parts import notice, number_cell, row, section, table
+
+_FIGURES = (
+    ("generation", "Generation, tok/s", 1),
+    ("prompt", "Prompt, tok/s", 0),
+    ("first_token_ms", "First token, ms", 0),
+)
+
+
+def describe(protocol: Protocol) -> str:
+    runs = f"{protocol.warmups} warm-ups, then {formats.counted(protocol.samples, 'sample')}"
+    return f"{runs} of up to {protocol.output_tokens} tokens"
+
+
+def speed_blocks(result: Result) -> list[Node]:
+    if not result.speed:
+        return []
+    several_sizes = len({speed.size for speed in result.speed}) > 1
+    return [
+        section(
+            "Speed", _figures(result), *_notes(result), _plot(result) if several_sizes else None
+        ),
+        section("Loading, memory and power", _costs(result)),
+        section("Samples", _samples(result)),
+    ]
+
+
+def _colour(result: Result, speed: Speed) -> int:
+    return [seat.id for seat in result.chain].index(speed.seat) % COLOURS
+
+
+def _lead(result: Result, speed: Speed) -> list[Node]:
+    tokens = speed.prompt_tokens or speed.size
+    seat = h("span.seat", speed.seat, data_colour=_colour(result, speed))
+    return [seat, number_cell(formats.number(tokens), tokens)]
+
+
+def _figures(result: Result) -> Node:
+    rows = [
+        row(*_lead(result, s), *(_mean(getattr(s, key), digits) for key, _, digits in _FIGURES))
+        for s in result.speed
+    ]
+    headings = ["Model", "Prompt tokens", *(label for _, label, _ in _FIGURES)]
+    # Rates by our clock and by a server's are not the same measure, so they are not ranked.
+    return table(headings, rows, sortable=len({speed.by_clock for speed in result.speed}) == 1)
+
+
+def _mean(found: Measure | None, digits: int) -> Node:
+    if found is None:
+        return number_cell(formats.UNKNOWN)
+    spread = "" if found.spread is None else f" ± {found.spread:.0%}"
+    return number_cell(f"{found.mean:,.{digits}f}{spread}{' noisy' * found.noisy}", found.mean)
+
+
+def _costs(result: Result) -> Node:
+    rows = [
+        row(
+            *_lead(result, speed),
+            number_cell(formats.seconds(speed.load_s), speed.load_s),
+            number_cell(formats.size(speed.memory.size if speed.memory else None)),
+            number_cell(formats.size(speed.memory.size_vram if speed.memory else None)),
+            f"{speed.watts:.1f} W ({speed.watts_source})" if speed.watts else "not available",
+        )
+        for speed in result.speed
+    ]
+    headings = ["Load time", "Memory, as reported", "Video memory", "Power"]
+    return table(["Model", "Prompt tokens", *headings], rows)
+
+
+def _samples(result: Result) -> Node:
+    def listed(found: Measure | None, digits: int) -> str:
+        return " ".join(f"{n:.{digits}f}" for n in found.samples) if found else formats.UNKNOWN
+
+    rows = [
+        row(*_lead(result, s), *(listed(getattr(s, key), digits) for key, _, digits in _FIGURES))
+        for s in result.speed
+    ]
+    return table(["Model", "Prompt tokens", *(label for _, label, _ in _FIGURES)], rows)
+
+
+def _notes(result: Result) -> list[Node]:
+    notes = [
+        notice(f"{speed.seat} at {speed.size:,} tokens: {speed.problem}", "warn")
+        for speed in result.speed
+        if speed.problem
+    ]
+    if clocked := dict.fromkeys(speed.seat for speed in result.speed if speed.by_clock):
+        text = "timed by our clock, as the server reports no times. Do not compare with the others."
+        notes.append(notice(f"{', '.join(clocked)}: {text}"))
+    spread = f"± is the standard deviation. Above {NOISY:.0%} is noisy: close other work and rerun."
+    return [*notes, h("p.footnote.muted", spread)]
+
+
+def _plot(result: Result) -> Node | None:
+    points = [
+        Point(
+            speed.seat,
+            _colour(result, speed),
+            speed.prompt_tokens or speed.size,
+            found.mean,
+            [min(found.samples), max(found.samples)],
+        )
+        for speed in result.speed
+        if (found := speed.generation)
+    ]
+    return plot(points, "Prompt tokens", "Generation, tokens a second")
