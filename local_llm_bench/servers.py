@@ -89,42 +89,45 @@ class _NamedServer:
     def info(self) -> ServerInfo:
         # Asked anew for each catalog: another program may have taken the port since the last.
         with self._guarded():
-            return self._secret.out_of(self._identify().info())
+            client = self._ollama if self._is_ollama() else self._openai
+            info = client.info()  # first, so that a passing fault leaves a running job its client
+            self._found, self.sets_context = client, client.sets_context
+            return self._secret.out_of(info)
 
     def models(self) -> list[ModelInfo]:
-        with self._guarded():
+        with self._client() as client:
             return [
                 replace(model, problem=model.problem and self._secret.out_of_error(model.problem))
-                for model in self._secret.out_of(self._client().models())
+                for model in self._secret.out_of(client.models())
             ]
 
     def loaded(self) -> list[Loaded] | None:
-        with self._guarded():
-            return self._secret.out_of(self._client().loaded())
+        with self._client() as client:
+            return self._secret.out_of(client.loaded())
 
     def load(self, request: Request, stop: Stop) -> None:
-        with self._guarded():
-            self._client().load(request, stop)
+        with self._client() as client:
+            client.load(request, stop)
 
     def unload(self, model: str) -> bool:
-        with self._guarded():
-            return self._client().unload(model)
+        with self._client() as client:
+            return client.unload(model)
 
     def options(self, request: Request) -> dict[str, Any]:
-        with self._guarded():
-            return self._client().options(request)
+        with self._client() as client:
+            return client.options(request)
 
     def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
+        with self._client() as client:
+            yield from self._secret.out_of_stream(client.chat(request, stop))
+
+    @contextlib.contextmanager
+    def _client(self) -> Iterator[Backend]:
+        if self._found is None:
+            self.info()
+        assert self._found
         with self._guarded():
-            yield from self._secret.out_of_stream(self._client().chat(request, stop))
-
-    def _client(self) -> Backend:
-        return self._found or self._identify()
-
-    def _identify(self) -> Backend:
-        client = self._found = self._ollama if self._is_ollama() else self._openai
-        self.sets_context = client.sets_context
-        return client
+            yield self._found
 
     def _is_ollama(self) -> bool:
         """By shape, since LM Studio answers any path with 200. Others have /api/version too."""

@@ -102,6 +102,14 @@ def test_an_ollama_is_used_through_its_own_api(fake, capsys):
     assert backend.sets_context
 
 
+def test_a_passing_fault_does_not_change_the_kind(fake):
+    backends = servers(f"x={fake.url}")
+    assert not Catalog(backends).outages
+    fake.version = None
+    assert Catalog(backends).outages
+    assert backends["x"].loaded() == []
+
+
 def test_an_ollama_that_shows_only_its_v1_is_refused(capsys):
     with FakeOpenAI("mlx-lm") as other:
         other.reply = lambda body: [{**delta("stop"), "system_fingerprint": "fp_ollama"}]
