@@ -1,0 +1,82 @@
+"""Finding the JSON in a reply."""
+
+import json
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
+
+
+@pytest.mark.parametrize(
+    ("reply", "value", "alone"),
+    [
+        (' {"a": 1}\n', {"a": 1}, True),
+        ('```json\n{"a": 1}\n```', {"a": 1}, True),
+        ("```JSON\r\n[1, 2]\r\n```", [1, 2], True),
+        ("```true```", True, True),
+        ("[]", [], True),
+        ('"a [1] b"', "a [1] b", True),
+        ('{"a": "} \\" ] ```"}', {"a": '} " ] ```'}, True),
+        ('Here it is:\n```json\n{"a": 1}\n```\nAnything else?', {"a": 1}, False),
+        ('<tool_call>{"a": 1}</tool_call>', {"a": 1}, False),
+        ('For {name} [see below], as in [1]: {"a": [2]}', {"a": [2]}, False),
+        ('A 6" pipe: {"a": 1}', {"a": 1}, False),
+        ('{"a": 1}\nThat is, { "a": 1.0 }', {"a": 1}, False),
+        ("The {ids} are [3, 4].", [3, 4], False),
+    ],
+)
+def test_finds(reply, value, alone):
+    assert find_json(reply) == (value, alone)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ("", "has no JSON"),
+        ("The answer is 4.", "has no JSON"),
+        ('{"a": 1} or {"a": true}', "several different"),
+        ('{"a": {"b": 1}', "it ends too soon"),
+        ('[{"b": 1},]', "broken"),
+        ('{a: {"b": 1}}', "broken"),
+        ("{'a': 1}", "broken"),
+        ('{"a": True}', "broken"),
+        ('{"a": 1 // one\n}', "broken"),
+        ('{"a": 1} {"a": ', "broken"),
+        ('{"a": NaN}', "NaN is not a number"),
+        ("[1e999]", "not a number"),
+        ('{"a": 1, "\\u0061": 1}', "'a' is given twice"),
+        ("[" * 65 + "]" * 65, "nested"),
+        ("007", "has no JSON"),
+    ],
+)
+def test_refuses(reply, reason):
+    with pytest.raises(NoJsonError, match=reason):
+        find_json(reply)
+
+
+@pytest.mark.parametrize("piece", ["[", "{", '{"', '"\\', "[ ", "{x}", "```", '["\\"', "[1,", "9"])
+def test_a_model_stuck_in_a_loop_is_read_quickly(piece):
+    start = time.process_time()
+    with pytest.raises(NoJsonError):
+        find_json(piece * 50_000)
+    assert time.process_time() - start < 1
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text('{}[]"\\`a\n', max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text('a}"'), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(VALUES)
+def test_any_object_is_found_among_prose_and_no_prefix_of_it_is(value):
+    text = json.dumps({"k": value})
+    assert find_json(f"Sure [1]:\n{text}\nDone.").value == {"k": value}
+    for end in range(len(text)):
+        with pytest.raises(NoJsonError):
+            find_json(text[:end])
