@@ -111,6 +111,24 @@ def test_a_reply_without_fields_is_unread_not_empty(reply):
     assert read_fields(RECEIPT, reply) is None
 
 
+@pytest.mark.parametrize(
+    ("reply", "values"),
+    [
+        (" 7.35", None),
+        (" May 9, 2023\nnot a real receipt", None),
+        (" 18,65 EUR", None),
+        (" 17/06/2018 7:35:49 PM\n\nprice: 28.30", None),
+        (" 25/04/1983\ntotal: $67,200", {"total": "$67,200"}),
+        (
+            " Sample Market 2024-03-18 TOTAL $7.35 not a real receipt",
+            {"total": "$7.35 not a real receipt"},
+        ),
+    ],
+)
+def test_smolvlm_replies_whose_unlabelled_values_are_neither_guessed_nor_empty(reply, values):
+    assert read_fields(RECEIPT, reply) == values
+
+
 def test_a_label_is_whole_and_spelled_any_way():
     fields = [TOTAL, Field("total fat", "number")]
     assert read_fields(fields, "Total_Fat: 8 g") == {"total": "", "total fat": "8 g"}
@@ -168,6 +186,11 @@ def test_the_check_grades_each_field():
 
 def test_an_unread_answer_gets_no_credit_for_an_empty_field():
     assert grade(EXPECT, "A receipt.", "").checks[0].metrics == {"store": 0, "total": 0, "tip": 0}
+
+
+def test_the_check_says_which_fields_it_could_not_read():
+    graded = grade(EXPECT, "Mock Diner 4.00\ntotal: 26.19", "")
+    assert graded.reason == "1 of 3 fields right; no store could be read; no tip could be read"
 
 
 def test_the_check_takes_alternatives_and_lists():

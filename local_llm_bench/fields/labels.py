@@ -11,11 +11,11 @@ from local_llm_bench.fields.values import Field, label_key, normalise
 
 _BULLET = r"(?:[-*•+]|\d{1,2}[.)]) "
 # What comes before a label, so that "total" is not found in "sub total" or "grand total".
-_BEFORE = rf"""(?:^[\s>#|]{{0,16}}(?:{_BULLET})?|[,;{{|] ?|\. |: |\bthe )[*_`"']{{0,3}}"""
+_BEFORE = rf"""(?:^[\s>#|]{{0,16}}(?:{_BULLET})?|[,;{{|] ?|\. |: |\bthe |(?<=\d) )[*_`"']{{0,3}}"""
 _AFTER = (
     r"""[*_`"']{0,3}(?: ?\([^()]{0,40}\))?[*_]{0,3}"""
     r"(?: {0,40}[:=|：]| [-–—](?= )|(?: (?:on|in|of) the \w+)? (?:is|are|was)\b:?| ?$"
-    r"| {1,40}(?=[$€£¥]|(?:RM|USD|EUR|GBP|CHF)? ?\d{1,9}[.,/-]\d))[*_]{0,3}"  # as a receipt prints it
+    r"| {1,40}(?=[$€£¥]|(?:RM|USD|EUR|GBP|CHF)? ?\d{1,9}[.,/-]\d))[*_]{0,3}"  # as printed
 )
 _QUOTED = r'''"((?:[^"\\]|\\.)*)"'''
 
@@ -23,8 +23,8 @@ _QUOTED = r'''"((?:[^"\\]|\\.)*)"'''
 def read_fields(fields: Sequence[Field], reply: str, cut: bool = False) -> dict[str, str] | None:
     """The value of each field that the reply speaks of. None when it speaks of none.
 
-    A whole reply that passes over a field has left it empty. Of a `cut` one, the unfinished last
-    line and the fields that it never reached are unknown, and are left out.
+    A reply that passes over a field has left it empty. But the field is unknown, and is left out,
+    when the reply was `cut` before finishing it, or mostly gives its values without labels.
     A field that is given different values has them all, with " / " between.
     """
     text = reply[: reply.rfind("\n") + 1] if cut else reply
@@ -33,7 +33,9 @@ def read_fields(fields: Sequence[Field], reply: str, cut: bool = False) -> dict[
         said = [(fields[0], text.strip())] if normalise(fields[0], text) else []
     if not said:
         return None
-    given: dict[str, dict[str, str]] = {} if cut else {field.name: {} for field in fields}
+    unlabelled = _digits(text) > sum(_digits(value) for _, value in said)
+    partial = cut or (unlabelled and 2 * len(dict(said)) < len(fields))
+    given: dict[str, dict[str, str]] = {} if partial else {field.name: {} for field in fields}
     for field, value in said:
         key, values = normalise(field, value), given.setdefault(field.name, {})
         if key != "":
@@ -49,6 +51,10 @@ def read_json(reply: str) -> Any:
         return decoder.raw_decode(reply, start.start())[0] if start else None
     except (ValueError, RecursionError):
         return None
+
+
+def _digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
 
 
 def _in_json(fields: Sequence[Field], reply: str) -> Iterator[tuple[Field, str]]:

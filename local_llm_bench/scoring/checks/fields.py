@@ -50,10 +50,13 @@ def fields(value: dict[str, Any], reply: Reply) -> Checked:
         return Checked("fields", False, None, "no fields could be read in the answer", nothing)
     metrics, faults = {}, []
     for field, expected in wanted.items():
-        accepted, said = _accepted(field, expected), given[field.name]
-        right = normalise(field, said) in [normalise(field, text) for text in accepted]
+        accepted, said = _accepted(field, expected), given.get(field.name)
+        keys = [normalise(field, text) for text in accepted]
+        right = said is not None and normalise(field, said) in keys
         metrics[field.name] = float(right)
-        if not right:
+        if said is None:
+            faults.append(f"no {field.name} could be read")
+        elif not right:
             faults.append(f"{field.name} is {_quoted(said)}, not {_quoted(accepted[0])}")
     extracted = "; ".join(f"{name}: {brief(said) or '(empty)'}" for name, said in given.items())
     reason = f"{len(wanted) - len(faults)} of {len(wanted)} fields right"
