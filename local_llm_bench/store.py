@@ -21,7 +21,7 @@ from local_llm_bench.record import Status
 
 SYNC_EVERY = 1.0  # seconds
 _LEADING_KEYS = ("version", "id", "status", "created")
-_ID = re.compile(r"\w[\w .()+-]{0,150}")
+_ID = re.compile(r"(?!\.)[^/\\:\x00-\x1f]{1,240}")  # any plain file name
 
 
 R = TypeVar("R", bound="Record")

@@ -8,6 +8,7 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
+from local_llm_bench.ballots import read_ballot
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
     Answer,
@@ -80,14 +81,6 @@ _SAID = re.compile(
     r" change(?(no)d?|d) my (?:mind|answer)\b",
     re.IGNORECASE,
 )
-_VOTE = re.compile(
-    r"(?P<denied>(?i:not|n['’]t|never) )?(?i:\bvot(?:e|ing)\b(?: is| for| goes to)?"
-    r"[\s:=*_\"'`(\[<-]{1,8}"
-    r"(?:(?:answer|option)[\s*_(]{1,4})?)(?P<letter>[A-Z]\b|[a-z]\b(?! \w))(?!['’]\w)"
-    r"(?P<more>[*_)]{0,3} ?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b)?"
-    r"(?P<word> (?!because|as\b|since|is\b|for\b)[a-z])?"
-)
-_LONE_LETTER = re.compile(r"\W{0,6}(?:(?:answer|option)\W{1,4})?([a-z])\W{0,6}", re.IGNORECASE)
 
 
 def read_turn(text: str) -> tuple[str, bool | None]:
@@ -98,23 +91,6 @@ def read_turn(text: str) -> tuple[str, bool | None]:
     stated = {match.lower() == "yes" for match in _STATED.findall(text)}
     claims = stated or {not match["no"] for match in _SAID.finditer(text)}
     return _STATED.sub("", text).strip(), claims.pop() if len(claims) == 1 else None
-
-
-def read_ballot(text: str, letters: str) -> tuple[str | None, str | None]:
-    """The letter voted for, or else why the ballot is spoiled."""
-    votes = [
-        match
-        for match in _VOTE.finditer(text)
-        if not match["denied"] and not (match["word"] and match["letter"] in "AI")
-    ]
-    lone = _LONE_LETTER.fullmatch(text.strip())
-    named = {match["letter"].upper() for match in votes} or ({lone[1].upper()} if lone else set())
-    if not named:
-        return None, "no vote could be read"
-    if len(named) > 1 or any(match["more"] for match in votes):
-        return None, "it votes for more than one answer"
-    (letter,) = named
-    return (letter, None) if letter in letters else (None, f"{letter} is not on its ballot")
 
 
 def run(task: Task) -> Steps[Answers]:

@@ -189,9 +189,9 @@ def test_think_goes_only_to_models_that_can():
 
 @pytest.mark.parametrize("name", ["far:1b", "big:cloud", "gpt-oss:120b-cloud"])
 def test_cloud_models_are_refused_before_any_request_names_them(name):
-    with FakeOllama([FakeModel("far:1b", remote_host="https://ollama.com")]) as fake:
-        with pytest.raises(InputError, match="cloud"):
-            play(fake, name)
+    models = [FakeModel("far:1b", remote_host="https://ollama.com")]
+    with FakeOllama(models) as fake, pytest.raises(InputError, match="cloud"):
+        play(fake, name)
     assert not [body for _, body in fake.seen if body]
 
 

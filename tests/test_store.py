@@ -80,7 +80,8 @@ def test_a_journal_cut_at_any_byte_gives_its_whole_lines(store):
         if lines := data[:end].count(b"\n"):
             assert len(store.open("one").calls) == lines - 1
         else:
-            pytest.raises(NotFoundError, store.open, "one")
+            with pytest.raises(NotFoundError):
+                store.open("one")
 
 
 def test_a_failed_save_keeps_the_old_file_and_the_journal(store, monkeypatch):

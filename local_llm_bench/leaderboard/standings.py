@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from local_llm_bench.errors import NotFoundError
 from local_llm_bench.leaderboard.entries import Entry, describe
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.ranking import arrange_scores, arrange_speeds
@@ -31,12 +28,10 @@ class Standings:
 
 class Leaderboard:
     def __init__(self, store: Store[Result]) -> None:
-        self._store = store
         self._listing = Listing(store, describe)
 
     def read(self, query: Query) -> Standings:
         entries, damaged = self._listing.read()
-        damaged += self._misnamed({entry.id for entry in entries})
         suites = sorted({entry.board.suite for entry in entries})
         standings = Standings(query, suites, sorted(damaged, key=lambda each: each.file))
         by_board: dict[str, list[_Family]] = defaultdict(list)
@@ -50,20 +45,6 @@ class Leaderboard:
             key=lambda b: (b.suite, b.cases < b.suite_size, bool(b.rule or b.settings))
         )
         return standings
-
-    def _misnamed(self, listed: set[str]) -> Iterator[Damaged]:
-        """A file whose name cannot be an id would otherwise go missing without a word."""
-        try:
-            names = os.listdir(self._store.folder)
-        except OSError:
-            return
-        for name in names:
-            if name.endswith(".json") and not name.startswith(".") and name[:-5] not in listed:
-                try:
-                    self._store.path(name[:-5])
-                except NotFoundError:
-                    fix = "Give it a short name of letters, digits, spaces and hyphens."
-                    yield Damaged(name, f"{name} cannot be opened under that name. {fix}")
 
 
 def _families(entries: list[Entry]) -> list[_Family]:

@@ -7,8 +7,11 @@ from dataclasses import replace
 
 from local_llm_bench.errors import NotFoundError
 from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid, tables
 from local_llm_bench.scorecard.by_tag import by_tag
+from local_llm_bench.scorecard.judged import judged_blocks
+from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
 from local_llm_bench.scoring.result import Result
@@ -89,7 +92,9 @@ def cell_view(result: Result, rules: Rules, case_id: str, setup: str) -> Node:
     nodes = [facts([("Case", case.id), ("Expected", key and verbatim(formats.excerpt(key, 1500)))])]
     for score in scores:
         nodes.append(grid.graded(result, score, with_answer=False))
-        runs = [replace(result.runs[name], setup=result.setup) for name in score.runs]
+        judged = (j for j in result.judgements if key_of(j) == key_of(score))
+        names = [*score.runs, *(name for judgement in judged for name in judgement.runs)]
+        runs = [replace(result.runs[name], setup=result.setup) for name in names]
         nodes += [run_view(rules.mode_of(run), run) for run in runs]
     return h("div.cell", *nodes)
 
@@ -101,7 +106,8 @@ def title_of(result: Result) -> str:
 def is_resumable(result: Result) -> bool:
     if result.protocol:
         return False
-    return result.status != "done" or any(line.unscored for line in result.summary)
+    broke = any(call.finish in BROKEN for run in result.runs.values() for call in run.calls)
+    return broke or result.status != "done" or any(line.unscored for line in result.summary)
 
 
 def _subtitle(result: Result) -> str:
@@ -134,6 +140,7 @@ def _findings(result: Result) -> list[Node]:
         ("Part-scores", tables.metrics_table(result)),
         ("Where the team won and lost", tables.stages_table(result)),
         *by_tag(result),
+        *judged_blocks(result),
         ("What changed", tables.changes_table(result)),
     )
     return [section(title, node) for title, node in found if node]

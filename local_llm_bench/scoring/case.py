@@ -39,6 +39,7 @@ class Case:
     settings: dict[str, Any] = field(default_factory=dict)  # the mode's, for this case
     max_tokens: Optional[int] = None
     reference: Optional[str] = None  # an answer that passes
+    rubric: dict[str, str] = field(default_factory=dict)  # by dimension; only a judge sees it
 
     def question(self) -> str:
         """The prompt as a model gets it: attached files first."""

@@ -15,7 +15,6 @@ from local_llm_bench.live_text import print_nodes
 from local_llm_bench.nodes import Node
 from local_llm_bench.order_flags import order_from_flags
 from local_llm_bench.paths import command
-from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.export import result_csv
 from local_llm_bench.scorecard.layout import is_resumable, terminal_view
@@ -43,6 +42,8 @@ _ORDERED = {
     "parallel",
     "author",
     "reviewer",
+    "judge",
+    "judge_by",
 }
 _PROTOCOL = {"prompt_tokens", "output_tokens", "warmups", "samples"}
 _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "reviewer"}
@@ -82,6 +83,8 @@ class Commands:
             raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
         if extra := given & _LEADERBOARD:
             raise InputError(f"{_flag(min(extra))} only goes with --leaderboard. Leave it out.")
+        if "judge_by" in given and "judge" not in given:
+            raise InputError("--judge-by only goes with --judge MODEL. Name a judge.")
         own = {name: getattr(flags, name) for name in given & _ORDERED}
         protocol = Protocol(**{name: getattr(flags, name) for name in given & _PROTOCOL})
         order = HarnessOrder(**vars(order_from_flags(flags)), **own, only=self._only())
@@ -127,8 +130,7 @@ class Commands:
         if stop.asked:
             return INTERRUPTED
         unmeasured = any(speed.generation is None for speed in result.speed)
-        broke = any(call.finish in BROKEN for run in result.runs.values() for call in run.calls)
-        return int(self._misses_min_score(result) or broke or is_resumable(result) or unmeasured)
+        return int(self._misses_min_score(result) or is_resumable(result) or unmeasured)
 
     def _show(self) -> int:
         result = self._office.read(self._flags.show)

@@ -28,6 +28,12 @@ def harness_parser(description: str | None, modes: Sequence[Mode]) -> Parser:
     add("--order", choices=("model", "case"), help="by model (fewest loads; the default) or case")
     add("--cold", action="store_true", help="unload the models before every case")
     add("--parallel", type=int, metavar="N", help="keep this many calls in flight")
+    add("--judge", metavar="MODEL", help="also have this model rate the answers, apart from code")
+    add(
+        "--judge-by",
+        choices=("rubric", "reference"),
+        help="default: a case's rubric, if it has one",
+    )
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
 
     add = parser.add_argument_group("what comes out").add_argument

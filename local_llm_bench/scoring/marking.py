@@ -6,8 +6,9 @@ import contextlib
 from functools import partial
 
 from local_llm_bench.record import BROKEN, CUT, Call, Run
-from local_llm_bench.scoring.case import Case, Grade, Score
+from local_llm_bench.scoring.case import Case, Checked, Grade, Score
 from local_llm_bench.scoring.checks.patterns import PatternError
+from local_llm_bench.scoring.judge import read_judgements
 from local_llm_bench.scoring.parts import grade_case
 from local_llm_bench.scoring.plan import Rules, Trial, run_names, trials
 from local_llm_bench.scoring.result import Finding, Marked, Result, Setup
@@ -42,6 +43,7 @@ def mark_all(result: Result, rules: Rules) -> None:
     result.scores, result.stages = [], []
     for trial in trials(result):
         result.apply(mark(result, rules, trial))
+    result.judgements = read_judgements(result)
 
 
 def _score(rules: Rules, setup: Setup, case: Case, repeat: int, runs: list[Run]) -> Score:
@@ -56,6 +58,8 @@ def _score(rules: Rules, setup: Setup, case: Case, repeat: int, runs: list[Run])
         answer, grade = _grade_vote(rules, case, runs)
     else:
         answer, grade = _grade_row(rules, case, runs[0], setup.row or setup.seats[0], calls)
+    if grade.outcome == "cut" and not grade.checks:
+        grade.checks = [Checked(name, False, None, grade.reason) for name in case.expect]
     tokens = [call.timing.tokens for call in calls]
     return Score(
         setup.name,

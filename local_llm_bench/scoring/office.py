@@ -14,6 +14,7 @@ from local_llm_bench.mode import Mode
 from local_llm_bench.photos import Album
 from local_llm_bench.privacy import with_identity
 from local_llm_bench.scoring.checks import Context
+from local_llm_bench.scoring.judge import appoint_judge
 from local_llm_bench.scoring.plan import HarnessOrder, Rules, new_result, pick_cases
 from local_llm_bench.scoring.reproduce import reproducing_command
 from local_llm_bench.scoring.result import Result, ResultEvent
@@ -95,6 +96,8 @@ class Office:
             catalog = self._read_catalog()
             result = new_result(suite, cases, order, rules, catalog, album)
             result.suite.source = source_of(name)
+            if order.judge is not None:
+                appoint_judge(result, order.judge, order.judge_by, catalog)
         result.author, result.reviewer = order.author, order.reviewer
         result.command = reproducing_command(result, order, rules)
         return self._exam(Exam(result, rules, catalog, album), self.store if save else None)

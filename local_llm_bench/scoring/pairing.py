@@ -22,7 +22,7 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     shared, repeats = {case.id for case in cases}, min(first.repeats, second.repeats)
     both = replace(first, cases=cases, repeats=repeats, setups=[], scores=[], stages=[], runs={})
     both.id, both.setup, both.changes = f"{first.id}+{second.id}", None, []
-    both.totals = Totals()
+    both.totals, both.judge, both.judgements = Totals(), None, []
     for side, result in (("A", first), ("B", second)):
         both.setups += [replace(s, name=f"{side}: {s.name}") for s in result.setups]
         both.scores += [

@@ -13,7 +13,7 @@ from local_llm_bench.photos import Album
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, Seat, new_id
 from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.checks import Context
-from local_llm_bench.scoring.result import CallOrder, Result, Setup, SuiteInfo
+from local_llm_bench.scoring.result import CallOrder, JudgeBy, Result, Setup, SuiteInfo
 from local_llm_bench.scoring.suites import select
 from local_llm_bench.settings import settle
 from local_llm_bench.speed.record import Protocol
@@ -38,6 +38,8 @@ class HarnessOrder(Order):
     equal_cost: bool = False
     parallel: int = 1
     protocol: Optional[Protocol] = None  # for the suite "speed"
+    judge: Optional[str] = None
+    judge_by: JudgeBy = "rubric"
     author: Optional[str] = None
     reviewer: Optional[str] = None
 

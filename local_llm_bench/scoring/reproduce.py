@@ -28,6 +28,8 @@ def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> st
         "cold": result.cold,
         "equal_cost": result.equal_cost,
         "parallel": result.parallel > 1 and result.parallel,
+        "judge": result.judge and result.judge.model,
+        "judge_by": result.judge_by != "rubric" and result.judge_by,
         "allow_code": rules.context.allow_code,
         **_server_flags(result),
     }

@@ -15,6 +15,8 @@ from local_llm_bench.speed.record import Protocol, Speed
 from local_llm_bench.timing import total
 
 CallOrder = Literal["model", "case"]
+Preference = Literal["answer", "reference", "tie"]
+JudgeBy = Literal["rubric", "reference"]
 
 
 @dataclass
@@ -49,6 +51,19 @@ class Finding:
     name: str
     found: bool
     detail: str = ""
+
+
+@dataclass
+class Judgement:
+    """A judge model's opinion of one answer. It never enters a score that code gave."""
+
+    setup: str
+    case: str
+    repeat: int
+    runs: list[str]
+    ratings: dict[str, Optional[int]] = field(default_factory=dict)  # 1 to 5, by dimension
+    # Against the reference, shown first and then second. None could not be read.
+    picks: list[Optional[Preference]] = field(default_factory=list)
 
 
 @dataclass
@@ -138,6 +153,8 @@ class Result:
     cold: bool = False
     equal_cost: bool = False
     parallel: int = 1
+    judge: Optional[Seat] = None
+    judge_by: JudgeBy = "rubric"  # "rubric" falls back to the reference for a case without one
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     setup: Optional[Provenance] = None
     author: Optional[str] = None
@@ -155,6 +172,7 @@ class Result:
     speed: list[Speed] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     stages: list[Finding] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     photos: dict[str, Photo] = field(default_factory=dict)  # by the names that cases use
     runs: dict[str, Run] = field(default_factory=dict)
@@ -214,6 +232,10 @@ class Result:
         summary = summarise(everything, names) if unasked else self.summary
         self.verdict = verdict(everything, names, summary, self.comparisons) if names else None
         self.totals = self._totals()
+
+    def seats(self) -> list[Seat]:
+        """Every seat that is asked, the judge's too."""
+        return [*self.chain, *filter(None, [self.judge])]
 
     def unasked(self) -> list[Score]:
         if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:

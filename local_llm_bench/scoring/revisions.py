@@ -12,6 +12,7 @@ from local_llm_bench.paths import SUITES
 from local_llm_bench.privacy import with_identity, without_identity
 from local_llm_bench.record import new_id
 from local_llm_bench.scoring.case import Case, Suite
+from local_llm_bench.scoring.judge import is_judges
 from local_llm_bench.scoring.marking import mark_all
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.result import Regraded, Result
@@ -51,17 +52,18 @@ def reopen(
             f"The suite {result.suite.name} has changed since this result was begun, so the "
             "answers cannot be mixed. Start a new run, or use --rescore if only the keys changed."
         )
-    check_same_models(result.setup, [seat.model for seat in result.chain], catalog)
+    check_same_models(result.setup, [seat.model for seat in result.seats()], catalog)
     _check_same_servers(result, catalog)
     if max_tokens is not None:
-        earlier = max([result.max_tokens or 0, *(run.max_tokens for run in result.runs.values())])
+        rooms = (run.max_tokens for run in result.runs.values() if not is_judges(run))
+        earlier = max([result.max_tokens or 0, *rooms])
         if max_tokens < earlier:
             raise InputError(f"--max-tokens can be raised from {earlier}, but not lowered.")
         result.max_tokens = max_tokens
         result.command += f" --max-tokens {max_tokens}"  # the last one counts
 
     for run in result.runs.values():
-        room = result.max_tokens or run.max_tokens
+        room = run.max_tokens if is_judges(run) else result.max_tokens or run.max_tokens
         if run.status != "done" or not all(still_good(call, room) for call in run.calls):
             run.interrupt()
     # How many samples there are follows from the team's calls, so they wait for the team.

@@ -13,6 +13,7 @@ from local_llm_bench.driver import Driver, Play
 from local_llm_bench.errors import BenchError
 from local_llm_bench.privacy import without_identity
 from local_llm_bench.record import Event, Run, RunEnded, Status, is_journalled
+from local_llm_bench.scoring.judge import judge_runs, read_judgements
 from local_llm_bench.scoring.marking import has_ended, mark
 from local_llm_bench.scoring.plan import Rules, Trial, new_runs, sampled_setup, trials
 from local_llm_bench.scoring.result import (
@@ -50,7 +51,7 @@ class Sitting(ABC):
     def sit(self, on_wait: Callable[[str], None]) -> None:
         """Ask until done or stopped. However it ends, the result is left added up and resumable."""
         result, catalog = self._result, self._caller.catalog
-        servers = [catalog.locate(catalog.models[seat.model])[0].address for seat in result.chain]
+        servers = [catalog.locate(catalog.models[seat.model])[0].address for seat in result.seats()]
         started, failure = None, None
         try:
             with sole_use(servers, self._caller.stop, on_wait):
@@ -114,6 +115,27 @@ class SuiteSitting(Sitting):
                 result.add_up()
             self._record(SetupAdded(sampled_setup(result)))
         self._ask([setup for setup in result.setups if setup.kind == "sampled"])
+        if result.judge and not self._caller.stop.asked:
+            self._judge()
+
+    def _judge(self) -> None:
+        """All at once and last of all, so that the judge loads once."""
+        runs = self._unjudged()
+        self._reserve(runs)
+        try:
+            self._driver.drive(map(self._begin, runs))
+        finally:
+            with self._lock:
+                self._result.judgements = read_judgements(self._result)
+
+    def _unjudged(self) -> list[Run]:
+        """What the judge has not been asked, or was asked about an answer since redone."""
+        saved = self._result.runs
+        return [
+            run
+            for run in judge_runs(self._result, self._rules.bare)
+            if not (has_ended(saved.get(run.id)) and saved[run.id].prompt == run.prompt)
+        ]
 
     def _owes_samples(self) -> bool:
         result = self._result
@@ -139,7 +161,7 @@ class SuiteSitting(Sitting):
         return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
 
     def _is_complete(self) -> bool:
-        return not self._result.unasked() and not self._owes_samples()
+        return not (self._result.unasked() or self._owes_samples() or self._unjudged())
 
     def _on_run_event(self, run: Run, event: Event) -> None:
         super()._on_run_event(run, event)

@@ -116,11 +116,17 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 def _metrics(scores: list[Score]) -> dict[str, float]:
+    """An empty or cut answer has no part-scores, and counts as 0 in those its check always has."""
+    checks = [check for score in scores for check in score.checks]
+    always: dict[str, set[str]] = {}
+    for check in checks:
+        if check.metrics:
+            always[check.check] = always.get(check.check, set(check.metrics)) & set(check.metrics)
     values: dict[str, list[float]] = defaultdict(list)
-    for score in scores:
-        for check in score.checks:
-            for name, value in check.metrics.items():
-                values[name].append(value)
+    for check in checks:
+        missed = always.get(check.check, ()) if check.passed is False else ()
+        for name, value in (check.metrics or dict.fromkeys(missed, 0.0)).items():
+            values[name].append(value)
     return {name: mean for name in values if (mean := _mean(values[name])) is not None}
 
 

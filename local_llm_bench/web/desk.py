@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Generic
 
 from local_llm_bench.codec import dumps
+from local_llm_bench.errors import BenchError
 from local_llm_bench.nodes import Node
 from local_llm_bench.store import BusyError, R, Store
 from local_llm_bench.view.changes import changes
@@ -62,7 +63,7 @@ class Desk(Generic[R]):
         record = self.record(record_id)
         if record.status != "running" and request.last_event_id == self._final_id(record_id):
             return Response(b"", "text/event-stream", 204)  # which tells a browser to stop trying
-        return Response(self._stream(record_id, view), "text/event-stream")
+        return Response(_ending_on_error(self._stream(record_id, view)), "text/event-stream")
 
     def _stream(self, record_id: str, view: Callable[[R], Node]) -> Iterator[bytes]:
         shown: Node | None = None
@@ -99,6 +100,15 @@ class Desk(Generic[R]):
             return f"ended-{self.store.path(record_id).stat().st_mtime_ns}"
         except OSError:
             return "ended"
+
+
+def _ending_on_error(stream: Iterator[bytes]) -> Iterator[bytes]:
+    """A browser would take a bare end for a dropped connection, and try again for ever."""
+    try:
+        yield from stream
+    except BenchError as error:
+        message = {"status": "failed", "ended": True, **_state(None), "changes": []}
+        yield f"data: {dumps(message | {'error': str(error)})}\n\n".encode()
 
 
 def _state(job: Job[R] | None) -> dict[str, object]:

@@ -23,7 +23,8 @@ from local_llm_bench.scoring.suites.fields import (
 from local_llm_bench.scoring.suites.folder import Folder
 
 _COMMON_KEYS = frozenset({"id", "prompt", "expect", "tags", "reference", "near_miss"})
-CASE_KEYS = _COMMON_KEYS | {"attach", "images", "parts", "total", "rule", "settings", "max_tokens"}
+_RARER_KEYS = {"attach", "images", "parts", "total", "rule", "settings", "max_tokens", "rubric"}
+CASE_KEYS = _COMMON_KEYS | _RARER_KEYS
 _PART_KEYS = frozenset({"name", "key", "expect"})
 
 
@@ -63,6 +64,9 @@ def _read_rarer_keys(case: Case, fields: Fields, folder: Folder) -> None:
         case.rule = text_of(fields, "rule")
     if fields.get("settings") is not None:
         case.settings = with_plain_names(fields["settings"], "settings")
+    if fields.get("rubric") is not None:
+        rubric = with_plain_names(fields["rubric"], "rubric")
+        case.rubric = {dimension: text_of(rubric, dimension) for dimension in rubric}
 
 
 def _id(fields: Fields) -> str:
