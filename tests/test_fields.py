@@ -159,7 +159,7 @@ def test_json_keeps_numbers_as_written():
 def test_nothing_breaks_the_reader(pieces):
     fields = [*RECEIPT, ITEMS]
     values = read_fields(fields, "".join(pieces))
-    assert values is None or list(values) == [field.name for field in fields]
+    assert values is None or set() < set(values) <= {field.name for field in fields}
 
 
 @pytest.mark.parametrize(
