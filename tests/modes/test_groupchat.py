@@ -64,6 +64,16 @@ def test_own_words(text, words, left_out):
     assert own_words(text, "Ann", ["Bob", "Captain Rex", "User"]) == (words, left_out)
 
 
+def test_real_replies():
+    """How replies from smollm2:135m and :360m began."""
+    unlabelled = (
+        "I'm excited to share my thoughts on this issue with you. As an optimist, I believe that"
+    )
+    assert own_words(unlabelled, "Optimist", ["Skeptic"]) == (unlabelled, False)
+    words = "I completely agree with Optimist's perspective. While it may be true that city centers"
+    assert own_words(f"Skeptic: {words}", "Skeptic", ["Optimist", "Engineer"]) == (words, False)
+
+
 def test_a_name_is_not_mistaken_for_one_that_it_begins():
     text = "Ann 2: Tea.\nAnn: Coffee."
     assert own_words(text, "Ann 2", ["Ann"]) == ("Tea.", True)
