@@ -44,6 +44,7 @@ export function openCatalog(mode, getSeats, setSeats) {
   );
   const list = el("ul", { class: "models" });
   const total = el("small", { role: "status" });
+  /** @type {HTMLDialogElement} */
   const dialog = el(
     "dialog",
     { class: "catalog", "aria-label": "Add a model" },

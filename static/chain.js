@@ -146,7 +146,8 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       roleAt(mode, 0) !== roleAt(mode, 1)
         ? el("span", { class: "badge" }, role.label)
         : el("small", {}, sizeText(model?.size ?? null)),
-      iconButton("⧉", `Duplicate ${label}`, duplicate, {
+      iconButton("", `Duplicate ${label}`, duplicate, {
+        class: "icon duplicate",
         "aria-disabled": seats.length >= most,
         "data-focus": `copy ${place}`,
       }),
@@ -181,7 +182,8 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
   /** @param {Role} role */
   function apartRow(role) {
     const seat = draft.apart;
-    const name = seat.model || largestModel(seats);
+    const largest = largestModel(mode, role, seats);
+    const name = seat.model || largest;
     const suited = installed.models
       .map((m) => m.name)
       .filter((each) => !objection(each, mode, role));
@@ -194,12 +196,10 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       drawApart();
       onChange();
     };
-    const menu = select(
-      [["", `${largestModel(seats)} (largest)`], ...choices],
-      seat.model,
-      choose,
-      { "aria-label": role.label, "data-focus": "apart" },
-    );
+    const menu = select([["", `Auto: ${largest}`], ...choices], seat.model, choose, {
+      "aria-label": role.label,
+      "data-focus": "apart",
+    });
     const problem = objection(name, mode, role);
     return el(
       "div",

@@ -34,7 +34,7 @@ const OPTIONS = [
     kind: "number",
     least: 1,
     most: 131072,
-    help: "The longest that one answer may be.",
+    help: "For one answer.",
   },
   {
     ...PLAIN,
@@ -53,12 +53,12 @@ const OPTIONS = [
  */
 export function createComposer(mode, draft, on) {
   const photos = mode.photos ? createPhotoPicker(mode.photos) : null;
-  const label = mode.prompt_label + (mode.prompt_needed ? "" : " (optional)");
+
   const prompt = el("textarea", {
     class: "prompt-box",
     rows: 3,
     "aria-label": mode.prompt_label,
-    placeholder: label,
+    placeholder: mode.prompt_label,
   });
   const settingsSlot = el("div");
   const inForce = el("span", { class: "muted" });
@@ -93,6 +93,7 @@ export function createComposer(mode, draft, on) {
   let showSettings = () => {};
   let live = false;
   let starting = false;
+  let beganAsStop = false;
 
   function reset() {
     draft.options = withDefaults(OPTIONS, draft.options);
@@ -162,13 +163,15 @@ export function createComposer(mode, draft, on) {
   });
   options.addEventListener("invalid", () => (options.open = true), true);
   submit.addEventListener("click", (event) => {
-    // The second click of a double click on Run is not meant as Stop.
-    if (live && (event.detail < 2 || submit.textContent !== "Stop")) on.stop();
+    // A double click may stop twice. It never runs twice, or both runs and stops.
+    if (event.detail < 2) beganAsStop = live;
+    if (live && beganAsStop) on.stop();
+    else if (event.detail > 1) event.preventDefault();
   });
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     if (!live) start();
   });
   reset();
-  return { element, submit, update, reset, setLive };
+  return { element, prompt, photos, submit, update, reset, setLive };
 }

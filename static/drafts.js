@@ -1,6 +1,6 @@
 // What the user has set up in a tab, and the order that it adds up to.
 
-import { findModel, installed } from "./models.js";
+import { findModel, installed, objection } from "./models.js";
 import { applies, withDefaults } from "./settings.js";
 import { recall } from "./storage.js";
 
@@ -56,10 +56,16 @@ export function apartRole(mode, draft) {
   return mode.roles.find((role) => role.place === "apart" && applies(role.when, draft.settings));
 }
 
-/** @param {Seat[]} seats */
-export function largestModel(seats) {
+/**
+ * Who sits apart when nobody is named: the chain's largest model, of those that suit the role.
+ * @param {Mode} mode
+ * @param {Role} role
+ * @param {Seat[]} seats
+ */
+export function largestModel(mode, role, seats) {
+  const suited = seats.filter((seat) => !objection(seat.model, mode, role));
   const size = (/** @type {Seat} */ seat) => findModel(seat.model)?.size ?? 0;
-  return [...seats].sort((a, b) => size(b) - size(a))[0]?.model ?? "";
+  return [...(suited.length ? suited : seats)].sort((a, b) => size(b) - size(a))[0]?.model ?? "";
 }
 
 /**
@@ -88,13 +94,14 @@ export function setupOf(mode, draft) {
     const inCharacter = Object.keys(roleAt(mode, place).characters).length > 0;
     return inCharacter ? seat : { model: seat.model, temperature: seat.temperature };
   });
-  const apart = { ...draft.apart, model: draft.apart.model || largestModel(seats) };
+  const role = apartRole(mode, draft);
+  const model = role && (draft.apart.model || largestModel(mode, role, seats));
   const inForce = mode.settings.filter((setting) => applies(setting.when, draft.settings));
   return {
     mode: mode.name,
     // With nothing to choose from, the server is left to say what is missing.
     chain: chain.length || draft.chain ? chain : null,
-    moderator: apartRole(mode, draft) && apart.model ? apart : null,
+    moderator: model ? { ...draft.apart, model } : null,
     settings: Object.fromEntries(inForce.map(({ name }) => [name, draft.settings[name]])),
   };
 }

@@ -53,7 +53,7 @@ export function createMemoryPanel() {
   onModels(draw);
   draw();
   const header = el("header", {}, el("h2", {}, "In memory now"), unload, refresh);
-  return el("section", { class: "panel", "aria-label": "In memory now" }, header, content);
+  return el("section", { class: "panel memory", "aria-label": "In memory now" }, header, content);
 }
 
 /** @param {string[]} names the chain's models; copies share one load */

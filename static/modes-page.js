@@ -3,7 +3,7 @@
 import { get, messageOf } from "./api.js";
 import { createChainPanel } from "./chain.js";
 import { createComposer } from "./composer.js";
-import { announce, button, byId, el, redraw } from "./dom.js";
+import { button, byId, el, redraw } from "./dom.js";
 import { draftOf, recallDraft } from "./drafts.js";
 import { createHistory } from "./history.js";
 import { createMemoryPanel } from "./memory.js";
@@ -26,7 +26,7 @@ export function createModesPage(modes) {
   });
   const viewer = createViewer("/api/runs", follow, again);
   const history = createHistory(modes);
-  const [chainSlot, composerSlot] = [el("div"), el("div")];
+  const [chainSlot, composerSlot] = [el("div", { class: "side" }), el("div")];
   const empty = el(
     "p",
     { class: "empty" },
@@ -35,8 +35,10 @@ export function createModesPage(modes) {
   const element = el(
     "div",
     { class: "workbench" },
-    el("div", { class: "side" }, chainSlot, createMemoryPanel()),
+    button("Skip to the prompt", () => tab.composer.prompt.focus(), { class: "skip" }),
+    chainSlot,
     el("div", { class: "centre" }, composerSlot, viewer.element, empty),
+    createMemoryPanel(),
     history.element,
   );
   const tabs = modes.map((mode) => createTab(mode, viewer.stop));
@@ -73,19 +75,21 @@ export function createModesPage(modes) {
     if (!update.ended) tab.link.href = address("runs", runId);
     else if (tab.link.hash === address("runs", runId))
       tab.link.href = address("modes", tab.mode.name);
-    if (last ? last.ended !== update.ended : !update.ended) history.refresh();
-    if (last && update.ended) refreshModels();
+    if (last?.ended !== update.ended) history.refresh();
+    if (update.ended) refreshModels();
     last = update;
   }
 
   async function reuse() {
     const { mode, draft, reset, composer } = tab;
     try {
-      Object.assign(draft, draftOf(mode, await get(`/api/runs/${encodeURIComponent(runId)}`)));
+      const run = await get(`/api/runs/${encodeURIComponent(runId)}`);
+      Object.assign(draft, draftOf(mode, run));
       reset();
-      composer.element.querySelector("textarea")?.focus();
+      composer.prompt.focus();
+      await composer.photos?.restore(run.images);
     } catch (error) {
-      announce(messageOf(error));
+      viewer.complain(messageOf(error));
     }
   }
 
@@ -96,8 +100,8 @@ export function createModesPage(modes) {
     showTab(kind === "modes" ? name : null);
     empty.hidden = Boolean(runId);
     history.mark(runId);
-    history.refresh();
     if (runId) viewer.open(runId);
+    else history.refresh();
   }
 
   function hide() {

@@ -1,6 +1,6 @@
 // Photos for a run: dropped, pasted or picked, redrawn upright here, and uploaded only on Run.
 
-import { post } from "./api.js";
+import { post, request } from "./api.js";
 import { button, el, iconButton, notice, redraw } from "./dom.js";
 
 const LONGEST_SIDE = 4096; // Safari draws no larger canvas, and no model sees more
@@ -76,12 +76,26 @@ export function createPhotoPicker(most) {
     return uploaded;
   }
 
+  /** @param {{id: string, name: string}[]} saved a run's photos, to take the place of these */
+  async function restore(saved) {
+    const fetched = saved.map(async ({ id, name }) => {
+      const blob = await (await request(`/api/images/${encodeURIComponent(id)}`)).blob();
+      return new File([blob], name, { type: blob.type });
+    });
+    const files = await Promise.all(fetched);
+    for (const { url } of photos.splice(0)) URL.revokeObjectURL(url);
+    add(files);
+  }
+
   /**
    * @param {Event} event
    * @param {DataTransfer | null} transfer
    */
   function receive(event, transfer) {
     if (!element.isConnected || !transfer?.types.includes("Files")) return;
+    // Text copied from a document comes with a picture of itself.
+    const isRichText = ["text/plain", "text/html"].every((type) => transfer.types.includes(type));
+    if (event.type === "paste" && isRichText) return;
     event.preventDefault();
     element.classList.toggle("over", event.type === "dragover");
     if (event.type !== "dragover") add([...transfer.files]);
@@ -96,7 +110,7 @@ export function createPhotoPicker(most) {
   document.addEventListener("dragover", (event) => receive(event, event.dataTransfer));
   document.addEventListener("drop", (event) => receive(event, event.dataTransfer));
   document.addEventListener("dragleave", () => element.classList.remove("over"));
-  return { element, upload };
+  return { element, upload, restore };
 }
 
 /**

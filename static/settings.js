@@ -66,6 +66,15 @@ function labelled({ kind, label, help }, control) {
   if (kind === "pairs")
     return el("div", { ...attributes, role: "group", "aria-label": label }, name, control);
   control.setAttribute("aria-label", label);
+  // A box of text shows its help as a placeholder, which a number has no room for.
+  if (kind === "number" && help) {
+    return el(
+      "label",
+      attributes,
+      name,
+      el("div", { class: "line" }, control, el("small", {}, help)),
+    );
+  }
   return el("label", attributes, name, control);
 }
 

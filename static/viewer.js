@@ -114,7 +114,7 @@ export function createViewer(base, onUpdate, ...actions) {
     await post(`${url}/stop`).catch((error) => complain(messageOf(error)));
   }
 
-  return { element, tree, open, close, stop };
+  return { element, tree, open, close, stop, complain };
 }
 
 /** @param {Update} update */

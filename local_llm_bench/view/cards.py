@@ -54,7 +54,7 @@ def call_body(call: Call, content: Node | None = None, folded: bool = False) -> 
     if content is None and answer.strip():
         content = prose(answer)
     if content is not None:
-        body.append(clamped(content, answer) if folded and call.finish else content)
+        body.append(clamped(content, answer if call.finish else "") if folded else content)
     elif call.finish == "answered" and not call.tool_calls:
         body.append(notice("The reply was empty."))
     if call.error:

@@ -67,7 +67,7 @@ def density_buttons(*labels: str, chosen: int) -> Node:
 def clamped(content: Node, text: str) -> Node:
     """A few lines until opened, if its `text` is long. It needs no script, so a report has it."""
     if len(text) <= 240 and text.strip().count("\n") < 4:
-        return content
+        return h("div.clamp", content)  # the same shape, so that a selection outlasts the folding
     toggle = h("details.more", h("summary", h("span", "Show all")), data_only="html")
     return h("div.clamp", toggle, content)
 

@@ -1,0 +1,160 @@
+"""Previous runs, saving, what is missing, and what the page costs and looks like."""
+
+import json
+import re
+
+import pytest
+
+from tests.browser.steps import chain, ended, expect, open_tab, press, run
+from tests.support import runs_folder
+
+PICKER = """window.showSaveFilePicker = async () => ({
+    name: window.chosen,
+    createWritable: async () => ({
+        write: async (blob) => { window.written = await blob.text(); },
+        close() {},
+    }),
+})"""
+
+
+def save_run(web, prompt, mode="blind"):
+    order = {"mode": mode, "prompt": prompt, "chain": [{"model": "tiny:1b"}] * 2}
+    return web.finished(f"/api/runs/{web.post('/api/runs', order).json['id']}")
+
+
+def rewrite(record, **changes):
+    changed = record | changes
+    (runs_folder() / f"{changed['id']}.json").write_text(json.dumps(changed))
+
+
+def test_previous_runs_are_paged_filtered_and_searched(page, web):
+    first = save_run(web, "Apples")
+    for number in range(22):
+        rewrite(first, id=f"copy-{number}", prompt=f"Plums {number}")
+    save_run(web, "Pears", "orchestrator")
+    (runs_folder() / "broken.json").write_text("{")
+    open_tab(page)
+    titles = page.locator(".entries .title")
+    press(page, "Show more (4)")
+    expect(titles).to_have_count(24)
+    expect(page.locator(".history")).to_contain_text("1 file could not be read")
+    page.get_by_label("Search previous runs").fill("APPLES")
+    expect(titles).to_have_text(["Apples"])
+    page.get_by_label("Filter by mode").select_option("Orchestrator")
+    expect(page.locator(".history")).to_contain_text("No run matches")
+    page.get_by_label("Search previous runs").fill("")
+    expect(titles).to_have_text(["Pears"])
+
+
+def test_save_writes_by_the_names_ending(page, web):
+    save_run(web, "Apples")
+    page.add_init_script(PICKER)
+    open_tab(page)
+    for name, opening in (("a.md", "# Blind"), ("a.HTML", "<!doctype html>")):
+        page.evaluate("(name) => window.chosen = name", name)
+        press(page, "Save Apples")
+        expect(page.locator(".history")).to_contain_text(f"Saved as {name}")
+        assert page.evaluate("written").startswith(opening)
+
+
+def test_save_without_a_picker_asks_the_mac_or_downloads(page, web, refusals):
+    saved = save_run(web, "Apples")
+    page.add_init_script(
+        """delete window.showSaveFilePicker;
+        Object.defineProperty(navigator, "platform", { value: "MacIntel" })"""
+    )
+    open_tab(page)
+    page.route("**/save", lambda route: route.fulfill(json={"saved": "mine.html"}))
+    press(page, "Save Apples")
+    expect(page.locator(".history")).to_contain_text("Saved as mine.html")
+    refusals.append("501")
+    page.route("**/save", lambda route: route.fulfill(status=501, json={"error": "No dialog."}))
+    with page.expect_download() as download:
+        press(page, "Save Apples")
+    assert download.value.suggested_filename == f"{saved['id']}.md"
+
+
+def test_without_ollama_the_page_says_so_and_opens_saved_runs(page, web, fake, refusals):
+    save_run(web, "Apples")
+    fake.stop()
+    refusals.append("503")
+    page.goto("/")
+    expect(page.locator("#outage")).to_contain_text(re.compile(f"{fake.url}.*--setup"))
+    page.locator(".prompt-box").fill("Hi")
+    press(page, "Run")
+    expect(page.get_by_role("alert")).to_contain_text("Start Ollama")
+    page.get_by_role("link", name="Apples").click()
+    ended(page)
+    expect(page.locator(".cards .prose")).to_have_text(["Hello from the fake."] * 2)
+
+
+def test_models_that_arrive_later_are_found_by_checking_again(page, fake):
+    models, fake.models = fake.models, []
+    page.goto("/")
+    expect(page.locator("#outage")).to_contain_text("No chat model is installed")
+    fake.models = models
+    press(page, "Check again")
+    expect(chain(page)).to_have_count(4)
+    expect(page.locator("#outage")).to_be_hidden()
+
+
+def test_what_cannot_be_run_or_opened_says_why(page, web, refusals):
+    refusals += ["400", "404"]
+    rewrite(save_run(web, "Apples"), id="odd", mode="telepathy")
+    open_tab(page)
+    press(page, "Run")
+    expect(page.locator(".composer").get_by_role("alert")).to_contain_text("prompt is empty")
+    for name, reason in (("gone", "gone"), ("odd", "There is no mode 'telepathy'")):
+        page.goto(f"/#/runs/{name}")
+        expect(page.locator(".viewer").get_by_role("alert")).to_contain_text(reason)
+        expect(page.get_by_role("link", name="Open report")).to_be_hidden()
+
+
+def test_an_idle_page_asks_for_nothing_and_animates_nothing(page):
+    page.clock.install()
+    open_tab(page)
+    run(page)
+    expect(page.locator(".memory li")).to_have_count(4)
+    expect(page.locator(".entries button")).to_have_count(1)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.clock.run_for("10:00")
+    page.wait_for_timeout(1200)  # an event stream left open would reconnect by now
+    assert requests == [] and page.evaluate("document.getAnimations().length") == 0
+
+
+def test_every_control_has_a_name(page, web):
+    page.goto(f"/#/runs/{save_run(web, 'Apples')['id']}")
+    ended(page)
+    seen = page.locator("body").aria_snapshot()
+    for mode in web.get("/api/modes").json["modes"]:
+        open_tab(page, mode["name"])
+        seen += "\n" + page.locator("body").aria_snapshot()
+    roles = "button|link|textbox|searchbox|combobox|slider|spinbutton|checkbox"
+    names = re.findall(rf'- \'?(?:{roles})\b(?: "(.*?)")?', seen)
+    assert len(names) > 200 and all(re.search(r"\w", name) for name in names)
+
+
+def luminance(colour):
+    digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
+    shares = [byte / 255 for byte in bytes.fromhex(digits)]
+    linear = [s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares]
+    return sum(weight * share for weight, share in zip((0.2126, 0.7152, 0.0722), linear))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_aa_contrast(page, scheme):
+    page.emulate_media(color_scheme=scheme)
+    open_tab(page)
+    inks = ["text", "muted", "accent", *(f"seat-{n}" for n in range(8))]
+    pairs = [(ink, ground) for ink in inks for ground in ("page", "surface", "sunken")]
+    pairs += [(tone, f"{tone}-wash") for tone in ("accent", "good", "warn", "bad")]
+    pairs += [("on-accent", "accent"), ("muted", "accent-wash"), ("surface", "bad")]
+    colours = page.evaluate(
+        """(pairs) => pairs.map((pair) => pair.map(
+            (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`)))""",
+        [list(pair) for pair in pairs],
+    )
+    for pair, both in zip(pairs, colours):
+        dark, light = sorted(map(luminance, both))
+        assert (light + 0.05) / (dark + 0.05) >= 4.5, pair
