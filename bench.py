@@ -8,15 +8,20 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+if __name__ == "__main__":  # before the imports below, so that --help is quick
+    from local_llm_bench.flags import answer_help
+
+    answer_help("bench", sys.argv[1:])
+
 from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
-from local_llm_bench.cli import INTERRUPTED, Parser, run_program, say, stopped_by_signals
+from local_llm_bench.cli import INTERRUPTED, order_from_flags, run_program, say, stopped_by_signals
 from local_llm_bench.driver import Driver, Emit, Play
 from local_llm_bench.errors import InputError
+from local_llm_bench.flags import parser_for
 from local_llm_bench.live_text import LiveText, print_nodes
 from local_llm_bench.mode import Answers, Mode, Steps
-from local_llm_bench.order_flags import add_order_flags, order_from_flags
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
 from local_llm_bench.record import BROKEN, Event, Run, new_id
@@ -74,12 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _ask(argv: Sequence[str] | None) -> int:
-    parser = Parser("bench", __doc__)
-    parser.add_argument("prompt", nargs="?", default="", help="'-' reads it from standard input")
-    parser.add_server_flags()
-    add_order_flags(parser, MODES)
-    flags = parser.parse_args(argv)
-
+    flags = parser_for("bench", MODES).parse_args(argv)
     runs = runs_folder(flags.runs)
     album = Album(runs)
     mode, order = _order(flags, album)

@@ -5,11 +5,18 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
+if __name__ == "__main__":  # before the imports below, so that --help is quick
+    from local_llm_bench.flags import answer_help
+
+    answer_help("harness", sys.argv[1:])
+
 from bench import connect
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.cli import run_program
+from local_llm_bench.flags import parser_for
 from local_llm_bench.paths import runs_folder
-from local_llm_bench.scoring.flags import given_flags, harness_parser
+from local_llm_bench.scoring.commands import Commands
+from local_llm_bench.scoring.office import Office
 from modes import MODES, find_mode
 
 
@@ -18,16 +25,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _score(argv: Sequence[str] | None) -> int:
-    parser = harness_parser(__doc__, MODES)
+    parser = parser_for("harness", MODES)
     flags = parser.parse_args(argv)
-
-    # Imported only now, so that --help is quick.
-    from local_llm_bench.scoring.commands import Commands
-    from local_llm_bench.scoring.office import Office
 
     backends = connect(flags.host, flags.server)
     office = Office(runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code)
-    return Commands(office, flags).run(given_flags(parser, flags))
+    return Commands(office, flags).run(parser.given(flags))
 
 
 if __name__ == "__main__":

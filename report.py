@@ -6,11 +6,20 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from local_llm_bench.cli import Parser, run_program
+if __name__ == "__main__":  # before the imports below, so that --help is quick
+    from local_llm_bench.flags import answer_help
+
+    answer_help("report", sys.argv[1:])
+
+from local_llm_bench.cli import run_program
 from local_llm_bench.files import write_atomic
+from local_llm_bench.flags import parser_for
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
 from local_llm_bench.record import Run
+from local_llm_bench.scorecard.layout import result_report
+from local_llm_bench.scoring.plan import Rules
+from local_llm_bench.scoring.result import Result
 from local_llm_bench.store import keys_of, read_record
 from local_llm_bench.view.formats import excerpt
 from local_llm_bench.view.run import run_view
@@ -24,10 +33,6 @@ def run_report(run: Run) -> Report:
 
 
 def file_report(file: Path) -> Report:
-    from local_llm_bench.scorecard.layout import result_report
-    from local_llm_bench.scoring.plan import Rules
-    from local_llm_bench.scoring.result import Result
-
     if "setups" in keys_of(file):
         result = read_record(Result, file)
         return result_report(result, Rules(find_mode(result.mode), find_mode(None)))
@@ -39,9 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _write_reports(argv: Sequence[str] | None) -> int:
-    parser = Parser("report", __doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="such as runs/<id>.json")
-    flags = parser.parse_args(argv)
+    flags = parser_for("report").parse_args(argv)
     runs = runs_folder(flags.runs)
     report = file_report(flags.file)
     near = list(flags.file.resolve().parents)[:2]  # a file from elsewhere has its photos there

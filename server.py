@@ -8,31 +8,38 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+if __name__ == "__main__":  # before the imports below, so that --help is quick
+    from local_llm_bench.flags import answer_help
+
+    answer_help("server", sys.argv[1:])
+
 from bench import connect, execute, new_run
 from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
-from local_llm_bench.cli import Parser, handling_signals, run_program, say
+from local_llm_bench.cli import handling_signals, run_program, say
 from local_llm_bench.errors import InputError, StorageError
+from local_llm_bench.flags import parser_for
 from local_llm_bench.mode import Answers, Reply, Steps
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import MAX_PHOTO, Album, media_type
 from local_llm_bench.record import Event, Run, RunEnded
 from local_llm_bench.recorder import Recorder
+from local_llm_bench.scoring.office import Office
 from local_llm_bench.store import BusyError, Store
 from local_llm_bench.tasks import Order, check_order, check_question, check_same_models
 from local_llm_bench.web import static_files
 from local_llm_bench.web.desk import Desk
+from local_llm_bench.web.harness_routes import HarnessRoutes
 from local_llm_bench.web.history import History
 from local_llm_bench.web.http import Request, Response, Route, WebServer, json_response
 from local_llm_bench.web.jobs import Job, Worker
+from local_llm_bench.web.leaderboard_routes import leaderboard_routes
 from local_llm_bench.web.model_routes import ModelRoutes
 from local_llm_bench.web.report_routes import report_routes
 from local_llm_bench.writers.document import Report
 from modes import MODES, find_mode
 from report import run_report
-
-DEFAULT_PORT = 8765
 
 
 class RunRoutes:
@@ -134,11 +141,6 @@ class RunRoutes:
 def routes(
     backends: dict[str, Backend], runs: Path, worker: Worker, allow_code: bool = False
 ) -> list[Route]:
-    # Imported only now, so that --help is quick.
-    from local_llm_bench.scoring.office import Office
-    from local_llm_bench.web.harness_routes import HarnessRoutes
-    from local_llm_bench.web.leaderboard_routes import leaderboard_routes
-
     office = Office(runs, find_mode, lambda: Catalog(backends), allow_code)
     return [
         *static_files.ROUTES,
@@ -154,20 +156,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _serve(argv: Sequence[str] | None) -> int:
-    parser = Parser("server", __doc__)
-    parser.add_server_flags()
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
-    parser.add_argument(
-        "--setup",
-        nargs="?",
-        const="library",
-        choices=("library", "huggingface"),
-        help="first get Ollama and two small models, where they are missing",
-    )
-    parser.add_argument(
-        "--allow-code", action="store_true", help="consent to run code that a model wrote"
-    )
-    flags = parser.parse_args(argv)
+    flags = parser_for("server").parse_args(argv)
     if not 0 <= flags.port < 65536:
         raise InputError(f"The port must be from 0 to 65535, not {flags.port}.")
 

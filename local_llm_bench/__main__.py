@@ -7,25 +7,22 @@ from importlib import import_module
 
 from local_llm_bench import __version__
 from local_llm_bench.errors import did_you_mean
+from local_llm_bench.flags import ABOUT, answer_help
 from local_llm_bench.paths import APP
 
-PROGRAMS = {
-    "serve": ("server", "open the page at http://localhost:8765"),
-    "ask": ("bench", "ask once and compare, in the terminal"),
-    "harness": ("harness", "score models against known answers"),
-    "report": ("report", "write a saved run or result as HTML and Markdown"),
-}
+PROGRAMS = {"serve": "server", "ask": "bench", "harness": "harness", "report": "report"}
 
 
 def main() -> int:
     verb, *arguments = sys.argv[1:] or [""]
     if verb in PROGRAMS:
+        answer_help(PROGRAMS[verb], arguments)
         sys.path.insert(0, str(APP))
-        return int(import_module(PROGRAMS[verb][0]).main(arguments))
+        return int(import_module(PROGRAMS[verb]).main(arguments))
     if verb == "--version":
         print(f"Local LLM Bench {__version__}")
         return 0
-    lines = [f"  {name:<9}{about}" for name, (_, about) in PROGRAMS.items()]
+    lines = [f"  {name:<9}{ABOUT[program]}" for name, program in PROGRAMS.items()]
     usage = "\n".join(["usage: local-llm-bench COMMAND [--help]", "", *lines])
     if verb in ("-h", "--help"):
         print(usage)

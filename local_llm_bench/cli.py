@@ -1,4 +1,4 @@
-"""What the four programs share: flags, and how they start and end."""
+"""What the four programs share: how they read an order, speak, start and end."""
 
 from __future__ import annotations
 
@@ -9,39 +9,34 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import NoReturn
 
-from local_llm_bench import __version__
-from local_llm_bench.errors import BenchError, InputError
-from local_llm_bench.paths import command
+from local_llm_bench.errors import BenchError
+from local_llm_bench.flags import SETTING
 from local_llm_bench.stop import Stop
+from local_llm_bench.tasks import Order, parse_chain, parse_pick
 from local_llm_bench.writers.terminal import plain
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
 
-class Parser(argparse.ArgumentParser):
-    def __init__(self, program: str, description: str | None) -> None:
-        # Abbreviations would stop working whenever a similar flag is added.
-        super().__init__(prog=command(program), description=description, allow_abbrev=False)
-        self.add_argument("--version", action="version", version=f"Local LLM Bench {__version__}")
-        self.add_argument("--runs", metavar="DIR", help="the runs folder (or $LLM_BENCH_RUNS)")
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[:1].upper()}{message[1:]}. See `{self.prog} --help`.")
-
-    def add_server_flags(self) -> None:
-        self.add_argument(
-            "--host", metavar="URL", help="Ollama (or $OLLAMA_HOST; default 127.0.0.1:11434)"
-        )
-        self.add_argument(
-            "--server",
-            action="append",
-            default=[],
-            metavar="NAME=URL",
-            help="one more server, Ollama or OpenAI-compatible, whose models are NAME::model",
-        )
+def order_from_flags(flags: argparse.Namespace) -> Order:
+    """All but the prompt and the photos."""
+    return Order(
+        mode=flags.mode,
+        chain=None if flags.chain is None else parse_chain(flags.chain),
+        moderator=None if flags.moderator is None else parse_pick(flags.moderator),
+        rule=flags.rule or "",
+        settings={
+            name.removeprefix(SETTING): value
+            for name, value in vars(flags).items()
+            if name.startswith(SETTING) and value is not None
+        },
+        temperature=0 if flags.temperature is None else flags.temperature,
+        max_tokens=flags.max_tokens,
+        think=flags.think,
+        seed=flags.seed,
+    )
 
 
 def say(message: str) -> None:

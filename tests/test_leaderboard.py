@@ -1,14 +1,10 @@
 """The leaderboard: who is on which board, in what order, and what it claims."""
 
-import argparse
 import csv
 import io
 import itertools
 import json
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +13,6 @@ from local_llm_bench.backend import ModelInfo, ServerInfo
 from local_llm_bench.codec import dumps
 from local_llm_bench.errors import InputError
 from local_llm_bench.leaderboard import Leaderboard, Query, standings_csv, standings_view
-from local_llm_bench.leaderboard.flags import add_leaderboard_flags, query_from_flags
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.machine import Machine
 from local_llm_bench.nodes import ATTRIBUTE_PREFIXES, ATTRIBUTES, TAGS
@@ -29,6 +24,7 @@ from local_llm_bench.store import Store
 from local_llm_bench.web.http import Request
 from local_llm_bench.web.leaderboard_routes import leaderboard_routes
 from local_llm_bench.writers.terminal import to_text
+from tests.support import program
 
 OUTCOMES = {"p": "pass", "f": "fail", "c": "cut", "u": "unscored"}
 LAPTOP = Machine("M2", 8, 16 << 30, "M2", "macOS 14.1, arm64")
@@ -408,17 +404,8 @@ def test_routes(read, store):
 
 
 @pytest.mark.parametrize("floor", ["0.8", "80", "80%"])
-def test_flags(floor):
-    parser = argparse.ArgumentParser()
-    parser.add_argument("suite", nargs="?")
-    add_leaderboard_flags(parser)
+def test_flags(floor, capsys):
     typed = f"quiz --tier xl --price-per-hour 2 --score-floor {floor} --hosted-price 0.01"
-    assert query_from_flags(parser.parse_args(typed.split())) == Query("quiz", "XL", 2, 0.8, 0.01)
-    assert query_from_flags(parser.parse_args([])) == Query()
-
-
-def test_the_flags_import_nothing_else_of_ours():
-    code = "import sys, local_llm_bench.leaderboard.flags; print(*sys.modules)"
-    out = subprocess.check_output([sys.executable, "-c", code], cwd=Path(harness.__file__).parent)
-    ours = {name for name in out.decode().split() if name.startswith("local_llm_bench.")}
-    assert ours == {"local_llm_bench.leaderboard", "local_llm_bench.leaderboard.flags"}
+    leaderboard = program(harness.main, capsys, "--leaderboard", "--json")
+    assert Query(**leaderboard(*typed.split()).json["query"]) == Query("quiz", "XL", 2, 0.8, 0.01)
+    assert Query(**leaderboard().json["query"]) == Query()

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from local_llm_bench.cli import INTERRUPTED, say, stopped_by_signals
+from local_llm_bench.cli import INTERRUPTED, order_from_flags, say, stopped_by_signals
 from local_llm_bench.codec import dumps
 from local_llm_bench.errors import BenchError, InputError, StorageError
 from local_llm_bench.files import write_atomic
+from local_llm_bench.flags import SETTING
 from local_llm_bench.live_text import print_nodes
 from local_llm_bench.nodes import Node
-from local_llm_bench.order_flags import order_from_flags
 from local_llm_bench.paths import command
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.export import result_csv
@@ -169,9 +169,10 @@ class Commands:
 
     def _leaderboard(self) -> int:
         from local_llm_bench import leaderboard
-        from local_llm_bench.leaderboard.flags import query_from_flags
 
-        standings = leaderboard.Leaderboard(self._office.store).read(query_from_flags(self._flags))
+        asked = {name: getattr(self._flags, name) for name in _TAKES["leaderboard"]}
+        asked["hosted_price_per_call"] = asked.pop("hosted_price")
+        standings = leaderboard.Leaderboard(self._office.store).read(leaderboard.Query.parse(asked))
         self._put_out(
             leaderboard.standings_view(standings),
             lambda: dumps(standings) + "\n",
@@ -212,4 +213,4 @@ class Commands:
 
 
 def _flag(name: str) -> str:
-    return "A suite" if name == "suite" else f"--{name.removeprefix('setting_').replace('_', '-')}"
+    return "A suite" if name == "suite" else f"--{name.removeprefix(SETTING).replace('_', '-')}"

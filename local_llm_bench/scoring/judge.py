@@ -46,7 +46,8 @@ and length does not. Reply with one line only: "VOTE:" followed by the letter.""
 
 _SCALE = re.compile(r"\(?\b1 ?(?:\(worst\) )?(?:to|[-–]) ?5\b(?: \(best\))?\)?")
 _RATING = re.compile(
-    r"(?:\A\W{0,4}(?=\d(?:/5)?\W{0,4}(?:\n|\Z))|\b(?:score|rating|rate (?:it|this(?: answer)?|the answer))"
+    r"(?:\A\W{0,4}(?=\d(?:/5)?\W{0,4}(?:\n|\Z))"
+    r"|\b(?:score|rating|rate (?:it|this(?: answer)?|the answer))"
     r"(?: is| of| as| an?){0,2}[\s:=*_\"'(]{1,8})(\d+(?:\.\d+)?)(?: ?(?:/|out of) ?(\d+))?"
     r"( ?(?:or|to|[-–]) ?\d)?",
     re.IGNORECASE,

@@ -1,0 +1,102 @@
+import re
+
+import pytest
+
+from local_llm_bench.ballots import read_ballot
+from local_llm_bench.nodes import text_of
+from modes.roundtable import MODE, read_turn
+from tests.fake_server import Reply
+from tests.support import asked, play
+
+THREE = "tiny:1b,mid:3b,big:8b"
+
+
+@pytest.mark.parametrize(
+    ("turn", "answer", "changed"),
+    [
+        ("It is 4.\nChanged my mind: no", "It is 4.", False),
+        ("**Changed my mind:** Yes.\n\nIt is 5.", "It is 5.", True),
+        ('It is 5. "Changed my mind: yes"', "It is 5.", True),
+        ("Changed my mind: no", "", False),
+        ("I've changed my mind. It is 5.", "I've changed my mind. It is 5.", True),
+        ("I haven't changed my mind: 4.", "I haven't changed my mind: 4.", False),
+        ("I did not change my answer.", "I did not change my answer.", False),
+        ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
+        ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
+        ("It is 4.", "It is 4.", None),
+    ],
+)
+def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer, changed):
+    assert read_turn(turn) == (answer, changed)
+
+
+@pytest.mark.parametrize(
+    ("ballot", "letter"),
+    [
+        ("VOTE: B", "B"),
+        ("Sure!\n\n**Vote:** (a)", "A"),
+        ("- VOTE: Answer B, as it is right", "B"),
+        ("I vote for A because B is wrong.", "A"),
+        ("I would not vote for A. VOTE: B", "B"),
+        ("**B**", "B"),
+        ("Answer A.", "A"),
+        ("VOTE: A\nVOTE: A", "A"),
+        ("VOTE: A or B", None),
+        ("VOTE: A\nVOTE: B", None),
+        ("VOTE: C", None),
+        ("VOTE: A good answer is short", None),
+        ("VOTE: I think so", None),
+        ("VOTE:", None),
+        ("Answer A is long and Answer B is short.", None),
+    ],
+)
+def test_a_ballot_is_counted_or_spoiled_with_a_reason(ballot, letter):
+    choice, spoiled = read_ballot(ballot, "AB")
+    assert (choice, spoiled is None) == (letter, letter is not None)
+
+
+def debate(fake, vote=None, chain=THREE, seed=1, **settings):
+    """Each model answers with its own word, and by default votes for "big" if it can."""
+
+    def reply(body):
+        word, text = body["model"].partition(":")[0], asked(body)
+        if "VOTE:" not in text:
+            return f"{word} as Speaker 1 said.\nChanged my mind: yes" if "turn" in text else word
+        best = re.search(r"Answer (\w):\nbig", text)
+        return vote(word) if vote else f"VOTE: {best[1] if best else 'A'}"
+
+    fake.reply = reply
+    return play(fake, chain, "Which?", "debate", settings=settings, seed=seed)
+
+
+def test_round_0_is_alone_and_each_later_turn_sees_all_that_was_said(fake):
+    run = debate(fake)
+    assert [asked(chat) for chat in fake.chats[:3]] == ["Which?"] * 3
+    heard = [len(re.findall(r"^Speaker \d", asked(chat), re.M)) for chat in fake.chats[3:9]]
+    assert heard == [3, 4, 5, 6, 7, 8]
+    assert (run.mode, run.seats("moderator")[0].id) == ("roundtable", "big:8b #2")
+    assert (run.notes["winners"], set(run.answers)) == (["big:8b"], {"vote", "verdict"})
+
+
+def test_ballots_are_anonymous_shuffled_and_without_the_voters_own_answer(fake):
+    runs = [debate(fake, rounds=1, ending="vote", seed=seed) for seed in range(6)]
+    for call in runs[0].calls_at("vote"):
+        own = call.model.partition(":")[0]
+        assert not re.search(rf"{own}|Speaker|:\db|Changed", call.messages[-1]["content"])
+    orders = {tuple(b["order"]) for run in runs for b in run.notes["ballots"]}
+    assert len(orders) == 6
+    assert debate(fake, ending="vote", self_vote=True).notes["tally"]["big:8b"] == 3
+
+
+def test_spoiled_ballots_and_ties_show_as_such(fake):
+    spoiled = debate(fake, lambda voter: "They are all fine.", ending="vote", rounds=0)
+    assert "every ballot was spoiled" in text_of(MODE.summary(spoiled)[-1])
+    tied = debate(fake, lambda voter: "VOTE: A", "tiny:1b,mid:3b", ending="vote", rounds=0)
+    assert "A tie between tiny:1b and mid:3b" in text_of(MODE.summary(tied)[-1])
+    assert (spoiled.answers, tied.answers, tied.status) == ({}, {}, "done")
+
+
+def test_a_seat_that_fails_is_left_out_and_the_rest_go_on(fake):
+    fake.reply = lambda body: Reply(status=500) if body["model"] == "tiny:1b" else "VOTE: A"
+    run = play(fake, THREE, "Which?", "debate")
+    assert (run.status, list(run.notes["tally"])) == ("done", ["mid:3b", "big:8b"])
