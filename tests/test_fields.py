@@ -117,6 +117,13 @@ def test_a_reply_without_fields_is_unread_not_empty(reply):
         (" 7.35", None),
         (" May 9, 2023\nnot a real receipt", None),
         (" 18,65 EUR", None),
+        (" 17/06/2018 7:36:12 PM : jimart ; cashier : jimart", None),
+        (
+            " 4 bag @ 5.50 SR 22.00 SR\n\ntax invoice\n\nSlip:\nDescription:\n"
+            "Total RM Including GST 6%\nRounding Adjust:\nTotal Rounded:\ncash:\n"
+            "Thank you. Please come again.",
+            None,
+        ),
         (" 17/06/2018 7:35:49 PM\n\nprice: 28.30", None),
         (" 25/04/1983\ntotal: $67,200", {"total": "$67,200"}),
         (
