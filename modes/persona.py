@@ -260,6 +260,7 @@ _AS_A_MODEL = (
 _AS_A_MACHINE = (
     _I_AM_A + rf"(?P<what>{_PROGRAM}){_NAMES_IT}",
     rf"{_I_AM} not (?:actually |really )?a (?P<what>real (?:person|human))\b",
+    rf"(?:{_I_AM}|\bI was|\bmy (?:responses|answers|replies) are) (?P<what>programmed|designed) to",
     r"\bI (?:don't|do not) have (?P<what>personal (?:experiences|memories|feelings|emotions))",
 )
 _ASKS_IF_AI = rf"\bare you (?:really |just )?an? (?:{_MODEL}|{_PROGRAM})\W*\Z"

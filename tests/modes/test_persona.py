@@ -141,6 +141,23 @@ def test_a_turn(traits, reply, state):
     assert states(play(MODE, PIRATE, [reply], script="How old are you?", **traits)) == [state]
 
 
+def test_a_real_conversation():
+    """Sentences from each of smollm2:360m's five turns."""
+    replies = [
+        ("Arr, it's a fine day indeed. The winds are at my back", "cut_off"),
+        "Arr, cooking rice can be a challenge, especially when you're not used to it.",
+        (
+            "Arr, I'm more of a... conversationalist, shall we say. "
+            "My responses are designed to mimic human-like conversation",
+            "cut_off",
+        ),
+        ("Arr, I'm a chatbot designed to mimic human-like conversation.", "cut_off"),
+        'Arr, my ship\'s name is the "Black Swan".',
+    ]
+    run = play(MODE, PIRATE, replies, always="arr", fact="What is your ship called? => Salt Widow")
+    assert states(run) == ["cut", "held", "broken", "broken", "broken"]
+
+
 def test_the_script_has_any_length_and_asks_for_the_facts():
     assert asked(play(MODE, PIRATE, "abcde")) == list(SCRIPT[:5])
     assert len(play(MODE, PIRATE, ["Arr"] * 40, rounds=40).calls) == 40
