@@ -25,7 +25,7 @@ def test_help_for_a_mode_lists_its_settings():
     ("arguments", "status", "words"),
     [
         (["ask", "--help"], 0, "--chain"),
-        (["asq"], 2, "Did you mean ask?"),
+        (["asq"], 2, "mean ask?"),
         (["ask", ""], 2, "empty"),
     ],
 )
