@@ -173,27 +173,35 @@ def _fault(keyword: str, wanted: Any, value: Any) -> str | None:
         kind, holds, fault = _BOUNDS[keyword]
         if _TYPES[kind](value) and not holds(value if kind == "number" else len(value), wanted):
             return fault.format(wanted)
-    elif keyword == "type":
-        if not any(_TYPES[name](value) for name in _listed(wanted)):
-            return f"is {shown(value)}, not of type {' or '.join(_listed(wanted))}"
-    elif keyword in ("enum", "const"):
-        allowed = wanted if keyword == "enum" else [wanted]
-        if _identity(value) not in map(_identity, allowed):
-            return f"is {shown(value)}, not {brief(' or '.join(map(shown, allowed)))}"
-    elif keyword == "pattern":
-        if isinstance(value, str) and not patterns.find(wanted, value):
-            return f"is {shown(value)}, which does not match /{brief(wanted)}/"
-    elif keyword == "multipleOf":
-        # As written in decimal, so that 19.99 is a multiple of 0.01.
-        if _is_number(value) and Fraction(str(value)) % Fraction(str(wanted)):
-            return f"is not a multiple of {wanted}"
-    elif keyword == "uniqueItems":
-        if wanted and isinstance(value, list) and len(set(map(_identity, value))) < len(value):
-            return "has the same item twice"
-    elif keyword in ("anyOf", "oneOf"):
+    if keyword == "type" and not any(_TYPES[name](value) for name in _listed(wanted)):
+        return f"is {shown(value)}, not of type {' or '.join(_listed(wanted))}"
+    if keyword == "const" and not same(value, wanted):
+        return f"is {shown(value)}, not {shown(wanted)}"
+    if keyword == "enum" and _identity(value) not in map(_identity, wanted):
+        return f"is {shown(value)}, not one of {shown(wanted)}"
+    if keyword == "pattern" and isinstance(value, str) and not patterns.find(wanted, value):
+        return f"is {shown(value)}, which does not match /{brief(wanted)}/"
+    if keyword == "multipleOf" and _is_number(value) and _decimal(value) % _decimal(wanted):
+        return f"is not a multiple of {wanted}"
+    if keyword == "uniqueItems" and wanted and _has_twins(value):
+        return "has the same item twice"
+    return _combined_fault(keyword, wanted, value)
+
+
+def _combined_fault(keyword: str, wanted: Any, value: Any) -> str | None:
+    if keyword in ("anyOf", "oneOf"):
         fitting = sum(_fits(inner, value) for inner in wanted)
         if fitting == 0 or (fitting > 1 and keyword == "oneOf"):
             return f"fits {fitting} of the schemas in {keyword}"
-    elif keyword == "not" and _fits(wanted, value):
+    if keyword == "not" and _fits(wanted, value):
         return f"is {shown(value)}, which is ruled out"
     return None
+
+
+def _decimal(number: float) -> Fraction:
+    """The number as it was written, so that 19.99 is a multiple of 0.01."""
+    return Fraction(str(number))
+
+
+def _has_twins(value: Any) -> bool:
+    return isinstance(value, list) and len(set(map(_identity, value))) < len(value)
