@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 
 from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.checks import grade, patterns, validate
 from local_llm_bench.scoring.suites import load_suite
+from local_llm_bench.scoring.summary import summarise
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}, "to": {"type": "array"}}}
 JSON = {"json": {"schema": SCHEMA, "value": {"n": 1, "to": ["Al", "Bo"]}}}
@@ -60,6 +62,14 @@ def test_a_schema_alone_claims_nothing_about_being_right():
     expect = {"json": {"schema": SCHEMA, "alone": True}}
     assert grade(expect, "```json\n{}\n```", "").checks[0].metrics == {"valid": 1}
     assert grade(expect, "Here: {}", "").checks[0].metrics == {"valid": 0}
+
+
+def test_an_empty_answer_counts_against_both_means():
+    grades = [
+        grade(NO_CALL, answer, "") for answer in ('{"name": null}', '{"name": "stop"}', "", "")
+    ]
+    scores = [Score("m", str(n), each.outcome, checks=each.checks) for n, each in enumerate(grades)]
+    assert summarise(scores, ["m"])[0].metrics == {"valid": 0.5, "right": 0.25}
 
 
 def test_a_runaway_pattern_is_unscored(monkeypatch):
