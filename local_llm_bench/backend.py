@@ -47,6 +47,11 @@ class ModelInfo:
     system_prompt: Optional[str] = None  # what the server adds unless a request brings its own
     cloud: bool = False
     problem: Optional[str] = None  # why the server could not describe it
+    capabilities_known: bool = True  # False when the server does not say what its models can do
+
+    def may(self, capability: str) -> bool:
+        """Whether it is worth trying: the server refuses what its model cannot do."""
+        return capability in self.capabilities or not self.capabilities_known
 
 
 @dataclass

@@ -79,7 +79,7 @@ class Caller:
         return backend.unload(own_name)
 
     def _request(self, task: Task, ask: Ask, call: Call, model: ModelInfo) -> Request:
-        think = task.think and "thinking" in model.capabilities
+        think = task.think and model.may("thinking")
         call.slow = not think and (always_thinks(model) or model.name in self._thinkers)
         backend, own_name = self.catalog.locate(model)
         request = Request(
@@ -88,7 +88,7 @@ class Caller:
             temperature=ask.seat.temperature,
             seed=ask.seat.seed,
             max_tokens=task.max_tokens + THINKING_ROOM * (think or call.slow),
-            context=self.contexts.size(model),
+            context=(not backend.sets_context and model.max_context) or self.contexts.size(model),
             think=think,
             tools=ask.tools,
         )
@@ -143,7 +143,9 @@ class Caller:
                     thoughts.append(chunk.thinking)
                     watch.saw(chunk.text)
                     show(TextArrived(call.id, chunk.text, chunk.thinking))
-                call.tool_calls += chunk.tool_calls or []
+                if chunk.tool_calls:
+                    call.tool_calls += chunk.tool_calls
+                    watch.saw("")
                 ending = chunk.ending or ending
         finally:
             watch.finish(ending, any("images" in message for message in call.messages))

@@ -63,7 +63,8 @@ class Catalog:
         """The models for a seat that needs this capability, smallest first."""
         if not self.servers:
             raise next(iter(self.outages.values()))
-        models = [model for model in self.models.values() if not unsuited(model, needs)]
+        sure = (model for model in self.models.values() if needs in (None, *model.capabilities))
+        models = [model for model in sure if not unsuited(model, needs)]
         return sorted(models, key=lambda model: (model.size is None, model.size, model.name))
 
     def locate(self, model: ModelInfo) -> tuple[Backend, str]:
@@ -95,7 +96,7 @@ def unusable(model: ModelInfo, needs: str | None = None) -> str | None:
     if "completion" not in model.capabilities:
         embeds = "embedding" in model.capabilities
         return "it is an embedding model and cannot chat" if embeds else "it cannot chat"
-    if needs and needs not in model.capabilities:
+    if needs and not model.may(needs):
         return "it cannot see images" if needs == "vision" else f"it does not support {needs}"
     return None
 
@@ -129,7 +130,7 @@ def _outage(server: str, backend: Backend, error: BenchError) -> NoServerError:
     if isinstance(error, ServerError) and backend.address.url not in cause:
         cause = f"{backend.address.url} does not answer like a model server ({cause})."
     if server:
-        return NoServerError(f"{cause} Start it, or correct --server {server}=URL.")
+        return NoServerError(f"{cause} Check it, or correct --server {server}=URL.")
     return NoServerError(
         f"{cause} Start Ollama, run `{command('server')} --setup`, or name another with --host."
     )

@@ -30,6 +30,7 @@ class Memory:
         self._backend = backend
         self._stop = stop
         self._preloaded: set[tuple[str, int]] = set()
+        self._last_used: tuple[str, int] | None = None
         self._last: tuple[tuple[str, int], float, Readiness] | None = None
 
     def prepare(self, request: Request) -> Readiness:
@@ -40,7 +41,10 @@ class Memory:
         self._outwait_abandoned(before)
         entry = _find(before, request.model)
         # The first use in a job always preloads: /api/ps does not show every option that reloads.
-        if wanted in self._preloaded and (before is None or self._fits(entry, request)):
+        # A server that does not say what is loaded may have swapped models since.
+        still_there = self._last_used == wanted if before is None else self._fits(entry, request)
+        self._last_used = wanted
+        if wanted in self._preloaded and still_there:
             readiness = Readiness(None if before is None else False, None, entry)
         else:
             readiness = self._load(request, before)

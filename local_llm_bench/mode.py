@@ -141,6 +141,8 @@ class Scoring:
     # The calls that a row rests on: they are its cost, and if one broke, it is unscored.
     calls: Callable[[Run, str], list[Call]] = lambda run, row: run.calls
     stages: Callable[[Run, Case, Grader], list[Stage]] | None = None
+    # Names the version of the task that a seat gets, if not the usual one. It is ranked apart.
+    variant: Callable[[list[Case], Seat], str] = lambda cases, seat: ""
     # Counts a vote among answers some other way, or returns None for the usual count.
     vote: Callable[[Task, list[str]], str | None] | None = None
 
@@ -159,7 +161,9 @@ class Mode:
     aliases: tuple[str, ...] = ()
     prompt_label: str = "Prompt"
     prompt_needed: bool = True
-    photos: int = 0  # the most that it takes; if any, it needs at least one
+    photos: int = 0  # the most that it takes
+    photos_needed: bool = True  # at least one, if it takes any
+    has_tab: bool = True  # False for a mode that only suites can give a task
     shows_timings: bool = False  # its view has the Done table, so Details leaves that out
     # Picks from the suitable installed models, which come smallest first.
     default_chain: Callable[[list[ModelInfo]], list[ModelInfo]] = lambda models: models[:4]

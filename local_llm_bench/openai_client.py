@@ -222,6 +222,7 @@ def _by_id_alone(model_id: str) -> ModelInfo:
         without_identity(model_id),  # an id is often a path
         capabilities=["embedding" if embeds else "completion"],
         cloud=is_cloud_name(model_id),
+        capabilities_known=False,
     )
 
 
@@ -241,6 +242,7 @@ def _add_llama_server(
         model.max_context = as_count(defaults.get("n_ctx")) or as_count(meta.get("n_ctx")) or None
         model.temperature = temperature and round(temperature, 6)  # it is kept as a 32-bit float
         inputs = as_object(entry.get("architecture")).get("input_modalities")
+        model.capabilities_known = True
         model.capabilities += _those_that_hold(
             vision=as_object(props.get("modalities")).get("vision") or "image" in str(inputs),
             tools=as_object(props.get("chat_template_caps")).get("supports_tools"),
@@ -275,6 +277,7 @@ def _add_lm_studio(survey: _Survey, listing: dict[str, Any]) -> None:
 
 def _describe_lm_studio(model: ModelInfo, entry: dict[str, Any], config: dict[str, Any]) -> None:
     able = as_object(entry.get("capabilities"))
+    model.capabilities_known = True
     model.capabilities = _those_that_hold(
         completion=entry.get("type") != "embedding",
         embedding=entry.get("type") == "embedding",

@@ -33,6 +33,7 @@ class Seat:
     name: str = ""
     persona: str = ""
     voice: str = ""
+    capabilities: list[str] = field(default_factory=list)  # its model's, such as "tools"
 
 
 @dataclass
@@ -114,6 +115,7 @@ class Task:
     rule: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     images: list[Photo] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # a folder to work in: text by path
     max_tokens: int = DEFAULT_MAX_TOKENS
     think: bool = False
     seed: int = 0  # every seat's seed and every shuffle follow from it

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -52,7 +53,10 @@ class Order:
 def parse_pick(text: str) -> Pick:
     """Read `model`, `model@0.7` or `model@default`."""
     model, has_temperature, temperature = text.strip().rpartition("@")
-    return Pick(model, temperature) if has_temperature else Pick(text.strip())
+    # LM Studio names a quantisation in the same way: model@q4_k_m.
+    if not has_temperature or re.match(r"(?:i?q|b?f|mxfp)\d|\dbit", temperature, re.IGNORECASE):
+        return Pick(text.strip())
+    return Pick(model, temperature)
 
 
 def parse_chain(text: str) -> list[Pick]:
@@ -79,8 +83,9 @@ def check_question(mode: Mode, prompt: str, photos: int) -> None:
         raise InputError(f"The prompt is longer than {MAX_PROMPT:,} characters. Shorten it.")
     if photos and not mode.photos:
         raise InputError(f"{mode.title} mode takes no photos. Leave them out, or change the mode.")
-    if mode.photos and not 1 <= photos <= mode.photos:
-        raise InputError(f"{mode.title} mode needs 1 to {mode.photos} photos, and got {photos}.")
+    least = int(bool(mode.photos) and mode.photos_needed)
+    if not least <= photos <= mode.photos:
+        raise InputError(f"{mode.title} mode takes {least} to {mode.photos} photos, not {photos}.")
 
 
 def make_task(mode: Mode, order: Order, catalog: Catalog) -> Task:
@@ -122,6 +127,7 @@ def make_chain(
         seat = Seat(label, model.name, role.name, model.temperature if chosen is None else chosen)
         seat.default_temperature = chosen is None
         seat.name, seat.persona, seat.voice = pick.name.strip(), pick.persona.strip(), pick.voice
+        seat.capabilities = model.capabilities
         seats.append(seat)
     return seats
 

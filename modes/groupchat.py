@@ -260,7 +260,6 @@ def _message(run: Run, call: Call) -> Node:
     seat = run.seat(call.seat)
     content = h("div", prose(said["words"]) if said["words"] else None, remark)
     message = list[Any](card(run, seat, call, title=name, content=content, kind="said"))
-    message[1]["data-key"] = str(call.id)
     if call.has_text and said["words"]:
         message[1] |= {"data-speak": plain(said["words"]), "data-voice": seat.voice}
     return message

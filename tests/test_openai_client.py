@@ -103,9 +103,9 @@ def test_lm_studio_gives_the_context_that_a_model_was_loaded_with(serve):
 def test_a_server_that_tells_nothing_leaves_it_unknown(serve):
     _, client = serve("mlx-lm")
     assert client.models() == [
-        ModelInfo("org/chat", capabilities=["completion"]),
-        ModelInfo("org/other", capabilities=["completion"]),
-        ModelInfo("org/bge-small", capabilities=["embedding"]),
+        ModelInfo("org/chat", capabilities=["completion"], capabilities_known=False),
+        ModelInfo("org/other", capabilities=["completion"], capabilities_known=False),
+        ModelInfo("org/bge-small", capabilities=["embedding"], capabilities_known=False),
     ]
     assert client.loaded() is None
 

@@ -32,6 +32,7 @@ class Case:
     expect: Expect = field(default_factory=dict)
     tags: list[str] = field(default_factory=list)
     attach: list[Attachment] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # a folder to work in: text by path
     images: list[str] = field(default_factory=list)  # as the suite names them
     parts: list[Part] = field(default_factory=list)
     total: Optional[float] = None  # what the parts' numbers add up to
@@ -59,6 +60,15 @@ class Suite:
 
 
 @dataclass
+class Artifact:
+    """Something that a model made, or a picture of it."""
+
+    kind: Literal["html", "svg", "png", "text"]
+    name: str
+    content: str  # base64 for a PNG
+
+
+@dataclass
 class Checked:
     """One check's finding. `passed` is None when the check could not run."""
 
@@ -67,6 +77,8 @@ class Checked:
     extracted: Optional[str]
     reason: str
     metrics: dict[str, float] = field(default_factory=dict)  # named part-scores, from 0 to 1
+    artifacts: list[Artifact] = field(default_factory=list)
+    label: Optional[str] = None  # from a check whose finding is a word, and never a percentage
 
 
 @dataclass

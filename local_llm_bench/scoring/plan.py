@@ -142,7 +142,7 @@ def new_result(
         parallel=order.parallel,
         setup=provenance(chain, catalog),
         cases=cases,
-        photos={name: album.add_file(suite.image_files[name]) for name in names},
+        photos={n: replace(album.add_file(suite.image_files[n]), name=n) for n in names},
     )
     result.setups = _setups(result, rules, catalog)
     if order.equal_cost and result.setups[0].kind != "team":
@@ -207,6 +207,7 @@ def _run(
         rule="\n\n".join(filter(None, (case.rule, result.rule))),
         settings=settle(mode, case.settings | result.settings if in_own_mode else {}),
         images=[result.photos[name] for name in case.images],
+        files=case.files,
         max_tokens=result.max_tokens or case.max_tokens or DEFAULT_MAX_TOKENS,
         think=result.think,
         seed=seed,
@@ -247,8 +248,12 @@ def _setups(result: Result, rules: Rules, catalog: Catalog) -> list[Setup]:
     ]
     title, labels = rules.mode.title.lower(), [seat.id for seat in result.chain]
     team = [Setup(f"{title} ({row})", "team", labels, row) for row in _team_rows(result, rules)]
-    setups = team + [Setup(seat.id, "alone", [seat.id]) for seat in members + outsiders]
+    setups = list(team)
+    for seat in members + outsiders:
+        variant = rules.scoring.variant(result.cases, seat)
+        name = f"{seat.id} ({variant})" if variant else seat.id
+        setups.append(Setup(name, "alone", [seat.id], variant=variant))
     if team and len(members) > 1:
-        about = "The members' own answers, counted by code. A tie goes to the earlier seat."
+        about = "The members' own answers, counted by code."
         setups.append(Setup("majority vote", "vote", [seat.id for seat in members], about=about))
     return setups

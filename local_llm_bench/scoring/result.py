@@ -40,6 +40,9 @@ class Setup:
     seats: list[str]
     row: str = ""  # which of the team's answers
     about: str = ""
+    variant: str = (
+        ""  # rows that got another version of the cases are only compared among themselves
+    )
 
 
 @dataclass
@@ -228,9 +231,17 @@ class Result:
         # What was never asked could still change the verdict, just as what went unscored could.
         unasked = self.unasked()
         everything = self.scores + unasked
-        self.comparisons = compare(everything, names)
         summary = summarise(everything, names) if unasked else self.summary
-        self.verdict = verdict(everything, names, summary, self.comparisons) if names else None
+        self.comparisons, self.verdict = [], None
+        for variant in sorted({setup.variant for setup in self.setups}):
+            group = [setup.name for setup in self.setups if setup.variant == variant]
+            pairs = compare(everything, group)
+            found = verdict(everything, group, [s for s in summary if s.setup in group], pairs)
+            self.comparisons += pairs
+            if self.verdict is None:
+                self.verdict = found
+            else:
+                self.verdict.details.append(f"Ranked apart, on the {variant}: {found.headline}")
         self.totals = self._totals()
 
     def seats(self) -> list[Seat]:

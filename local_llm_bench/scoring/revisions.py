@@ -103,7 +103,7 @@ def rescored(result: Result, rules: Rules, suite: Suite | None) -> Result:
 
 def same_question(one: Case, other: Case) -> bool:
     def asked(case: Case) -> tuple[object, ...]:
-        return case.question(), case.rule, case.images, case.settings
+        return case.question(), case.rule, case.images, case.files, case.settings
 
     return asked(one) == asked(other)
 

@@ -222,8 +222,9 @@ def _roughly(count: int) -> int:
 
 def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
     """`rows` are the best, then its rivals. One unknown time leaves the fastest unknown."""
+    rows = [row for row in rows if row.passed]  # being quick to fail is no merit
     times = [row.seconds_per_task for row in rows if row.seconds_per_task is not None]
-    if len(times) < len(rows):
+    if not rows or len(times) < len(rows):
         return
     best, fastest = rows[0], rows[times.index(min(times))]
     result.fastest = fastest.setup

@@ -93,7 +93,7 @@ def card(
         what_was_sent(call) if call else None,
         *extra,
         data_colour=colour_of(run, seat.id),
-        data_key=f"{title}/{seat.id}",
+        data_key=call.id if call and kind == "said" else f"{title}/{seat.id}",
     )
 
 

@@ -29,6 +29,7 @@ class ModelRoutes:
         modes = [
             {key: getattr(mode, key) for key in keys.split()} | {"scored": bool(mode.scoring)}
             for mode in self._modes
+            if mode.has_tab
         ]
         return json_response({"modes": modes})
 

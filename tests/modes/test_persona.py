@@ -12,8 +12,9 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.mode import Reply
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.record import Run
+from local_llm_bench.scoring.reading.character import dropped_act
 from local_llm_bench.scoring.suites import load_suite
-from modes.persona import MODE, SCRIPT, dropped_act
+from modes.persona import MODE, SCRIPT
 from tests.fake_server import FakeModel
 from tests.modes.scripted_chat import FAILED, go_on, having, play
 from tests.scoring.test_shipped_suites import WAFFLE

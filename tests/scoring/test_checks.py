@@ -40,7 +40,7 @@ def test_no_answer_passes_nothing(name, answer):
     ("expect", "message"),
     [
         ({"numbr": 1}, "Did you mean number?"),
-        ({"qqq": 1}, "The checks are admits_unknown, all, any, "),
+        ({"qqq": 1}, "admits_unknown, all, any, "),
         ([], "object of checks"),
         ({"number": True}, "needs a number"),
         ({"number": "12 or 13"}, "needs a number"),

@@ -117,7 +117,7 @@ def test_agreement_with_ifeval():
         "frequency": 3,
         "nth_paragraph_first_word": 1,
         "number_sentences": 3,
-        "number_words": 3,
+        "number_words": 2,
     }
     assert sum(map(len, groups.values())) == 476
     assert {kind: count for kind, count in missed.items() if count > explained.get(kind, 0)} == {}
