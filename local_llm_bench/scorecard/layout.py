@@ -10,6 +10,7 @@ from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid, tables
 from local_llm_bench.scorecard.by_tag import by_tag
+from local_llm_bench.scorecard.jobs import job_tables
 from local_llm_bench.scorecard.judged import judged_blocks
 from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
@@ -136,8 +137,9 @@ def _progress(result: Result, rules: Rules) -> Node:
 
 
 def _findings(result: Result) -> list[Node]:
+    own_tables = job_tables(result)  # they show their checks' part-scores in more detail
     found = (
-        ("Part-scores", tables.metrics_table(result)),
+        *(own_tables or [("Part-scores", tables.metrics_table(result))]),
         ("Where the team won and lost", tables.stages_table(result)),
         *by_tag(result),
         *judged_blocks(result),
