@@ -47,7 +47,6 @@ export function createMemoryPanel() {
         ? el("ul", {}, ...rows)
         : el("p", { class: "hint" }, isKnown ? empty : "Looking…"),
     );
-    unload.setAttribute("aria-disabled", String(!rows.length));
   }
 
   onModels(draw);

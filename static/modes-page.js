@@ -72,10 +72,12 @@ export function createModesPage(modes) {
     }
     tab.composer.setLive(update.ended ? null : stopLabel(update));
     // A tab leads back to its run for as long as that is under way.
-    if (!update.ended) tab.link.href = address("runs", runId);
-    else if (tab.link.hash === address("runs", runId))
-      tab.link.href = address("modes", tab.mode.name);
-    if (last?.ended !== update.ended) history.refresh();
+    if (last?.ended !== update.ended) {
+      const own = address("runs", runId);
+      if (!update.ended) tab.link.href = own;
+      else if (tab.link.hash === own) tab.link.href = address("modes", tab.mode.name);
+      history.refresh();
+    }
     if (update.ended) refreshModels();
     last = update;
   }

@@ -21,7 +21,9 @@ export function applies(when, values) {
  */
 export function withDefaults(settings, given = {}) {
   const pairs = settings.map(({ name, kind, choices, default: fallback }) => {
-    const stale = kind === "choice" && !(given[name] in choices);
+    // What an earlier version left in this browser may no longer suit the setting.
+    const otherKind = fallback !== null && given[name]?.constructor !== fallback.constructor;
+    const stale = otherKind || (kind === "choice" && !(given[name] in choices));
     return [name, structuredClone(stale ? fallback : (given[name] ?? fallback))];
   });
   return Object.fromEntries(pairs);

@@ -17,8 +17,12 @@ from local_llm_bench.web.jobs import Job, Worker
 
 MOST_UNSAVED = 20
 KEEP_ALIVE = 10.0  # seconds; writing is the only way to notice a closed tab
-TICK = 0.25  # seconds between updates: smooth enough to read, too few to slow the model
+TICK = 0.25  # seconds between updates at the least: smooth enough to read
 BUSY_SHARE = 0.02  # of one core, for drawing a view
+# A browser spends several times our time on each update, so where drawing is slow they come more
+# rarely still. Its cost grows little with the size of the view, so that allowance has a limit.
+BROWSER_COST = 4
+SLOW_TICK = 1.0
 
 
 class Desk(Generic[R]):
@@ -72,7 +76,7 @@ class Desk(Generic[R]):
         yield b"retry: 1000\n\n"
         while True:
             job, cpu = self._jobs.get(record_id), time.thread_time()
-            over = job is None or job.ended.is_set()
+            over, warming_up = job is None or job.ended.is_set(), shown is None
             state = _state(job)
             if job is None or drawn != (job.revision, over, state):
                 drawn = job and (job.revision, over, state)
@@ -89,17 +93,24 @@ class Desk(Generic[R]):
             elif time.monotonic() - last_write > KEEP_ALIVE:
                 yield b":\n\n"
                 last_write = time.monotonic()
-            pause = max(TICK, (time.thread_time() - cpu) / BUSY_SHARE)
+            owed = 0 if warming_up else (time.thread_time() - cpu) / BUSY_SHARE
             if job:
-                job.ended.wait(pause)
+                _rest(job, state, max(owed, min(owed * BROWSER_COST, SLOW_TICK)))
             else:
-                time.sleep(max(pause, 1.0))
+                time.sleep(max(owed, SLOW_TICK))
 
     def _final_id(self, record_id: str) -> str:
         try:
             return f"ended-{self.store.path(record_id).stat().st_mtime_ns}"
         except OSError:
             return "ended"
+
+
+def _rest(job: Job[R], state: dict[str, object], seconds: float) -> None:
+    """For a tick or more. An ending, or a press of Stop, is shown without delay."""
+    until = time.monotonic() + seconds
+    while not job.ended.wait(TICK) and _state(job) == state and time.monotonic() < until:
+        pass
 
 
 def _ending_on_error(stream: Iterator[bytes]) -> Iterator[bytes]:
