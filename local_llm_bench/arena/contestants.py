@@ -1,0 +1,77 @@
+"""Who is rated: a model, or a team, together with whatever changes its answers."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Optional
+
+from local_llm_bench.backend import ModelInfo
+from local_llm_bench.catalog import SEPARATOR
+from local_llm_bench.record import Provenance, Seat
+from local_llm_bench.view import formats
+
+
+@dataclass
+class Contestant:
+    key: str  # the same for copies, for other names of the same weights, and on any machine
+    name: str
+    models: dict[str, Optional[str]] = field(default_factory=dict)  # each one's digest, by name
+
+    def shares_a_model_with(self, other: Contestant) -> bool:
+        return not self._marks().isdisjoint(other._marks())
+
+    def _marks(self) -> set[str]:
+        return {*map(own_name, self.models), *filter(None, self.models.values())}
+
+
+def fingerprint(*values: object) -> str:
+    text = json.dumps(values, default=vars, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def own_name(model: str) -> str:
+    return model.rpartition(SEPARATOR)[2]
+
+
+def alone(seat: Seat, setup: Provenance | None, think: bool = False) -> Contestant:
+    return _contestant(seat.model, [], [seat], setup, think)
+
+
+def team(
+    title: str, method: object, seats: list[Seat], setup: Provenance | None, think: bool
+) -> Contestant:
+    """`method` is how it works: its mode, its settings and which of its answers this is."""
+    name = f"{title} of {', '.join(seat.model for seat in seats)}"
+    return _contestant(name, [method, [seat.role for seat in seats]], seats, setup, think)
+
+
+def distinct_names(contestants: Iterable[Contestant]) -> dict[str, str]:
+    """By key. Two that go by one name, as a model does when it is updated, are told apart."""
+    names = {one.key: one.name for one in sorted(contestants, key=lambda c: c.name, reverse=True)}
+    uses = Counter(names.values())
+    return {key: f"{name} [{key[:6]}]" if uses[name] > 1 else name for key, name in names.items()}
+
+
+def _contestant(
+    name: str, method: list[object], seats: list[Seat], setup: Provenance | None, think: bool
+) -> Contestant:
+    known = setup.models if setup else {}
+    models = [known.get(seat.model) or ModelInfo(seat.model) for seat in seats]
+    think = think and any(model.may("thinking") for model in models)
+    heats = [None if seat.temperature is None else float(seat.temperature) for seat in seats]
+    weights = [model.digest or (own_name(model.name), model.quantization) for model in models]
+    shown = dict.fromkeys("default" if heat is None else f"{heat:g}" for heat in heats)
+    traits = [
+        *([f"temperature {', '.join(shown)}"] if any(heat != 0 for heat in heats) else []),
+        *(["thinking"] if think else []),
+        *(f"as {seat.name or formats.excerpt(seat.persona, 30)}" for seat in seats if seat.persona),
+    ]
+    return Contestant(
+        fingerprint(method, weights, heats, [seat.persona for seat in seats], think),
+        f"{name} ({', '.join(traits)})" if traits else name,
+        {model.name: model.digest for model in models},
+    )

@@ -1,0 +1,127 @@
+"""Which pairs are left for a voter, and which of them comes next."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from local_llm_bench.arena.entries import Entry, Source, of_result, of_run
+from local_llm_bench.arena.masking import masked
+from local_llm_bench.arena.votes import Choice, Side, Vote
+from local_llm_bench.listing import Listing
+from local_llm_bench.record import Run
+from local_llm_bench.scoring.result import Result
+from local_llm_bench.store import Store
+
+Matchup = tuple[str, str]  # two contestants' keys, sorted
+_Spent = set[tuple[str, str, str]]  # question, contestant, answer
+
+
+class Pair(NamedTuple):
+    left: Entry
+    right: Entry
+
+    def swapped(self) -> Pair:
+        return Pair(self.right, self.left)
+
+    def blinded(self) -> Pair:
+        """As a voter sees it: without names, and as pictures only if both sides have one."""
+        models = [model for entry in self for model in entry.contestant.models]
+        hide = partial(masked, models=models, prompt=self.left.question.prompt)
+        sides = []
+        for entry in self:
+            text, picture = hide(entry.text), entry.picture
+            if picture and picture.kind == "svg":
+                picture = replace(picture, content=hide(picture.content))
+            elif text != entry.text:  # the name may be in the screenshot too
+                picture = None
+            sides.append(replace(entry, text=text, picture=picture))
+        both = all(side.picture for side in sides)
+        return Pair(*(side if both else replace(side, picture=None) for side in sides))
+
+    def vote(self, choice: Choice) -> Vote:
+        left, right = (Side(entry.contestant, entry.digest) for entry in self)
+        return Vote(self.left.question.key, left, right, choice)
+
+
+class Pairs:
+    """An answer meets each rival once, so ten repeats a side make ten pairs, not a hundred."""
+
+    def __init__(self, runs: Path, bare: str) -> None:
+        self._runs = Listing(Store(Run, runs), partial(of_run, bare))
+        self._results = Listing(Store(Result, runs / "harness"), partial(of_result, bare))
+        self._sources: set[Source] = set()
+        self._answers: dict[str, dict[str, dict[str, Entry]]] = {}  # contestant, question, digest
+        self._open: dict[Matchup, tuple[_Spent, list[Pair]]] = {}
+
+    def left_after(self, votes: list[Vote]) -> dict[Matchup, list[Pair]]:
+        """The pairs that one voter's votes leave. The lists are kept: never change them."""
+        self._refresh()
+        spent: dict[Matchup, _Spent] = defaultdict(set)
+        for vote in votes:
+            spent[_matchup(vote)].update(
+                (vote.question, side.contestant.key, side.answer)
+                for side in (vote.left, vote.right)
+            )
+        for matchup in itertools.combinations(sorted(self._answers), 2):
+            if matchup not in self._open or self._open[matchup][0] != spent[matchup]:
+                self._open[matchup] = spent[matchup], list(self._match(matchup, spent[matchup]))
+        return {matchup: pairs for matchup, (_, pairs) in self._open.items() if pairs}
+
+    def _refresh(self) -> None:
+        sources = {one for one in self._runs.read()[0] + self._results.read()[0] if one.entries}
+        if sources == self._sources:
+            return
+        self._sources, self._answers, self._open = sources, {}, {}
+        for source in sorted(sources, key=lambda source: source.id):
+            for entry in source.entries:
+                by_question = self._answers.setdefault(entry.contestant.key, {})
+                known = by_question.setdefault(entry.question.key, {})
+                if entry.picture or entry.digest not in known:
+                    known[entry.digest] = entry
+
+    def _match(self, matchup: Matchup, spent: _Spent) -> Iterator[Pair]:
+        one, other = (self._answers[key] for key in matchup)
+        for question in one.keys() & other.keys():
+            # There is nothing to choose between an answer and the same answer.
+            shared = one[question].keys() & other[question].keys()
+            fresh = (
+                [
+                    entry
+                    for digest, entry in self._answers[key][question].items()
+                    if digest not in shared and (question, key, digest) not in spent
+                ]
+                for key in matchup
+            )
+            yield from map(Pair, *fresh)
+
+
+def in_turn(pairs: dict[Matchup, list[Pair]], votes: list[Vote]) -> Iterator[Pair]:
+    """Every pair, sides shuffled: the least compared contestant against its least met rival."""
+    met = Counter(map(_matchup, votes))
+    compared = Counter(key for matchup in met.elements() for key in matchup)
+    waiting = {matchup: list(own) for matchup, own in pairs.items() if own}
+
+    def need(matchup: Matchup) -> tuple[float, ...]:
+        fewer, more = sorted(compared[key] for key in matchup)
+        return fewer, met[matchup], more, random.random()
+
+    while waiting:
+        matchup = min(waiting, key=need)
+        pair = waiting[matchup].pop(random.randrange(len(waiting[matchup])))
+        if not waiting[matchup]:
+            del waiting[matchup]
+        met[matchup] += 1
+        compared.update(matchup)
+        yield pair.swapped() if random.getrandbits(1) else pair
+
+
+def _matchup(vote: Vote) -> Matchup:
+    one, other = sorted(side.contestant.key for side in (vote.left, vote.right))
+    return one, other

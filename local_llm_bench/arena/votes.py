@@ -1,0 +1,85 @@
+"""Saved votes: a file each, named after its voter and its pair, so that none can count twice."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Optional
+
+from local_llm_bench.arena.contestants import Contestant, fingerprint
+from local_llm_bench.errors import InputError
+from local_llm_bench.listing import Damaged, Listing
+from local_llm_bench.record import Status, new_id
+from local_llm_bench.store import Store
+
+Choice = Literal["left", "right", "tie", "both_bad"]
+
+
+@dataclass
+class Side:
+    contestant: Contestant
+    answer: str  # its fingerprint: deleting a run deletes the words
+
+
+@dataclass
+class Vote:
+    VERSION: ClassVar[int] = 1
+
+    question: str  # its fingerprint
+    left: Side
+    right: Side
+    choice: Choice
+    judge: Optional[Contestant] = None  # None is a person
+    picks: list[Choice] = field(default_factory=list)  # a judge's, one for each order
+    version: int = 1
+    id: str = ""
+    created: str = ""
+    status: Status = "done"
+
+    @property
+    def voter(self) -> str:
+        return self.judge.key if self.judge else ""
+
+    @property
+    def flipped(self) -> bool:
+        return len(set(self.picks)) > 1
+
+    def identity(self) -> str:
+        sides = sorted((side.contestant.key, side.answer) for side in (self.left, self.right))
+        return fingerprint(self.voter, self.question, sides)
+
+    # A vote is written whole, so the rest of what a Store asks of a record is trivial.
+
+    def replay(self, data: Any) -> None:
+        raise InputError("A vote has no journal.")
+
+    def interrupt(self) -> None:
+        self.status = "done"
+
+    def snapshot(self) -> Vote:
+        return self
+
+
+class BallotBox:
+    def __init__(self, runs: Path) -> None:
+        self._store = Store(Vote, runs / "arena")
+        self._listing = Listing(self._store, _identified)
+
+    def add(self, vote: Vote) -> None:
+        """The first vote on a pair stands."""
+        vote.id, vote.created = vote.identity(), new_id()[1]
+        try:
+            self._store.open(vote.id)
+        except InputError:
+            self._store.save(vote)
+
+    def read(self) -> tuple[list[Vote], list[Damaged]]:
+        found, damaged = self._listing.read()
+        found.sort(key=lambda item: (item[1].created, item[1].id), reverse=True)
+        return list(dict(found).values()), damaged  # a copied file is still one vote
+
+
+def _identified(vote: Vote) -> tuple[str, Vote]:
+    if vote.left.contestant.key == vote.right.contestant.key:
+        raise InputError(f"{vote.id}.json has the same contestant on both sides.")
+    return vote.identity(), vote
