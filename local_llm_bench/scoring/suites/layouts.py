@@ -24,7 +24,22 @@ def _mmlu(row: Fields) -> Fields | None:
     return None
 
 
-_ROW_LAYOUTS = (_gsm8k, _mmlu)
+def _humaneval(row: Fields) -> Fields | None:
+    """The prompt is a function's opening, and the test defines `check(candidate)`."""
+    starter, function, test = (row.get(key) for key in ("prompt", "entry_point", "test"))
+    if not (isinstance(starter, str) and isinstance(function, str) and isinstance(test, str)):
+        return None
+    task = {"function": function, "starter": starter, "tests": f"{test}\ncheck({function})"}
+    return {
+        "id": row.get("task_id", ""),
+        "prompt": "Complete this Python function, using only the standard library. "
+        f"Reply with the whole function.\n\n```python\n{starter.strip()}\n```",
+        "expect": {"python": task},
+        "reference": row.get("canonical_solution"),
+    }
+
+
+_ROW_LAYOUTS = (_gsm8k, _mmlu, _humaneval)
 
 
 def from_known_layout(row: Fields) -> Fields:

@@ -1,0 +1,39 @@
+"""The process that runs one answer: it reads its order, limits itself and reports a verdict."""
+
+from __future__ import annotations
+
+import builtins
+import json
+import os
+import random
+import sys
+
+from local_llm_bench.scoring.sandbox import limits
+from local_llm_bench.scoring.sandbox.trial import Trial
+
+
+def main() -> None:
+    order = json.loads(sys.stdin.read())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.environ.clear()
+    random.seed(0)
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # which -S leaves out
+    # Held here, so that an answer which redirects its output does not lose the verdict.
+    channel, write, leave, token = os.dup(1), os.write, os._exit, order.pop("token")
+
+    def end(passed: bool | None, reason: str) -> None:
+        line = " ".join(reason.encode(errors="replace").decode().split())
+        write(channel, f"{token}{json.dumps([passed, line])}\n".encode())
+        leave(0)
+
+    trial = Trial(order["function"], order["tests"], order["starter"])
+    limits.watch(order["cpu_seconds"], order["wall_seconds"], order["memory_mb"], end)
+    limits.restrict(order["cpu_seconds"], order["memory_mb"], order["output_mb"])
+    write(channel, f"{token}\n".encode())  # from here on, a fault is the answer's
+    try:
+        verdict = trial.run(order["blocks"])
+    except MemoryError:
+        verdict = False, limits.out_of_memory(order["memory_mb"])
+    except Exception as error:
+        verdict = None, f"the test runner failed: {error!r:.200}"
+    end(*verdict)
