@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 AVERAGE = 1000
 POINTS = 400 / math.log(10)  # for one unit of log odds
-PRIOR_SPREAD = 400 / POINTS
+PRIOR_SPREAD = 600 / POINTS
 _Z = 1.959964
 
 _Matrix = list[list[float]]

@@ -50,7 +50,7 @@ def judge_arena(
     limit: int | None,
     say: Callable[[str], None],
 ) -> None:
-    """Vote on up to `limit` pairs that this judge has no vote on. A failed call raises at the end."""
+    """Try up to `limit` pairs that this judge has no vote on. A failed call raises at the end."""
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
     model = catalog.find(judge_name)
@@ -68,9 +68,8 @@ def judge_arena(
 
     album = Album(runs)
     caller = Caller(catalog, album, stop)
-    blank = Run(bare.name, "", [seat], max_tokens=ROOM)
     # Room for the longest pair from the start, since a larger context later would be a reload.
-    longest = replace(blank, prompt=COMPARE, max_tokens=ROOM + max(map(_tokens, pairs)))
+    longest = Run(bare.name, COMPARE, [seat], max_tokens=ROOM + max(map(_tokens, pairs)))
     caller.contexts.reserve_for(longest, 0, {model.name: model})
     tally: Counter[str] = Counter()
     with sole_use([catalog.backends[model.server].address], stop, say):
@@ -84,7 +83,7 @@ def judge_arena(
                 say(f"{number}/{len(pairs)} no vote: {error}")
                 continue
             box.add(replace(vote, judge=judge))
-            tally.update(saved=1, flipped=vote.flipped)
+            tally.update(saved=1, flipped=int(vote.flipped))
             say(f"{number}/{len(pairs)} {_describe(vote)}")
     say(
         f"{model.name} cast {counted(tally['saved'], 'vote')}, and its pick changed with the order "

@@ -8,7 +8,11 @@ from collections.abc import Iterable
 from local_llm_bench.arena.contestants import own_name
 
 MASK = "[name]"
-_VERSION = r"(?:[-:.]?\d\w{0,12}|[-:](?:instruct|chat|mini|coder|latest)\b| \d[\d.]{0,4}b?\b){0,6}"
+# Each piece after the first opens with a separator, so there is only one way to read a version.
+_VERSION = (
+    r"(?:\d[a-z0-9]{0,8})?"
+    r"(?:[-:.]\d[a-z0-9]{0,8}|[-:](?:instruct|chat|mini|coder|latest)| \d{1,3}b?){0,6}"
+)
 _FAMILIES = """ChatGPT Claude CodeLlama Codestral DeepSeek Devstral EXAONE Falcon Gemini Gemma GLM
     GPT Granite Hermes InternLM LFM Llama LLaVA Magistral MiniCPM Ministral Mistral Mixtral
     Moondream Nemotron OLMo Phi Qwen QwQ SmolLM SmolVLM StableLM TinyLlama Tongyi

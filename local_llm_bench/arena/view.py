@@ -92,7 +92,7 @@ def _board(board: Board) -> Node:
         share = board.flipped / board.votes
         flips = (
             f"Its pick changed with the order on {board.flipped:,} of "
-            f"{formats.counted(board.votes, 'pair')} ({formats.percent(share)}). Those count as ties."
+            f"{formats.counted(board.votes, 'pair')} ({formats.percent(share)}). Those are ties."
         )
         guessing = " That is no steadier than guessing." if share >= 0.5 else ""
         nodes.append(notice(flips + guessing, "warn" if guessing else "muted"))
