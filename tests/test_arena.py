@@ -45,10 +45,10 @@ def save(answers=TWO, prompt="Hi", digests=None, heat=0.0, **changes):
     return Store(Run, runs_folder()).save(replace(run, **changes))
 
 
-def score(fake, tmp_path, *flags, pictures=None):
+def score(fake, tmp_path, *flags, pictures=None, images=()):
     """Save a harness result of one case, with an artifact for each row in `pictures`."""
     suite = tmp_path / "suite.json"
-    case = {"id": "a", "prompt": "What is 2 + 2?", "expect": {"number": 4}}
+    case = {"id": "a", "prompt": "What is 2 + 2?", "expect": {"number": 4}, "images": images}
     suite.write_text(json.dumps({"name": "mine", "cases": [case]}))
     fake.reply = lambda body: f"The answer is {len(body['model'])}."
     assert harness.main([str(suite), "--host", fake.url, "--chain", "tiny:1b,mid:3b", *flags]) == 0
@@ -337,6 +337,27 @@ def test_screenshots_go_only_to_a_judge_with_vision(arena, fake, tmp_path):
     judge(fake, "eyes:2b")
     assert rated(arena)["mid:3b"].wins == 1
     assert not (runs_folder() / "images").exists()
+
+
+def test_answers_about_a_photo_come_with_it(arena, fake, tmp_path):
+    fake.models += [
+        FakeModel(name, capabilities=("completion", "vision")) for name in ("a:1", "bb:1")
+    ]
+    photo = tmp_path / "photo.png"
+    photo.write_bytes(base64.b64decode(screenshot("red").content))
+    score(fake, tmp_path, "--mode", "vision", "--chain", "a:1,bb:1", images=[photo.name])
+    (image,) = find(arena.offer().view, "img")
+    assert image[1]["src"].endswith(screenshot("red").content)
+    fake.reply = lambda body: "C"
+    judge(fake, "eyes:2b", limit=1)
+    assert [chat["messages"][0]["images"] for chat in fake.chats] == [
+        [screenshot("red").content]
+    ] * 2
+
+
+def test_the_end_of_a_conversation_is_no_answer_to_its_prompt(arena, fake, tmp_path):
+    score(fake, tmp_path, "--mode", "persona")
+    assert arena.offer().pair is None
 
 
 def test_no_judge_is_shown_an_svg(fake, tmp_path):

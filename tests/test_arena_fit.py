@@ -43,9 +43,9 @@ def simulate(trials, players, prompts, spread, luck=0.0, ties=0.0):
         (found,) = fit(played)
         for i, rating in enumerate(true):
             estimate = found[str(i)]
-            held += abs(estimate.rating - 1000 - rating + sum(true) / players) <= estimate.margin
+            held += estimate.low <= 1000 + rating - sum(true) / players <= estimate.high
         first, *rest = sorted(found.values(), reverse=True)
-        named += all(one.rating + one.margin < first.rating - first.margin for one in rest)
+        named += all(one.high < first.low for one in rest)
     return held / trials / players, named / trials
 
 
@@ -54,7 +54,12 @@ def test_two_players_match_the_closed_form():
     assert found["a"].rating - found["b"].rating == pytest.approx(400 * math.log10(3), abs=0.1)
     assert found["a"].rating + found["b"].rating == pytest.approx(2000)
     error = math.sqrt(1 / 3000 + 1 / 1000) * 400 / math.log(10) / 2
-    assert found["a"].margin == pytest.approx(1.96 * error, rel=0.002)
+    assert found["a"].high - found["a"].low == pytest.approx(2 * 1.96 * error, rel=0.003)
+
+
+def test_a_clean_sweep_is_no_close_match():
+    (found,) = fit(games("a", "b", 8, 0))
+    assert found["a"].low > found["b"].high
 
 
 def test_a_tie_is_half_a_win():
@@ -72,7 +77,7 @@ def test_a_chain_of_the_unbeaten_is_finite_and_in_order():
     (found,) = fit(game for pair in zip(names, names[1:]) for game in games(*pair, 300, 0))
     ratings = [found[name].rating for name in names]
     assert ratings == sorted(ratings, reverse=True)
-    assert all(abs(one.rating) < 5000 and 0 < one.margin < 1000 for one in found.values())
+    assert all(-6000 < one.low < one.rating < one.high < 8000 for one in found.values())
 
 
 def test_groups_that_never_met_are_fitted_apart():
@@ -89,7 +94,7 @@ def test_intervals_cover_even_when_votes_share_answers(luck):
 
 if __name__ == "__main__":
     for players, prompts in [(2, FEWEST_ANSWERS), (2, 50), (4, FEWEST_ANSWERS), (4, 30), (8, 10)]:
-        trials = 4000 // players
+        trials = 2400 // players
         cases = [(150, 0, 0), (150, 1, 0), (150, 0, 0.5), (400, 1, 0)]
         shares = [simulate(trials, players, prompts, *case)[0] for case in cases]
         shares.append(simulate(trials, players, prompts, 0, 1)[1])

@@ -57,17 +57,18 @@ def of_result(bare: str, result: Result) -> Source:
 def _scored(bare: str, result: Result) -> Iterator[Entry]:
     rows = {setup.name: setup for setup in result.setups}
     contestants = _contestants(result)
-    # Where members alone get the bare prompt, the mode is only how a team goes about it.
-    # Where they do not, it is part of what is asked.
+    # Where members alone get the bare prompt, the mode's settings are only how a team works.
+    # Where they do not, those are part of what is asked.
     plain = any(run.mode == bare for run in result.runs.values())
     for score in result.scores:
         run = result.runs.get(score.runs[0]) if score.runs else None
-        # A voter could not see the folder that an answer was made from.
-        if run is None or run.files or not run.prompt.strip() or score.setup not in contestants:
+        if run is None or score.setup not in contestants:
             continue
+        if run.files or not (plain or run.images):
+            continue  # the answer rests on a folder or a conversation that a voter would not see
         row = rows[score.setup]
         if score.answer and _is_whole(run, row.row or row.seats[0]):
-            question = _question(run, row.variant, None if plain else [run.mode, run.settings])
+            question = _question(run, row.variant, with_settings=not plain)
             yield Entry(question, contestants[row.name], score.answer, _picture(score))
 
 
@@ -88,9 +89,10 @@ def _is_whole(run: Run, name: str) -> bool:
     return run.endings.get(name) == "answered" and bool(run.answers.get(name, "").strip())
 
 
-def _question(run: Run, variant: str = "", staging: object = None) -> Question:
-    prompt, rule = run.prompt.strip(), run.rule.strip()
-    key = fingerprint(prompt, rule, [photo.id for photo in run.images], variant, staging)
+def _question(run: Run, variant: str = "", with_settings: bool = False) -> Question:
+    settings = [f"{k}: {v}" for k, v in sorted(run.settings.items()) if v and with_settings]
+    prompt, rule = run.prompt.strip(), "\n".join([run.rule, *settings]).strip()
+    key = fingerprint(prompt, rule, [photo.id for photo in run.images], variant)
     return Question(key, prompt, rule, run.images)
 
 

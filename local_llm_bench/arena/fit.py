@@ -1,7 +1,8 @@
 """Bradley-Terry strengths on the Elo scale, from all games at once, so their order is nothing.
 
-A weak normal prior keeps an unbeaten player finite. Games on one prompt share answers and so are
-not independent: an interval is the wider of the model's own and one clustered by prompt.
+A weak normal prior keeps an unbeaten player finite. Intervals follow the likelihood itself, since
+a symmetric one would call 12 wins out of 12 a close match. Games on one prompt share answers and
+so are not independent: an interval is widened where its error, clustered by prompt, is larger.
 """
 
 from __future__ import annotations
@@ -17,6 +18,9 @@ PRIOR_SPREAD = 600 / POINTS
 _Z = 1.959964
 
 _Matrix = list[list[float]]
+_Tally = Counter[
+    tuple[int, int, float]
+]  # games, by their players' places and the first one's share
 
 
 class Game(NamedTuple):
@@ -28,7 +32,8 @@ class Game(NamedTuple):
 
 class Estimate(NamedTuple):
     rating: float
-    margin: float  # at 95%, against the average of its group
+    low: float  # at 95%, against the average of its group
+    high: float
 
 
 def fit(games: Iterable[Game]) -> list[dict[str, Estimate]]:
@@ -50,9 +55,8 @@ def _groups(games: list[Game]) -> list[frozenset[str]]:
 
 def _fit_group(players: frozenset[str], games: list[Game]) -> dict[str, Estimate]:
     place = {player: number for number, player in enumerate(sorted(players))}
-    strengths, covariance = _solve(
-        len(place), Counter((place[game.one], place[game.other], game.share) for game in games)
-    )
+    tally = Counter((place[game.one], place[game.other], game.share) for game in games)
+    strengths, covariance = _solve(len(place), tally)
     surprises: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for game in games:
         i, j = place[game.one], place[game.other]
@@ -63,16 +67,40 @@ def _fit_group(players: frozenset[str], games: list[Game]) -> dict[str, Estimate
     for player, i in place.items():
         # Votes say nothing of the group's own level, so its uncertainty is taken out.
         weights = [value - PRIOR_SPREAD**2 / len(place) for value in covariance[i]]
-        margin = _Z * math.sqrt(weights[i])
+        error, errors = math.sqrt(weights[i]), _Z
         if (prompts := sum(i in own for own in surprises.values())) > 1:
             pulls = (sum(weights[j] * by for j, by in own.items()) for own in surprises.values())
             variance = sum(pull**2 for pull in pulls) * prompts / (prompts - 1)
-            margin = max(margin, _student(prompts - 1) * math.sqrt(variance))
-        estimates[player] = Estimate(AVERAGE + POINTS * strengths[i], POINTS * margin)
+            errors = max(errors, _student(prompts - 1) * math.sqrt(variance) / error)
+        down, up = (
+            error * _reach(strengths, [sign * weight / error for weight in weights], errors, tally)
+            for sign in (-1, 1)
+        )
+        ends = (strengths[i], strengths[i] - down, strengths[i] + up)
+        estimates[player] = Estimate(*(AVERAGE + POINTS * end for end in ends))
     return estimates
 
 
-def _solve(size: int, tally: Counter[tuple[int, int, float]]) -> tuple[list[float], _Matrix]:
+def _reach(best: list[float], step: list[float], errors: float, tally: _Tally) -> float:
+    """After how many steps the fit is as poor as a normal one is this many errors from its peak."""
+    floor = _log_posterior(best, tally) - errors**2 / 2
+    near, far = 0.0, 4 * errors
+    for _ in range(12):
+        middle = (near + far) / 2
+        moved = [strength + middle * by for strength, by in zip(best, step)]
+        near, far = (middle, far) if _log_posterior(moved, tally) > floor else (near, middle)
+    return far
+
+
+def _log_posterior(strengths: list[float], tally: _Tally) -> float:
+    total = -sum(strength**2 for strength in strengths) / PRIOR_SPREAD**2 / 2
+    for (i, j, share), count in tally.items():
+        lead = strengths[i] - strengths[j]
+        total += count * (share * lead - max(lead, 0) - math.log1p(math.exp(-abs(lead))))
+    return total
+
+
+def _solve(size: int, tally: _Tally) -> tuple[list[float], _Matrix]:
     """Newton's method: the likeliest strengths, and their covariance."""
     strengths = [0.0] * size
     for _ in range(100):

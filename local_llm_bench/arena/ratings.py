@@ -98,11 +98,10 @@ def _rating(name: str, estimate: Estimate, fought: list[tuple[Vote, Side]]) -> R
     choices = Counter(vote.choice for vote, _ in fought)
     wins = sum(vote.choice == ("left" if side is vote.left else "right") for vote, side in fought)
     enough = len({(vote.question, side.answer) for vote, side in fought}) >= FEWEST_ANSWERS
-    rating, margin = estimate
     return Rating(
         name,
-        round(rating),
-        [round(rating - margin), round(rating + margin)] if enough else None,
+        round(estimate.rating),
+        [round(estimate.low), round(estimate.high)] if enough else None,
         votes=len(fought),
         prompts=len({vote.question for vote, _ in fought}),
         wins=wins,
