@@ -1,7 +1,7 @@
 // What the probes ask about a page: where its controls are, what it shows, how pictures differ.
 (() => {
   // Taken now, because the page may use these names for things of its own.
-  const { Blob, Math, OffscreenCanvas, Promise, Set, Uint8Array } = window;
+  const { Blob, Int32Array, Math, OffscreenCanvas, Promise, Set, Uint8Array } = window;
   const { atob, createImageBitmap, document, getComputedStyle } = window;
   const BUTTONS = "button, a, [role=button], [onclick], input[type=button], input[type=submit]";
   const FIELDS =
@@ -68,37 +68,42 @@
     return row;
   }
 
-  /** @param {string} png */
+  /** A number for each pixel. @param {string} png */
   async function decoded(png) {
     const text = atob(png);
     const bytes = new Uint8Array(text.length);
     for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
     const image = await createImageBitmap(new Blob([bytes]));
+    const { width, height } = image;
     const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
-      new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true })
+      new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true })
     );
     pen.drawImage(image, 0, 0);
-    return pen.getImageData(0, 0, image.width, image.height);
+    return { width, pixels: new Int32Array(pen.getImageData(0, 0, width, height).data.buffer) };
   }
 
-  /** @param {Uint8ClampedArray} a @param {number} i @param {Uint8ClampedArray} b */
-  function unlike(a, i, b, j = i) {
-    const contrast =
-      Math.abs(a[i] - b[j]) + Math.abs(a[i + 1] - b[j + 1]) + Math.abs(a[i + 2] - b[j + 2]);
+  /** @param {number} one @param {number} other */
+  function unlike(one, other) {
+    let contrast = 0;
+    for (let shift = 0; shift < 24; shift += 8) {
+      contrast += Math.abs(((one >> shift) & 255) - ((other >> shift) & 255));
+    }
     return contrast >= LEAST_CONTRAST;
   }
 
-  /** The centre of the pixels that pass a test, or null if there are next to none. */
-  function centre(/** @type {ImageData} */ image, /** @type {(i: number) => boolean} */ counts) {
-    const { width, height } = image;
+  /**
+   * The centre of the pixels that are unlike both others, or null if there are next to none.
+   * @param {{width: number, pixels: Int32Array}} image
+   * @param {Int32Array} second
+   */
+  function centreOfDifference({ width, pixels }, second, third = second) {
     let [count, sumX, sumY] = [0, 0, 0];
-    for (let y = 0; y < height; y++) {
-      for (let x = 0; x < width; x++) {
-        if (!counts(4 * (y * width + x))) continue;
-        count++;
-        sumX += x;
-        sumY += y;
-      }
+    for (let i = 0; i < pixels.length; i++) {
+      if (pixels[i] === second[i]) continue;
+      if (!unlike(pixels[i], second[i]) || !unlike(pixels[i], third[i])) continue;
+      count++;
+      sumX += i % width;
+      sumY += Math.floor(i / width);
     }
     return count < LEAST_PIXELS ? null : [sumX / count, sumY / count];
   }
@@ -107,15 +112,13 @@
     /** @param {string} png */
     async isBlank(png) {
       const image = await decoded(png);
-      const { data } = image;
-      return !centre(image, (i) => unlike(data, i, data, 0));
+      return !centreOfDifference(image, image.pixels.slice().fill(image.pixels[0]));
     },
 
-    /** Where the first picture is unlike all the others. @param {string[]} pngs */
+    /** Where the first picture is unlike the one or two others. @param {string[]} pngs */
     async ownPart(...pngs) {
-      const images = await Promise.all(pngs.map(decoded));
-      const [first, second, third = second] = images.map((image) => image.data);
-      return centre(images[0], (i) => unlike(first, i, second) && unlike(first, i, third));
+      const [first, second, third] = await Promise.all(pngs.map(decoded));
+      return centreOfDifference(first, second.pixels, third?.pixels);
     },
 
     startButton: () => middle(button(/\b(start|play(?! again)|begin|new game)|▶/i)),

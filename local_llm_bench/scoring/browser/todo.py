@@ -32,7 +32,9 @@ def todo(tab: Tab) -> str:
             return "an item is added, completed and deleted"
         if place + 1 >= len(controls):
             break
-    lacking = [word for word, works in (("completed", completes), ("deleted", deletes)) if not works]
+    lacking = [
+        word for word, works in (("completed", completes), ("deleted", deletes)) if not works
+    ]
     raise PageError(f"an item cannot be {' or '.join(lacking)}")
 
 
