@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.mode import Mode
-from modes import blind, groupchat, orchestrator, persona, roundtable, vision
+from modes import blind, groupchat, orchestrator, persona, roundtable, vision, workspace
 
 MODES: tuple[Mode, ...] = (
     blind.MODE,
@@ -13,6 +13,7 @@ MODES: tuple[Mode, ...] = (
     roundtable.MODE,
     groupchat.MODE,
     persona.MODE,
+    workspace.MODE,
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ from local_llm_bench.scoring.suites.folder import Folder
 
 _COMMON_KEYS = frozenset({"id", "prompt", "expect", "tags", "reference", "near_miss"})
 _RARER_KEYS = {"attach", "images", "parts", "total", "rule", "settings", "max_tokens", "rubric"}
-CASE_KEYS = _COMMON_KEYS | _RARER_KEYS
+CASE_KEYS = _COMMON_KEYS | _RARER_KEYS | {"folder"}
 _PART_KEYS = frozenset({"name", "key", "expect"})
 
 
@@ -45,7 +46,9 @@ def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> 
     case.rule, case.max_tokens = defaults.rule, defaults.max_tokens
     if "tags" in fields:
         case.tags = [*filter(None, map(str.strip, texts_of(fields, "tags")))]
-    if "reference" in fields:
+    if isinstance(fields.get("reference"), dict):
+        case.reference = json.dumps(fields["reference"], indent=1)
+    elif "reference" in fields:
         case.reference = text_of(fields, "reference") or None
     if not _COMMON_KEYS.issuperset(fields):
         _read_rarer_keys(case, fields, folder)
@@ -57,6 +60,9 @@ def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> 
 def _read_rarer_keys(case: Case, fields: Fields, folder: Folder) -> None:
     case.attach = [folder.attachment(name) for name in texts_of(fields, "attach")]
     case.images = [folder.image(name) for name in texts_of(fields, "images")]
+    if name := text_of(fields, "folder"):
+        case.files, images = folder.tree(name)
+        case.images += images
     case.parts = _parts(fields.get("parts") or [])
     case.total = _total(fields.get("total"), case.parts)
     case.max_tokens = count_of(fields, "max_tokens") or case.max_tokens

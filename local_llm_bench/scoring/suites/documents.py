@@ -26,7 +26,7 @@ VERSION = 1
 
 _SUITE_KEYS = frozenset(
     {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases", "generator"}
-)
+) | {"include"}
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".tab")
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")

@@ -17,7 +17,7 @@ from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites.cases import Defaults, read_case
 from local_llm_bench.scoring.suites.decoding import read_bytes
 from local_llm_bench.scoring.suites.documents import Document, read_document, unpacked_name
-from local_llm_bench.scoring.suites.fields import count_of, located, quoted, text_of
+from local_llm_bench.scoring.suites.fields import count_of, located, quoted, text_of, texts_of
 from local_llm_bench.scoring.suites.folder import Folder
 from local_llm_bench.scoring.suites.rows import RowReader
 
@@ -61,15 +61,16 @@ def parse_suite(data: bytes, filename: str, folder: Path | None, seed: int = 0) 
     try:
         document = read_document(data, filename, warnings, seed)
         head = document.head
-        mode = text_of(head, "mode").strip().lower() or None
-        defaults = Defaults(mode, text_of(head, "rule"), count_of(head, "max_tokens"))
-        cases = _read_cases(document, defaults, files, warnings)
+        if "include" in head:
+            cases = _included(document, files, warnings, seed)
+        else:
+            cases = _read_cases(document, files, warnings)
         return Suite(
             name=text_of(head, "name").strip() or unpacked_name(filename).stem,
             cases=cases,
             hash=_hash(cases, files.image_digests),
             about=text_of(head, "about"),
-            mode=mode,
+            mode=_mode(document),
             image_files=files.image_files,
             warnings=warnings,
         )
@@ -93,9 +94,36 @@ def _not_found(source: str, path: Path, shipped: list[str]) -> str:
     return f"There is no file {source}.{hint}"
 
 
-def _read_cases(
-    document: Document, defaults: Defaults, files: Folder, warnings: list[str]
-) -> list[Case]:
+def _mode(document: Document) -> str | None:
+    return text_of(document.head, "mode").strip().lower() or None
+
+
+def _included(document: Document, files: Folder, warnings: list[str], seed: int) -> list[Case]:
+    """The cases of other suites, each just as its own suite asks it."""
+    names = texts_of(document.head, "include")
+    if own := sorted(document.head.keys() & {"cases", "generator", "rule", "max_tokens"}):
+        raise InputError(f"it has both include and {own[0]}. Move that to an included suite.")
+    if not names:
+        raise InputError('include is empty. Name the files, such as ["a.json", "b.json"].')
+    cases: dict[str, Case] = {}
+    for name in names:
+        try:
+            part = read_document(files.suite_beside(name), name, warnings, seed)
+            if "include" in part.head:
+                raise InputError("it includes suites itself. Name those instead.")
+            if _mode(part) != _mode(document):
+                raise InputError("its mode is not this suite's. Give both the same one.")
+            for case in _read_cases(part, files, warnings):
+                if cases.setdefault(case.id, case) is not case:
+                    raise InputError(f"an earlier suite has the id {quoted(case.id)}. Change one.")
+        except InputError as error:
+            raise InputError(f"include {quoted(name)}: {error}") from None
+    return list(cases.values())
+
+
+def _read_cases(document: Document, files: Folder, warnings: list[str]) -> list[Case]:
+    head = document.head
+    defaults = Defaults(_mode(document), text_of(head, "rule"), count_of(head, "max_tokens"))
     if not document.entries:
         raise InputError("it has no cases.")
     if len(document.entries) > MAX_CASES:
@@ -126,7 +154,7 @@ def _hash(cases: list[Case], image_digests: dict[str, str]) -> str:
     """Tags, references and the suite's name change no question and no grade, so they stay out."""
     asked = [
         (case.id, case.prompt, case.expect, case.attach, case.parts, case.total, case.rule,
-         case.settings, case.max_tokens, case.images)
+         case.settings, case.max_tokens, case.images, *([case.files] if case.files else []))
         for case in cases
     ]  # fmt: skip
     text = json.dumps([asked, image_digests], default=vars, sort_keys=True, check_circular=False)

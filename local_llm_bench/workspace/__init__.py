@@ -1,0 +1,1 @@
+"""A scratch folder that a model works in: its tools, their text form, and what is left after."""

@@ -1,0 +1,89 @@
+import contextlib
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from local_llm_bench.workspace.scratch import Scratch
+from local_llm_bench.workspace.text_protocol import HOW, UnreadableError, read_calls, spell
+from local_llm_bench.workspace.tools import use_all
+
+READ, COPY, WRITE = "READ in/a.txt", "COPY a.txt -> out/b.txt", "WRITE a.txt\none\n  two\nEND"
+READINGS = {
+    READ: [
+        "Sure! I will look at it first.\n\n```bash\nREAD in/a.txt\n```\nThen I will go on.",
+        "1. **READ** `in/a.txt`",
+        "**Action:** read in/a.txt",
+        'READ "in/a.txt"',
+        "READ <in/a.txt>",
+        "READ: in/a.txt.",
+        "READ in/a.txt to see what it says",
+        "Let me start with `READ in/a.txt`.",
+        '<tool_call>[{"name": "read", "arguments": {"path": "in/a.txt"}}]</tool_call>',
+        'Here:\n```json\n{"tool": "read", "path": "in/a.txt"}\n```',
+    ],
+    COPY: ["COPY a.txt out/b.txt", "copy a.txt to out/b.txt", "- COPY `a.txt` → `out/b.txt`"],
+    WRITE: [
+        "WRITE a.txt\r\none\r\n  two\r\nEND\r\nThat is it.",
+        "WRITE a.txt\n\n```text\none\n  two\n```\nEND",
+        "WRITE a.txt:\n```\none\n  two\n```",
+        "```\nWRITE a.txt\none\n  two\nEND\n```",
+        "```\nWRITE a.txt\none\n  two\n```\nDone.",
+        "```\nWRITE a.txt\n```\n```\none\n  two\n```",
+    ],
+    "READ my notes.txt": [],
+    "COPY a.txt -> out/": [],
+    "WRITE a.md\nFINISH\nREAD b.txt\n```\nx\n```\nEND": [],
+    "WRITE a.txt\none\nEND\nFINISH": ["WRITE a.txt\n```\none\n```\nAll done.\n**Finish.**"],
+    "LIST": ["list", "`LIST`", "LIST .", "First I need to LIST the files."],
+}
+
+
+@pytest.mark.parametrize(
+    ("reply", "meant"), [(r, meant) for meant, more in READINGS.items() for r in [meant, *more]]
+)
+def test_it_reads_what_was_meant(reply, meant):
+    assert "\n".join(map(spell, read_calls(reply))) == meant
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        (" \n", "it was empty"),
+        ("Read the instructions first.\nList of files:\nFinish the job.", "no command"),
+        ("Write a.txt with the result.\nWhen I am done I will say FINISH", "no command"),
+        ("COPY a.txt", "no command"),
+        ('{"name": "Ana"} ', "no command"),
+        ('{"name": ["read"]}', "no command"),
+        ("WRITE a.txt\nhalf of it", "no END line"),
+        ("WRITE a.txt", "no END line"),
+        ("WRITE a.txt\none\nWRITE b.txt\ntwo\nEND", "no END line"),
+    ],
+)
+def test_it_says_why_it_cannot(reply, why):
+    with pytest.raises(UnreadableError, match=why):
+        read_calls(reply)
+
+
+def test_reciting_the_protocol_neither_writes_nor_finishes():
+    used = use_all(Scratch({}), read_calls(HOW))
+    assert [each.name for each in used if each.done] == ["list"]
+
+
+PIECES = ["READ", "WRITE", "COPY", "END", "a.b", "->", "```", "\n", " ", "*", '"', "{", "1."]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_any_reply_is_carried_out_or_refused(reply):
+    with contextlib.suppress(UnreadableError):
+        assert all(each.result for each in use_all(Scratch({}), read_calls(reply)))
+
+
+@pytest.mark.parametrize("piece", ["*" * 499 + "\n", "1." * 249 + "\n", "WRITE a.b\n```\n", "{"])
+def test_long_replies_are_read_quickly(piece):
+    start = time.process_time()
+    with contextlib.suppress(UnreadableError):
+        read_calls(piece * (200_000 // len(piece)))
+    assert time.process_time() - start < 2
