@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -66,9 +67,9 @@ def misgrades(case, near_miss):
 def test_only_the_reference_passes(name):
     near_misses = {case["id"]: case.get("near_miss") for case in as_written(name).get("cases", [])}
     graded_here = [case for case in load_suite(name).cases if case.expect or case.parts]
-    assert [
-        line for case in graded_here for line in misgrades(case, near_misses.get(case.id))
-    ] == []
+    with ThreadPoolExecutor(4) as pool:  # some checks spend their time waiting for a process
+        found = pool.map(lambda case: misgrades(case, near_misses.get(case.id)), graded_here)
+        assert [line for lines in found for line in lines] == []
 
 
 @pytest.mark.parametrize("name", NAMES)

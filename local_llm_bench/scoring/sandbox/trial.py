@@ -32,13 +32,14 @@ class Trial:
         watched = ast.fix_missing_locations(_Watcher().visit(ast.parse(tests)))
         self._tests = compile(watched, _TESTS, "exec", dont_inherit=True)
         self._asserted = 0
-        self._compared: list[object] = []
+        self._got: list[object] = []  # the left side of the assertion under way, once known
         # The tests keep their own names, so an answer cannot redefine `abs` or a starter's helper.
         self._names: dict[str, object] = {
             "__name__": "tests",
             "__builtins__": dict(vars(builtins)),
             "__asserting__": self._asserting,
-            "__comparing__": self._comparing,
+            "__got__": self._keep,
+            "__comparing__": _honest,
             "raises": _raises,
         }
         exec(starter, self._names)
@@ -77,18 +78,16 @@ class Trial:
         if in_tests and isinstance(error, ImportError):
             return None, f"the tests can import only the standard library: {_named(error)}"
         if in_tests and isinstance(error, AssertionError):
-            got = f"; got {_shown(self._compared[0])}" if self._compared else ""
+            got = f"; got {_shown(self._got[0])}" if self._got else ""
             return False, f"failed {test}{got}"
         return False, f"{_named(error)}, at {test}{mishap if isinstance(error, NameError) else ''}"
 
     def _asserting(self) -> None:
         self._asserted += 1
-        self._compared.clear()
+        self._got.clear()
 
-    def _comparing(self, value: object) -> object:
-        if _equals_anything(value):
-            raise _EqualsAnything
-        self._compared = self._compared or [value]
+    def _keep(self, value: object) -> object:
+        self._got = [value]
         return value
 
 
@@ -97,6 +96,8 @@ class _Watcher(ast.NodeTransformer):
 
     def visit_Assert(self, node: ast.Assert) -> ast.Assert:
         self.generic_visit(node)
+        if isinstance(node.test, ast.Compare):
+            node.test.left = _call("__got__", node.test.left)
         node.test = ast.BoolOp(ast.Or(), [_call("__asserting__"), node.test])
         return node
 
@@ -134,7 +135,8 @@ def _raises(kind: type[Exception], function: Callable[..., object], *values: obj
     return False
 
 
-def _equals_anything(whole: object) -> bool:
+def _honest(whole: object) -> object:
+    """The value, unless it or something in it claims to equal what it cannot."""
     waiting, seen = [whole], dict[int, object]()
     while waiting:
         value = waiting.pop()
@@ -142,12 +144,12 @@ def _equals_anything(whole: object) -> bool:
             continue
         seen[id(value)] = value
         if type(value) not in _CONTAINERS and any(_equal(value, decoy) for decoy in _DECOYS):
-            return True
+            raise _EqualsAnything
         if isinstance(value, Mapping):
             waiting += [*value, *value.values()]
         elif isinstance(value, _CONTAINERS):
             waiting += value
-    return False
+    return whole
 
 
 def _equal(value: object, decoy: object) -> bool:
