@@ -58,7 +58,7 @@ def test_right_code_passes(answer):
         (fenced(RIGHT, WRONG), "failed pair(0)"),
         ("def double(x):\n    return 2 * x", "defines no pair"),
         ("def pair(x):\n    return [x, 2 * x]\n    if (", "not valid Python"),
-        ("def pair(x):\n    return [x, 4 // x]", "ZeroDivisionError"),
+        ("def pair(x):\n    return [x, 8 // x]", "ZeroDivisionError"),
         ("import absent\ndef pair(x):\n    return absent.pair(x)", "No module named 'absent'"),
         ("def pair(x):\n    raise SystemExit(0)", "SystemExit"),
         (f"import os\nos._exit(0)\n{WRONG}", "ended before the tests did, with status 0"),

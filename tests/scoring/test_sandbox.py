@@ -66,7 +66,7 @@ def test_time_off_the_cpu_is_not_counted():
 
 
 def test_waiting_for_ever_fails():
-    assert run("time.sleep(99)", wall_seconds=1)[:2] == (False, "still waiting after 1 s")
+    assert run("time.sleep(99)", wall_seconds=2)[:2] == (False, "still waiting after 2 s")
 
 
 def test_code_that_never_got_its_cpu_time_is_unscored():
