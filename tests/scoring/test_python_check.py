@@ -56,6 +56,7 @@ def test_right_code_passes(answer):
     [
         (WRONG, "failed pair(0) == [0, 0]; got [0, 2]"),
         (fenced(RIGHT, WRONG), "failed pair(0)"),
+        ("pair = lambda x: 'a  b'", "got 'a  b'"),
         ("def double(x):\n    return 2 * x", "defines no pair"),
         ("def pair(x):\n    return [x, 2 * x]\n    if (", "not valid Python"),
         ("def pair(x):\n    return [x, 8 // x]", "ZeroDivisionError"),

@@ -22,7 +22,7 @@ def main() -> None:
     channel, write, leave, token = os.dup(1), os.write, os._exit, order.pop("token")
 
     def end(passed: bool | None, reason: str) -> None:
-        line = " ".join(reason.encode(errors="replace").decode().split())
+        line = " ".join(reason.encode(errors="replace").decode().splitlines())
         write(channel, f"{token}{json.dumps([passed, line])}\n".encode())
         leave(0)
 
