@@ -11,12 +11,13 @@ from pathlib import Path
 
 import pytest
 
+import harness
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.browser import chrome, probes, tab
 from local_llm_bench.scoring.checks import Context, grade, validate
 from local_llm_bench.scoring.suites import load_suite
 from tests.needs import missing
-from tests.support import until
+from tests.support import asked, program, until
 
 PAGES = Path(__file__).with_name("apps")
 REFERENCES = {case.id: case.reference for case in load_suite("apps").cases}
@@ -86,10 +87,10 @@ def test_only_known_probes_are_accepted():
 
 
 @pytest.mark.parametrize(
-    ("program", "reason"), [("absent", "names no program"), (sys.executable, "would not start")]
+    ("path", "reason"), [("absent", "names no program"), (sys.executable, "would not start")]
 )
-def test_a_browser_that_is_missing_or_will_not_start_is_unscored(program, reason, monkeypatch):
-    monkeypatch.setenv("LLM_BENCH_BROWSER", program)
+def test_a_browser_that_is_missing_or_will_not_start_is_unscored(path, reason, monkeypatch):
+    monkeypatch.setenv("LLM_BENCH_BROWSER", path)
     graded = tried("todo", REFERENCES["todo"])
     assert graded.outcome == "unscored" and reason in graded.reason
 
@@ -100,6 +101,18 @@ def test_other_builds_pass(name, shared_browser):
     assert graded.outcome == "pass", graded.reason
     screenshot, page = graded.checks[0].artifacts
     assert base64.b64decode(screenshot.content).startswith(b"\x89PNG") and page.kind == "html"
+
+
+def test_a_reference_passes_through_the_harness(shared_browser, fake, capsys):
+    fake.reply = lambda body: REFERENCES["todo"] if "to-do" in asked(body) else "I can't."
+    run = program(harness.main, capsys, "apps", "--host", fake.url, "--chain", "tiny:1b")
+    scores = run("--allow-code", "--json").json["scores"]
+    assert [(score["outcome"], score["extracted"]) for score in scores] == [
+        ("fail", "no artifact"),
+        ("fail", "no artifact"),
+        ("pass", None),
+    ]
+    assert [each["kind"] for each in scores[2]["checks"][0]["artifacts"]] == ["png", "html"]
 
 
 def test_a_form_that_reloads_passes_only_if_it_stored_its_items(shared_browser):
@@ -127,7 +140,7 @@ BROKEN = {
         "tetris",
         "KEYS[event.key]();",
         "document.querySelector('h1').lastChild.after(event.key);",
-        "do not move a piece",
+        "the arrow keys",
     ),
     "does not fall": ("tetris", "{ fall(); draw(); }", "draw()", "does not fall"),
     "does not rotate": ("tetris", "ArrowUp:", "KeyW:", "does not rotate"),

@@ -6,14 +6,19 @@ in every replay, so what differs between two of them was caused by the keys.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Union
+from typing import NamedTuple, Union
 
 from local_llm_bench.scoring.browser.chrome import BrowserError
 from local_llm_bench.scoring.browser.tab import PageError, StuckError, Tab
 
-Step = Union[str, int, tuple[float, float]]  # a key, milliseconds to wait, or a place to click
+
+class _Click(NamedTuple):
+    finder: str  # the function of inspect.js that says where
+
+
+Step = Union[str, int, _Click]  # a key, milliseconds to wait, or a click
 Script = tuple[Step, ...]
 Moves = Callable[[str], Script]  # a script with a key left open
 
@@ -21,7 +26,8 @@ _AXES = (("ArrowLeft", "ArrowRight"), ("ArrowUp", "ArrowDown"))
 _IDLE_KEY = "F9"  # so that a replay without an arrow still has whatever any key brings about
 _LEAST_GAP = 2  # pixels
 _SNAKE_PACES = (300, 120, 800)  # milliseconds: a cell or more, but short of the wall
-_PIECE_IN_VIEW, _PIECE_REDRAWN = 2200, 1100  # milliseconds, at a row a second
+_ROW = 1100  # milliseconds in which even a slow piece falls, and is redrawn
+_PIECE_IN_VIEW = 2 * _ROW
 _SEEDS_FOR_ROTATION = (1, 2, 3, 4)  # the square looks the same when it is turned
 
 
@@ -38,12 +44,13 @@ class _Replays:
             self._pictures[script, seed] = self._play(script, seed)
         return self._pictures[script, seed]
 
-    def differ(self, one: Script, other: Script, seed: int = 1) -> bool:
-        return self._own_part(self.picture(one, seed), self.picture(other, seed)) is not None
+    def difference(self, one: Script, other: Script, seed: int = 1) -> list[float] | None:
+        """The middle of what differs, if anything does."""
+        return self._own_part(self.picture(one, seed), self.picture(other, seed))
 
     def gap(self, axis: int, moves: Moves, seed: int = 1) -> float:
         """How far what Right (or Down) alone drew lies beyond what Left (or Up) alone drew."""
-        if not self.differ(moves(_AXES[axis][0]), moves(_AXES[axis][1]), seed):
+        if not self.difference(moves(_AXES[axis][0]), moves(_AXES[axis][1]), seed):
             return 0
         back, forth, idle = (self.picture(moves(key), seed) for key in (*_AXES[axis], _IDLE_KEY))
         near, far = self._own_part(back, forth, idle), self._own_part(forth, back, idle)
@@ -70,7 +77,8 @@ class _Replays:
                 self._tab.wait(step)
             else:
                 self._tab.settle()
-                self._tab.click(*step)
+                if place := self._tab.ask(step.finder):
+                    self._tab.click(*place)
         picture = self._tab.picture()
         self._tab.refuse_errors("when it is played")
         return picture
@@ -90,7 +98,7 @@ def _play_somehow(tab: Tab, steer: Callable[[_Replays], None], sample: Script) -
     """Try each way of starting. If none works, the fault is that of the one that got furthest."""
     faults: list[tuple[int, PageError]] = []
     seen: set[str] = set()
-    for start in list(_starts(tab)):
+    for start in _starts(tab):
         game = _Replays(tab, start)
         try:
             if game.picture(sample) in seen:
@@ -106,10 +114,9 @@ def _play_somehow(tab: Tab, steer: Callable[[_Replays], None], sample: Script) -
     raise max(faults, key=lambda entry: entry[0])[1]
 
 
-def _starts(tab: Tab) -> Iterator[Script]:
-    if button := tab.ask("startButton"):
-        yield (tuple(button), 50)
-    yield from ((), ("Enter", 50), ("Space", 50), (tuple(tab.ask("board")), 50))
+def _starts(tab: Tab) -> list[Script]:
+    others: list[Script] = [(), ("Enter", 50), ("Space", 50), (_Click("board"), 50)]
+    return [(_Click("startButton"), 50), *others] if tab.ask("startButton") else others
 
 
 def _turn(before: Script, milliseconds: int, key: str) -> Script:
@@ -135,15 +142,25 @@ def _steer_snake(game: _Replays) -> None:
     raise PageError(fault)
 
 
-def _shift(presses: int, key: str) -> Script:
-    return (_PIECE_IN_VIEW, *(key, 200) * presses, _PIECE_REDRAWN)
+def _shift(presses: int, key: str, rows: int = 1) -> Script:
+    return (_PIECE_IN_VIEW, *(key, 200) * presses, rows * _ROW)
+
+
+def _falls(game: _Replays, rows: int) -> bool:
+    """Whether the very thing that the keys moved is lower a row's time later."""
+    before, after = (
+        game.difference(_shift(1, "ArrowLeft", waited), _shift(1, _IDLE_KEY, waited))
+        for waited in (rows, rows + 1)
+    )
+    return bool(before and after and after[1] >= before[1] + _LEAST_GAP)
 
 
 def _steer_piece(game: _Replays) -> None:
     once = game.gap(0, partial(_shift, 1))
     moves = once >= _LEAST_GAP and game.gap(0, partial(_shift, 2)) >= once + _LEAST_GAP
     game.require(moves, "the arrow keys do not move a piece left and right", 1)
-    idle = _shift(1, _IDLE_KEY)
-    game.require(game.differ(idle, (*idle, 2 * _PIECE_REDRAWN)), "the piece does not fall", 2)
-    rotates = any(game.differ(_shift(1, "ArrowUp"), idle, seed) for seed in _SEEDS_FOR_ROTATION)
+    falls = _falls(game, 1) or _falls(game, 0)  # a fast piece has landed by the later look
+    game.require(falls, "what the arrow keys move does not fall", 2)
+    turned, idle = _shift(1, "ArrowUp"), _shift(1, _IDLE_KEY)
+    rotates = any(game.difference(turned, idle, seed) for seed in _SEEDS_FOR_ROTATION)
     game.require(rotates, "ArrowUp does not rotate the piece", 3)

@@ -129,7 +129,8 @@
       const field = entryField();
       const follows = (/** @type {Element} */ each) =>
         field && field.compareDocumentPosition(each) & field.DOCUMENT_POSITION_FOLLOWING;
-      return middle(button(/\b(add|create|save|submit)|[+＋➕]/i) ?? visible(BUTTONS).find(follows));
+      const named = button(/\b(add|create|save|submit)|[+＋➕]/i);
+      return middle(named ?? visible(BUTTONS).find(follows));
     },
 
     selectEntry: () => document.execCommand("selectAll"),
@@ -151,13 +152,14 @@
     /** @param {string} text @param {string[]} items */
     row: (text, items) => middle(rowOf(text, items)),
 
-    /** Places to click in an item's row, likeliest first. @param {string} text @param {string[]} items */
+    /** Places to click in a row, likeliest first. @param {string} text @param {string[]} items */
     controls(text, items) {
       const row = rowOf(text, items);
       if (!row) return [];
       const leaves = visible("*", row).filter((each) => !each.children.length);
       const likely = visible(`input[type=checkbox], ${BUTTONS}`, row);
-      return [...new Set([...likely, holder(text), ...leaves, row])].map(middle);
+      const all = new Set([...likely, holder(text), ...leaves, row]);
+      return [...all].map(middle).filter((place) => place);
     },
 
     blur: () => /** @type {HTMLElement | null} */ (document.activeElement)?.blur(),

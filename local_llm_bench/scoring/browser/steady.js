@@ -96,7 +96,8 @@
     /** Input is only delivered to a page that has been drawn. */
     async begin() {
       const style = new window.CSSStyleSheet();
-      style.replaceSync("* { caret-color: transparent !important; scroll-behavior: auto !important }");
+      const rules = "caret-color: transparent !important; scroll-behavior: auto !important";
+      style.replaceSync(`* { ${rules} }`);
       document.adoptedStyleSheets = [...document.adoptedStyleSheets, style];
       await new Promise(realFrame);
     },
@@ -138,7 +139,8 @@
   const note = (/** @type {unknown} */ error) => (steady.error ||= String(error).slice(0, 200));
   addEventListener("error", (event) => note(event.error ?? event.message));
   addEventListener("unhandledrejection", (event) => note(event.reason));
-  /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  const { navigation } = /** @type {any} */ (window);
+  navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     if (event.destination.sameDocument) return;
     event.preventDefault();
     steady.left = true;

@@ -64,8 +64,8 @@ def _fill(tab: Tab) -> Looks:
 def _looks(tab: Tab, when: str) -> Looks:
     """The items, once the page has had time to react."""
     tab.ask("blur")
-    for _ in range(2):  # a timer may start an animation, and its end a timer
-        tab.wait(500)
+    for milliseconds in (500, 5000):  # for a fade to end, and then a message that names the item
+        tab.wait(milliseconds)
         tab.settle()
     tab.refuse_errors(when)
     if tab.tried_to_leave():  # a form was really submitted: only what was stored survives
