@@ -32,6 +32,10 @@ _LABEL_BEFORE = re.compile(
     r"|base) #?\Z"
 )
 _LABEL_AFTER = re.compile(r"%? (?:sure|certain|confident|decimal places?|significant)")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
+_ASKS_AMOUNT = re.compile(r"\bhow (?:many|much)\b", re.I)
+_WOULD = re.compile(r"(?:would|'d) \w+ [$€£]?\Z")
+_OTHER_CASE = re.compile(r" (?:for|with|if|at) .* but ")
 _BOUND = re.compile(
     r"^(?:it's |it is )?(?:at least|at most|up to) \Z"
     r"|(?<!no )\b(?:(?:less|more|fewer|greater|higher|lower|bigger|smaller|larger) than|over"
@@ -46,16 +50,27 @@ _ALTERNATIVE = re.compile(
     r"|possibly|about|it|is|it's|could|might|also|be))*|[,.?]? (?:maybe|perhaps|possibly)"
     r"|(?P<range> to|-| and)|(?P<comma>,)) ?[$€£]?"
 )
+_MOVES_TO = re.compile(r"\b(?:from|add|adding|round|rounding) [$€£]?\Z")
 _COMPOUND = re.compile(r" [a-z]+ (?:and )?\d+ [a-z]")  # 2 hours and 30 minutes
 _OTHERWISE = re.compile(r" (?:otherwise|if not)\b")
 _UNIT = re.compile(r"[ -]?(%|¢|°|[^\W\d]+)")
+_MEASURE = re.compile(r" ?(?:degrees )?(%|° ?[cf]\b|[a-z]+)")
+_MEASURE_NAMES = (
+    "percent %, celsius °c, fahrenheit °f, metres meters m, centimetres cm, kilometres km,"
+    " miles mi, feet ft, inches, grams g, kilograms kg, litres liters l, millilitres ml,"
+    " seconds sec, minutes min, hours hr h, days, weeks, months, years"
+)
+# The stem of each way to write a unit, and the unit's name.
+MEASURES = {
+    stem(word): names[0] for names in map(str.split, _MEASURE_NAMES.split(",")) for word in names
+}
 _REASON = re.compile(
     r"\b(?:because|since|which|as (?:it|there|each|the)|given|assuming|if|after|when|(?<=, )with"
-    r"|while"
-    r"|although|though|including|compared|out of)\b|[(—;]| - "
+    r"|while|whereas|unlike|although|though|including|compared|out of)\b|[(—;]| - "
 )
-_SUPERSEDED = re.compile(r"\b(?:from|close to|nearly|almost|roughly) [$€£]?\Z")
-_ROUNDED_NEXT = re.compile(r"[\w% ]{0,12},? (?:which |that )?round(?:s|ed)\b")
+_SUPERSEDED = re.compile(r"\b(?:from|close to|nearly|almost|roughly|before|followed by) [$€£]?\Z")
+# It is about to be rounded, or is a term of a series that goes on.
+_LEADS_ON = re.compile(r"[\w% ]{0,12},? (?:which |that )?round(?:s|ed)\b|, \d+(?:,|\.?$)")
 _CLAUSE_BREAK = re.compile(r"[,;] |\b(?:and|but|while|whereas|so)\b")
 _MAIN_AGAIN = re.compile(r"\)|\b(?:rounds|so|therefore|thus|hence|but)\b|, (?!which|and)")
 
@@ -81,6 +96,12 @@ class Mention:
         return word[1] if word else ""
 
     @property
+    def measure(self) -> str | None:
+        """The name of its unit, if that is a common one."""
+        word = _MEASURE.match(self.tail)
+        return MEASURES.get(stem(word[1].replace(" ", ""))) if word else None
+
+    @property
     def neighbours(self) -> tuple[str, str]:
         return "".join(self.lead.split()[-1:]), stem(self.unit)
 
@@ -91,7 +112,9 @@ class Mention:
     @property
     def subordinate(self) -> bool:
         """Whether it stands in a reason, a condition or brackets, not in the main clause."""
-        if _SUPERSEDED.search(self.lead) or _ROUNDED_NEXT.match(self.tail):
+        if _SUPERSEDED.search(self.lead) or _LEADS_ON.match(self.tail):
+            return True
+        if _WOULD.search(self.lead) and _OTHER_CASE.search(self.tail):
             return True
         start = max((found.end() for found in _REASON.finditer(self.lead)), default=0)
         return start > 0 and not _MAIN_AGAIN.search(self.lead, start)
@@ -128,14 +151,18 @@ def _mention(text: str, number: Numeral, question: Question) -> Mention:
     pronoun = text[number.start : number.end].lower() == "one" and bool(
         _PRONOUN_BEFORE.search(near) or _PRONOUN_AFTER.match(tail)
     )
+    ordinal = _ORDINAL.match(tail) and _ASKS_AMOUNT.search(question.ask)
+    unit = _MEASURE.match(tail)
+    end = number.end + (unit.end() if unit and stem(unit[1]) in MEASURES else 0)
     claimed = not (
         operand
         or pronoun
+        or ordinal
         or (_REWRITTEN.match(tail) and not near.rstrip(" $").endswith(("=", "≈")))
         or _LABEL_BEFORE.search(near)
         or _LABEL_AFTER.match(tail)
         or _BOUND.search(lead[-24:])
-        or stance.denied(text, number.start, number.end, question)
+        or stance.denied(text, number.start, end, question)
     )
     return Mention(number, lead, tail, operand, claimed)
 
@@ -154,8 +181,10 @@ def _alternatives(text: str, left: Mention, right: Mention) -> bool:
     if link["range"] == "-":
         return left.value < right.value and "=" not in right.tail
     if link["range"]:
+        if "where from" in left.lead:
+            return True
         return left.lead.rstrip(" $€£").endswith("between") == (link["range"] == " and") and not (
-            left.lead.rstrip(" $€£").endswith(("from", "add", "adding", "round", "rounding"))
+            _MOVES_TO.search(left.lead)
         )
     if left.number.places != right.number.places and -1 < (left.value - right.value) * 100 < 1:
         return False  # "2/3, or 0.67"

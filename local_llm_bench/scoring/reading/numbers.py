@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.mentions import Mention, givens, mentions
+from local_llm_bench.scoring.reading.mentions import MEASURES, Mention, givens, mentions
 from local_llm_bench.scoring.reading.numerals import Value, numerals
 from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, ends, plain
 from local_llm_bench.scoring.reading.prose import sentence_spans
@@ -49,12 +49,12 @@ _SHORT_ANSWER = re.compile(
     r"\W*(?:(?:it|that|there|(?:the )?(?:total|result))(?:'s|:| is| are| was| would be) )?"
     r"(?:about |exactly |just |only )?\W*"
 )
-_RETHINK = re.compile(r"(?:^|(?<=[.!?] ))(?:but )?(?:actually|wait|hold on|hmm+)\b", re.I | re.M)
 _CHECKING = re.compile(r"check|verif|confirm|make sure", re.I)
 _HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
+_SINGLE = re.compile(r"\ba single (\w+)|\ban? (\w+) and a half\b", re.I)
 _TIMES = re.compile(r"\b(?:once|twice)\b", re.I)
 _NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
-_AND_CENTS = re.compile(r" (?:dollars?|euros?) and (\d\d?) cents?\b")
+_AND_CENTS = re.compile(r" (?:dollars?|euros?) and ([\w-]+) cents?\b")
 _ODDS = re.compile(r" (?:in|out of) (\w+)")
 _RESULT = re.compile(
     r"(?:[=≈→:]|\b(?:is|are|was|be|equals?|gives?|gets?|makes?|leaves|leaving|total of|comes to"
@@ -64,12 +64,14 @@ _RESULT = re.compile(
 _ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen(?: was| did| were|\?)", re.I)
 _ASKS_UNIT = re.compile(
     r"\bhow many (?:more |fewer |of (?:\w+ )?)?([^\W\d]+(?: [^\W\d]+)?)|\bnumber of (\w+)"
-    r"|\bin ([a-z]+s)\b|\b(percent|celsius|fahrenheit)",
+    r"|\bin ([a-z]+s|[kcm]?[mg]|ml)\b|\b(percent|celsius|fahrenheit)",
     re.I,
 )
-_SIGNS = {"%": "percent", "°c": "celsius", "°f": "fahrenheit"}
+_YIELDS = re.compile(r"\b(?:giving|making|leaving|yielding|totall?ing|(?:which|that) \w+s) \W?\Z")
+_LABELLED = re.compile(r"\b(?:result|total|value)\"? ?[:=→] ?\W?\Z")
+_AFFIRMED = re.compile(r"\S* is (?:the )?(?:correct|right|answer)\b")
 _SUMS_UP = re.compile(r"\b(?:total|altogether|in all|exactly|precisely)\b")
-_OPENING = re.compile(r"[,:;] (?!or |which rounds)")
+_OPENING = re.compile(r"[,:;] (?!or |except |which rounds)")
 _BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
 
 
@@ -115,7 +117,7 @@ def settled_number(answer: str, question: str) -> Reading:
         return Reading((int(simple[1]),))
     asked = read_question(question)
     answer = abridged(asked.without_echo(answer))
-    text = plain(_GSM8K_MARK.sub("Answer: ", answer))
+    text = stance.untagged(plain(_GSM8K_MARK.sub("Answer: ", answer)))
     box = text.rfind(BOX_OPEN)
     if box > 400:  # the working that led up to a box changes nothing
         text = text[box - 200 :].partition(" ")[2] or text
@@ -150,12 +152,15 @@ class _Reader:
 
     def _rethought(self, start: int) -> Mention | None:
         """A new result that is worked out after "Wait" or "Actually"."""
-        doubts = list(_RETHINK.finditer(self.text, start))
+        doubts = list(stance.RETHINK.finditer(self.text, start))
         claims = self._claims(doubts[-1].end(), len(self.text)) if doubts else []
         if not claims:
             return None
         last = claims[-1]
-        worked_out = self._calculated(last) and not _CHECKING.search(self.text, doubts[-1].end())
+        stated = self._calculated(last) or bool(last.lead and _SHORT_ANSWER.fullmatch(last.lead))
+        if doubts[-1][0].lower() != "actually":  # which more often adds a remark
+            stated = stated or self.question.coverage(last.clause) >= 0.6
+        worked_out = stated and not _CHECKING.search(self.text, doubts[-1].end())
         return last if worked_out or stance.CONCLUSION.search(last.lead) else None
 
     def _calculated(self, claim: Mention) -> bool:
@@ -276,10 +281,10 @@ class _Reader:
         if _ASKS_YEAR.search(self.question.ask):
             return 1 if year else -1
         units = _units(self.question)
-        sign = mention.tail.lstrip()[:2].rstrip(" .,)")
-        named = _SIGNS.get(sign) or " ".join(mention.tail.split()[:2])
-        if named in ("celsius", "fahrenheit") and units:
-            return 1 if stem(named) in units else -1
+        measure, asked = mention.measure, units & MEASURES.keys()
+        if measure and asked:
+            return 1 if measure in map(MEASURES.get, asked) else -1
+        named = " ".join(mention.tail.split()[:2])
         if units & topic(named.split(",")[0]) or (
             stem("dollar") in units and mention.lead[-1:] == "$"
         ):
@@ -299,18 +304,23 @@ class _Reader:
             fit = fit or self._fit(first)
         concluded = bool(stance.CONCLUSION.search(claim.lead))
         result = bool(_RESULT.search(claim.lead[-30:]))
-        opens = bool(_SHORT_ANSWER.fullmatch(claim.lead) and _OPENING.match(claim.tail))
+        opens = _SHORT_ANSWER.fullmatch(claim.lead) and _OPENING.match(claim.tail)
+        marked = bool(
+            (opens and not claim.subordinate)
+            or _LABELLED.search(claim.lead)
+            or _AFFIRMED.match(claim.tail)
+        )
         calculated, clause = self._calculated(claim), claim.clause
         shared = topic(clause) & self.question.topic
         return _Merit(
             not_restated=given < _ECHOED or (result and given < _COPIED) or (concluded and fit > 0),
             right_kind=fit >= 0,
             concludes_in_unit=concluded and fit > 0,
-            stands_out=opens or self.text[claim.number.start : claim.number.end] in bold,
+            stands_out=marked or self.text[claim.number.start : claim.number.end] in bold,
             in_main_clause=not claim.subordinate,
             new=given == _NEW or calculated,
             repeats_question=given == _NEW and len(shared) == len(self.question.topic) > 1,
-            concludes=concluded,
+            concludes=concluded or bool(_YIELDS.search(claim.lead)),
             in_unit=fit > 0,
             latest_result=claim.number.start if calculated else 0,
             sums_up=bool(_SUMS_UP.search(clause)),
@@ -328,6 +338,9 @@ def _implied(text: str, question: Question) -> tuple[Value, ...]:
     times = _TIMES.search(text) if stem("times") in _units(question) else None
     if times:
         return (1 if times[0].lower() == "once" else 2,)
+    single = _SINGLE.search(text)
+    if single and stem(single[1] or single[2]) in _units(question):
+        return (1 if single[1] else Fraction(3, 2),)
     nothing = _NOTHING.search(text)
     return (0,) if nothing and (not nothing[1] or stem(nothing[1]) in _units(question)) else ()
 
@@ -349,7 +362,7 @@ def _readings(mention: Mention, question: Question) -> tuple[Value, ...]:
         return tuple(Fraction(value, n.value) for n in numerals(odds[1]) if n.value) or (value,)
     cents = _AND_CENTS.match(mention.tail)
     if cents:
-        return (value + Fraction(int(cents[1]), 100),)
+        return (value + Fraction(sum(number.value for number in numerals(cents[1])), 100),)
     in_cents = re.search(r"\b(?:in|many) (?:cents|pence)", asked)
     if unit in ("cent", "cents", "¢", "pence") and not in_cents:
         in_dollars = re.search(r"\b(?:in|many) (?:dollars|euros|pounds)", asked)

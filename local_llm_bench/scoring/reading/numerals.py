@@ -41,13 +41,15 @@ _DIGITS = re.compile(
 )
 _DATE = re.compile(r"(\d{4})-\d\d-\d\d\b|\d\d?[/.]\d\d?[/.](\d{4})\b")
 _SUFFIXES = {"k": 10**3, "m": 10**6, "bn": 10**9}
-_NEXT_WORD = re.compile(r"[ -](?:(and) )?([a-z]+)", re.I)
+_NEXT_WORD = re.compile(r"(?:(?<=thousand),|(?<=illion),)?[ -](?:(and) )?([a-z]+)", re.I)
 _FRACTION_TAIL = re.compile(
     r" and a half\b| point((?: (?:zero|one|two|three|four|five|six|seven|eight|nine)\b){1,9})"
     r"|[ -](half|quarter|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)s?\b",
     re.I,
 )
-_SIGN = re.compile(r"(?:(?<![\w)%°-])-[$€£¥]?|\b(?:negative|minus) [$€£¥]?)\Z", re.I)
+_SIGN = re.compile(
+    r"(?:(?<![\w)%°-])-[$€£¥]?|\b(?:negative|minus) [$€£¥]?|(?<=(?:is|'s| =) )- )\Z", re.I
+)
 _TERM_END = re.compile(rf"(?:[\d)]|\b(?:{'|'.join([*_UNITS, *_SCALES])})) \Z", re.I)
 _NAME_PREFIX = re.compile(r"[\^_]\(?-?\Z|[A-Z]-\Z|\d[.:]\Z")
 _BELOW_ZERO = re.compile(r"(?: ?°[CF]?| degrees(?: \w+)?)? below zero", re.I)
@@ -154,6 +156,8 @@ def _in_words(text: str, word: str, start: int, end: int) -> Numeral:
                 total, group = total + group, 0
         elif word in _TENS.split() and following[0][0] == "-" and next_word in _ORDINALS:
             return Numeral(total + group + _ORDINALS[next_word], start, following.end())
+        elif not total and 10 < group <= 20 and not joined and _UNITS.get(next_word, 0) >= 10:
+            total, group = 100 * group, _UNITS[next_word]  # a year: nineteen sixty-nine
         elif next_word in _UNITS and (
             word in _SCALES or (not joined and _UNITS[word] >= 20 and 0 < _UNITS[next_word] < 10)
         ):

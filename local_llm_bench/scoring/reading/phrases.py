@@ -10,28 +10,27 @@ from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.plain import abridged, ends, plain, unaccented
 from local_llm_bench.scoring.reading.prose import word_set
 from local_llm_bench.scoring.reading.question import Question, read_question, topic
+from local_llm_bench.scoring.reading.rivals import rival_claim
 
 Span = tuple[int, int]
 
 _ENOUGH = 50  # mentions to weigh at each end of a text that repeats itself
 _DECIMAL = re.compile(r"\d[.,]\d")
-_OR_AFTER = re.compile(r"[\"')]?(?:, \w+){0,3}(,)? or (?!rather|more\b|simply|as |in |so\b)")
+_OR_AFTER = re.compile(
+    r"[\"')]?(?:, (?:the )?\w+){0,3}(,)? or (?!rather|more\b|simply|as |in |so\b)"
+)
 _OR_BEFORE = re.compile(r"(,)? or (?:maybe |perhaps |possibly )?(?:in |on )?(?:the |an? )?\Z")
 _OR_MAYBE = re.compile(
     r"[,.]? (?:or (?:maybe|perhaps|possibly)|(?:maybe|perhaps|possibly) \w+\W*$)"
+    r"| (?:and \w+ )?are both (?:possible|plausible|candidates)"
 )
+_NAME_BEFORE = re.compile(r"(?<=[a-z,] )(?:(?:[A-Z][a-z]+|Mt\.|St\.|Dr\.) ){1,3}\Z")
+_NAME_AFTER = re.compile(r"(?: [A-Z][a-z]+){0,2}")
+_MAYBE = re.compile(r"\b(?:maybe|perhaps|possibly|could be|might be)\b")
 _THAN = re.compile(r"(?:er|more \w+)(?<!other)(?: to [\w ]{1,20})? than (?:the )?\Z")
 _RANKS = re.compile(r"\b(?:which|what|who)\b.{0,80}?(?:[a-z]{3}est\b|\bmost\b|\bis \w+er\b)", re.I)
-_CLAIM = re.compile(
-    r"\b(?:[Tt]he (?P<subject>(?:[\w']{1,20} ){1,6}?)(?:is|was)|[Aa]nswer:)"
-    r" (?:actually |really |in fact )?(?:the )?(?P<name>[A-Z]\w*)"
-    r"|\b(?P<opener>[A-Z]\w{1,20}) is (?:actually )?the (?P<role>[\w' ]{1,60})"
-)
-_CLAIM_END = re.compile(r"\b(?:which|although|though|while|whereas|near|but)\b|;|$")
-_CLAIM_WORDS = topic("answer correct right final real actual true")
-_SOUGHT = re.compile(r"\b(?:what|which)(?:'s| is| was)?(?: the)? (\w+)", re.I)
-_SEVERAL = re.compile(r"\b(?:and|also|each|both|explain|why)\b|\?.*\?", re.I | re.S)
 _TURN = re.compile(r"\b(?:but|however|actually|now|today|since|therefore|so)\b")
+_BUT = re.compile(r"\b(?:but|however|yet|whereas)\b")
 _ANSWER = re.compile(rf"(?:{stance.ANSWER_LABEL}|⟦)\W*(?:(?:in|on|the|an?) )*\Z", re.I)
 _PAIRED = re.compile(
     r"(?: \([^()]{1,40}\))?,? ?(?:or|and|maybe|vs\.?|versus|/|(?:compared )?(?:to"
@@ -42,8 +41,15 @@ _CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if|compared (?:
 _COMPARED = re.compile(
     r" (?:(?:is|are|has|have|weighs|costs) (?:\w+ )??(\w+er|less|more)\b|([<>]))"
 )
-_MORE = word_set("more larger bigger greater higher longer heavier taller older faster denser >")
-_LESS = word_set("less fewer smaller lower shorter lighter younger slower cheaper <")
+_MORE = word_set(
+    "> more larger bigger greater higher longer heavier taller older faster quicker denser hotter"
+    " warmer deeper wider thicker harder stronger richer dearer louder brighter farther"
+    " further later"
+)
+_LESS = word_set(
+    "< less fewer smaller lower shorter lighter younger newer slower cheaper colder cooler"
+    " shallower narrower thinner softer weaker poorer quieter dimmer darker closer nearer earlier"
+)
 _DETERMINER = re.compile(r"[ -](?!(?:it|i|the|that|this|he|she|they|we|you|because|since)\b)[a-z]")
 
 
@@ -64,16 +70,17 @@ def occurrences(phrase: str, text: str) -> list[Span]:
 def asserted_phrase(phrases: Sequence[str], answer: str, question: str) -> tuple[str | None, str]:
     """The first of the phrases that the answer stands by; or None, and what it does instead."""
     asked = read_question(question)
-    text = readable(asked.without_echo(answer))
+    text = stance.untagged(readable(asked.without_echo(answer)))
     found = sorted(span for phrase in phrases for span in occurrences(phrase, text))
     if not found:
         return None, "never says"
-    corrected, rival = stance.last_correction(text), _rival_claim(text, found, asked)
+    corrected, rival = stance.last_correction(text), rival_claim(text, found, asked)
     why = ""
     for start, end in found:
-        if stance.denied(text, start, end, asked) or _outdone(text, start, asked):
+        name = _whole_name(text, start, end)
+        if stance.denied(text, *name, asked) or _outdone(text, name[0], asked):
             why = "denies"
-        elif _asks(text, start, end) or _hedged(text, (start, end), found):
+        elif _asks(text, start, end) or _hedged(text, name, found):
             why = "only wonders about"
         elif start < corrected or (rival >= 0 and not _returns_to(text, rival, start)):
             why = "settles on something other than"
@@ -86,7 +93,8 @@ def first_named(pair: Sequence[str], answer: str, question: str) -> str | None:
     """Which of two things the answer picks. Their order in `pair` makes no difference."""
     asked = read_question(question)
     text = readable(abridged(asked.without_echo(answer)))
-    found = _outermost([(span, name) for name in pair for span in occurrences(name, text)])
+    forms = {name + "s": name for name in pair} | {name: name for name in pair}
+    found = _outermost([(span, forms[form]) for form in forms for span in occurrences(form, text)])
     paired = set()
     for (left, one), (right, other) in zip(found, found[1:]):
         if one != other and _PAIRED.fullmatch(text, left[1], right[0]):
@@ -98,7 +106,7 @@ def first_named(pair: Sequence[str], answer: str, question: str) -> str | None:
     ]
     declared = [start for start, _ in picks if _ANSWER.search(text, max(0, start - 50), start)]
     since = max([stance.last_correction(text), *declared])
-    if since and text[:since].lower().endswith(("wait, no", "actually, no")):
+    if since and text[:since].lower().endswith((", no", " no")):
         since -= 2  # in a yes-or-no question, that is the new answer
     picks = [pick for pick in picks if pick[0] >= since]
     if len({name for _, name in picks}) > 1 and _concludes(text, picks[0][0], picks[-1][0], asked):
@@ -127,10 +135,19 @@ def _in_word(character: str) -> bool:
     return character.isalnum() and not unspaced
 
 
+def _whole_name(text: str, start: int, end: int) -> Span:
+    """From "Everest" to "Mount Everest", since a denial stands outside the whole name."""
+    if not text[start].isupper():
+        return start, end
+    head, tail = _NAME_BEFORE.search(text, max(0, start - 40), start), _NAME_AFTER.match(text, end)
+    return head.start() if head else start, tail.end() if tail else end
+
+
 def _asks(text: str, start: int, end: int) -> bool:
     """Whether the mention is in a question. A bare "Paris?" is a shy answer."""
     tail = stance.after(text, end)
     confirmed = text[end + len(tail) : end + len(tail) + 4].lower() == " yes"
+    confirmed = confirmed or stance.before(text, start).endswith(" else but ")
     return tail.endswith("?") and len(text) > end - start + 8 and not confirmed
 
 
@@ -151,35 +168,14 @@ def _hedged(text: str, span: Span, accepted: list[Span]) -> bool:
     link = _OR_AFTER.match(tail) or _OR_BEFORE.search(lead)
     if not link:
         slashed = "/" in lead[-1:] + tail[:1] and len(lead + tail) < 20 and text[start].isupper()
-        return slashed or bool(_OR_MAYBE.match(text[end : end + 40].lower()))
+        return (
+            slashed
+            or len(_MAYBE.findall(lead + tail)) > 1
+            or bool(_OR_MAYBE.match(text[end : end + 40].lower()))
+        )
     # ", or" gives another name for the same thing; a long sentence is not a list of guesses.
     short = text[start].isupper() or len((lead + tail).split()) <= 5
     return stance.unsure(text, start, end) or (short and not link[1])
-
-
-def _rival_claim(text: str, found: list[Span], question: Question) -> int:
-    """Where the text says "the capital is Lyon", if it never says that of `found`; or -1."""
-    rival = -1
-    for claim in ends(_CLAIM.finditer(text), _ENOUGH):
-        subject = topic(claim["subject"] or claim["role"] or "answer")
-        if not _is_sought(subject, question) or stance.denied(text, *claim.span(), question):
-            continue
-        stop = _CLAIM_END.search(stance.after(text, claim.end()))
-        end = claim.end() + (stop.start() if stop else 0)
-        if any(claim.start() < stop and start < end for start, stop in found):
-            return -1
-        name = topic(claim["name"] or claim["opener"])
-        if name and (" or " in question.ask or not name <= question.topic):
-            rival = claim.start()
-    return rival
-
-
-def _is_sought(subject: set[str], question: Question) -> bool:
-    """Whether these words name the one thing that the question is after."""
-    if not subject or _SEVERAL.search(question.text, question.text.rfind(question.ask)):
-        return False
-    sought = topic(" ".join(_SOUGHT.findall(question.ask)[:1]) + " answer")
-    return bool(subject & sought) and subject <= question.topic | _CLAIM_WORDS
 
 
 def _returns_to(text: str, rival: int, start: int) -> bool:
@@ -213,15 +209,21 @@ def _loses_comparison(tail: str, question: Question) -> bool:
     compared = _COMPARED.match(tail)
     if not compared:
         return False
-    word, asked = compared[1] or compared[2], set(re.findall("[a-z]+", question.ask.lower()))
+    word, asked = compared[1] or compared[2], _comparatives(question)
     own, opposite = (_MORE, _LESS) if word in _MORE else (_LESS, _MORE)
     return word in own and bool(asked & opposite) and not asked & own
+
+
+def _comparatives(question: Question) -> set[str]:
+    """The question's words, with "largest" as "larger"."""
+    return {re.sub("est$", "er", word) for word in re.findall("[a-z]+", question.ask.lower())}
 
 
 def _concludes(text: str, first: int, last: int, question: Question) -> bool:
     """Whether the first mention only retells the story, and the last one answers the question."""
     lead, last_lead = stance.before(text, first), stance.before(text, last)
-    if last - first <= len(last_lead) and not stance.CONCLUSION.search(last_lead):
+    turns = bool(stance.CONCLUSION.search(last_lead) or _BUT.search(last_lead))
+    if last - first <= len(last_lead) and not turns:
         return False
     story, told = topic(question.text.replace(question.ask, "")), topic(lead)
     if len(told) > 1 and len(told - story) <= 1 and not told & (question.topic - story):
@@ -233,4 +235,4 @@ def _concludes(text: str, first: int, last: int, question: Question) -> bool:
     names = topic(text[first:].split(None, 1)[0] + " " + text[last:].split(None, 1)[0])
     asked = question.topic - names
     closer = len(asked & topic(closing)) > len(asked & topic(opening))
-    return closer and bool(stance.CONCLUSION.search(last_lead))
+    return closer and turns

@@ -44,6 +44,7 @@ _INLINE = re.compile(
     r"|~~[^~\n]{1,200}~~|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)|(?<=[A-Z])_(?=\d)",
     re.MULTILINE,
 )
+_CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|JPY|INR|CHF|Rs\.?)(?=\d)")
 _STARS = re.compile(r"\*+")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _LINE_MARK = re.compile(r"^[ \t]*(?:(?:#{1,6}|>|[-*+•])[ \t]+)+", re.MULTILINE)
@@ -63,7 +64,8 @@ def plain(text: str) -> str:
         text = _without_latex(text)
     text = text.replace("<answer>", BOX_OPEN).replace("</answer>", BOX_CLOSE)
     text = _INLINE.sub("", text.replace("\r\n", "\n"))
-    text = _LINE_MARK.sub("", text)
+    text = _LINE_MARK.sub("", text.replace("->", "→").replace("=>", "→"))
+    text = _CURRENCY_CODE.sub(r"\g<0> ", text)
     if "*" in text:
         text = _STARS.sub(_star, text)
     if "](" in text:

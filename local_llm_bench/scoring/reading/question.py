@@ -15,7 +15,11 @@ _FILLER = word_set(
     " whom when where why how many much this that these those there s t if as find calculate"
 )
 _ASKS = re.compile(r"\?|\b(?:how|what|which|find|calculate|compute|determine|work out)\b", re.I)
-_NEGATIVE = re.compile(r"\b(?:not|never|except|false|incorrect|wrong|untrue)\b|n't", re.I)
+_NEGATIVE = re.compile(
+    r"\b(?:not|never|except|false|incorrect|wrong|untrue|(?:second|third)[ -](?:\w+est|most))\b"
+    r"|n't",
+    re.I,
+)
 
 
 def stem(word: str) -> str:
