@@ -138,7 +138,7 @@ def _piped_prompt() -> str:
     from local_llm_bench.scoring.suites.decoding import decode_text
 
     limit = MAX_PROMPT * 4
-    data = sys.stdin.buffer.read(limit + 1)
+    data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
     if len(data) > limit:
         raise InputError(f"The prompt is longer than {MAX_PROMPT:,} characters. Shorten it.")
     return decode_text(data, warnings=[]).rstrip("\n")

@@ -81,7 +81,7 @@ class OllamaClient:
         began = ended = False
         try:
             for reply in self._replies(request, stop):
-                began, ended = True, bool(reply.get("done"))
+                began, ended = began or "message" in reply, bool(reply.get("done"))
                 yield _chunk(reply, request)
         except ServerError as error:
             if is_overflow(str(error)):
@@ -89,8 +89,8 @@ class OllamaClient:
             if "token repeat limit" not in str(error):
                 raise
             began = True
-        if not began:
-            raise ServerError("The server's reply was empty.")
+        if not (began or ended):
+            raise ServerError("The server's reply held no message.")
         if not ended:  # a clean end with no last line is how Ollama gives up on a repeating model
             yield Chunk(ending=Ending("repeat"))
 

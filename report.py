@@ -12,6 +12,7 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
     answer_help("report", sys.argv[1:])
 
 from local_llm_bench.cli import run_program
+from local_llm_bench.errors import reading_saved
 from local_llm_bench.files import write_atomic
 from local_llm_bench.flags import parser_for
 from local_llm_bench.paths import runs_folder
@@ -29,7 +30,8 @@ from modes import find_mode
 
 def run_report(run: Run) -> Report:
     mode = find_mode(run.mode)
-    return Report(f"{mode.title}: {excerpt(run.prompt, 60)}".rstrip(": "), run_view(mode, run))
+    with reading_saved(f"The run {run.id}"):
+        return Report(f"{mode.title}: {excerpt(run.prompt, 60)}".rstrip(": "), run_view(mode, run))
 
 
 def file_report(file: Path) -> Report:

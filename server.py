@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 if __name__ == "__main__":  # before the imports below, so that --help is quick
@@ -14,11 +15,12 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
     answer_help("server", sys.argv[1:])
 
 from bench import connect, execute, new_run
+from local_llm_bench.arena import Arena
 from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.cli import handling_signals, run_program, say
-from local_llm_bench.errors import InputError, StorageError
+from local_llm_bench.errors import BenchError, InputError, StorageError
 from local_llm_bench.flags import parser_for
 from local_llm_bench.mode import Answers, Reply, Steps
 from local_llm_bench.paths import runs_folder
@@ -29,6 +31,7 @@ from local_llm_bench.scoring.office import Office
 from local_llm_bench.store import BusyError, Store
 from local_llm_bench.tasks import Order, check_order, check_question, check_same_models
 from local_llm_bench.web import static_files
+from local_llm_bench.web.arena_routes import arena_routes
 from local_llm_bench.web.desk import Desk
 from local_llm_bench.web.harness_routes import HarnessRoutes
 from local_llm_bench.web.history import History
@@ -86,17 +89,21 @@ class RunRoutes:
             steps = mode.reply(run, reply)
             seats = [run.seat(reply.seat)] if reply.seat else run.chain
             check_same_models(run.setup, [seat.model for seat in seats], catalog)
-            run.status, run.error = "running", None
             return self._job(run, catalog, steps)
 
         self._desk.start(run_id, job)
         return json_response({"id": run_id})
 
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
+        # However a reply goes, the run that it is added to stays as done or as broken as it was.
+        as_before = RunEnded(run.status, error=run.error) if steps else None
+        run.status, run.error = "running", None
         recorder = Recorder(self._desk.store, self._album, run)
 
         def work(job: Job[Run]) -> None:
             def emit(run: Run, event: Event) -> None:
+                if as_before and isinstance(event, RunEnded) and event.status != "stopped":
+                    event = replace(as_before, answers=event.answers, endings=event.endings)
                 with job.lock:
                     run.apply(event)
                     job.revision, job.waiting = job.revision + 1, None
@@ -104,6 +111,8 @@ class RunRoutes:
 
             try:
                 execute(run, Caller(catalog, self._album, job.stop), emit, steps, job.wait_for)
+            except BenchError as error:
+                emit(run, RunEnded("failed", error=str(error)))
             finally:
                 if job.stop.asked and not job.shut_down:
                     emit(run, RunEnded("stopped"))
@@ -148,6 +157,7 @@ def routes(
         *RunRoutes(backends, runs, worker).routes(),
         *HarnessRoutes(office, worker).routes(),
         *leaderboard_routes(office.store),
+        *arena_routes(Arena(runs, find_mode(None).name)),
     ]
 
 

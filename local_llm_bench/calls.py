@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from local_llm_bench.backend import Backend, Ending, Message, ModelInfo, Request, TooLongError
-from local_llm_bench.catalog import Catalog, always_thinks
+from local_llm_bench.catalog import Catalog, always_thinks, unusable
 from local_llm_bench.context import THINKING_ROOM, Contexts, drop_oldest, message_tokens
-from local_llm_bench.errors import BenchError, NoServerError
+from local_llm_bench.errors import BenchError, InputError, NoServerError
 from local_llm_bench.memory import Memory
 from local_llm_bench.mode import Ask
 from local_llm_bench.photos import Album
@@ -22,6 +22,7 @@ from local_llm_bench.timing import Stopwatch, total
 from local_llm_bench.transport import ConnectionLostError, ServerError
 
 BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
+OPENING = 200  # characters; prompts that share this many are taken to share a cache
 MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
 
 Show = Callable[[Event], None]
@@ -48,6 +49,8 @@ class Caller:
     def call(self, task: Task, ask: Ask, call_id: int, show: Show) -> Call:
         """Ask, and ask again where the fault was the room that we gave, or a busy server."""
         model = self.catalog.find(ask.seat.model)
+        if reason := unusable(model):
+            raise InputError(f"{model.name} cannot be used: {reason}.")
         messages, pauses = ask.messages, list(BUSY_PAUSES)
         loads: list[float | None] = []
         while True:
@@ -60,6 +63,9 @@ class Caller:
                 break
             if isinstance(error, ServerError) and error.status == 503 and pauses:
                 self.stop.sleep(pauses.pop(0))
+            elif call.finish == "failed" and "memory" in str(error).lower():
+                if not ("num_ctx" in call.options and self.contexts.shrink(model)):
+                    break
             elif _ran_out_of_context(call, request):
                 if (fitting := self._make_room(ask, messages, request, model)) is None:
                     break
@@ -124,7 +130,7 @@ class Caller:
         return None
 
     def _watch_for_outage(self, error: BenchError) -> None:
-        lost = isinstance(error, ConnectionLostError)
+        lost = isinstance(error, ConnectionLostError) or getattr(error, "status", 0) in (502, 504)
         self._lost_in_a_row = self._lost_in_a_row + 1 if lost else 0
         if isinstance(error, NoServerError):
             self.outage = error
@@ -161,7 +167,7 @@ class Caller:
             self._openings.pop(call.model, None)
         seen = self._openings.setdefault(call.model, set())
         first = next((m for m in call.messages if m["role"] != "system"), call.messages[0])
-        marks = {hash(first["content"]), *map(hash, first.get("images", ()))}
+        marks = set(map(hash, first.get("images") or [first["content"][:OPENING]]))
         repeated = not seen.isdisjoint(marks)
         seen |= marks
         return repeated if repeated or call.model in self._loaded_by_us else None
@@ -191,10 +197,12 @@ class Caller:
 
 
 def _set_text(call: Call, text: str, thinking: str, ending: Ending | None) -> None:
-    if ending and ending.reason == "stop":
+    if thinking:  # the server has told them apart already
+        inline, answer = "", text
+    elif ending and ending.reason == "stop":
         inline, answer = split_thinking(text)
     else:
-        inline, answer = split_so_far(text, call.slow and not thinking)
+        inline, answer = split_so_far(text, call.slow)
     call.text, call.thinking = answer, "\n".join(filter(None, (thinking.strip(), inline)))
     if not answer.strip():
         call.timing.first_answer_s = None

@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from local_llm_bench.errors import BenchError
+from local_llm_bench.errors import BenchError, InputError
 from local_llm_bench.flags import SETTING
 from local_llm_bench.stop import Stop
 from local_llm_bench.tasks import Order, parse_chain, parse_pick
@@ -58,10 +58,13 @@ def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[s
         return error.exit_status
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return BROKEN_PIPE
+    except OSError as error:
+        with contextlib.suppress(OSError):  # Python flushes once more on its way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        say(f"Error: {error}")
+        return InputError.exit_status
     return status
 
 

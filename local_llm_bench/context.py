@@ -25,13 +25,16 @@ def message_tokens(message: Message) -> int:
 class Contexts:
     def __init__(self) -> None:
         self._sizes: dict[str, int] = {}
+        self._ceilings: dict[str, int] = {}  # for models that ran out of memory above them
 
     def reserve(self, model: ModelInfo, tokens: int) -> None:
         size = self._sizes.get(model.name, SMALLEST)
         # Coarse steps let the next job find the model loaded as it needs it.
         while size < tokens:
             size += min(size, 8192)
-        self._sizes[model.name] = min(size, model.max_context or size)
+        self._sizes[model.name] = min(
+            size, model.max_context or size, self._ceilings.get(model.name, size)
+        )
 
     def reserve_for(self, task: Task, carried: int, models: dict[str, ModelInfo]) -> None:
         """Make room for a task whose longest prompt may hold `carried` earlier answers."""
@@ -59,6 +62,13 @@ class Contexts:
         if model.name not in self._sizes:
             self.reserve(model, SMALLEST)
         return self._sizes[model.name]
+
+    def shrink(self, model: ModelInfo) -> bool:
+        """Halve the room for good, after the server ran out of memory. False at the smallest."""
+        size = self.size(model)
+        if size > SMALLEST:
+            self._sizes[model.name] = self._ceilings[model.name] = max(size // 2, SMALLEST)
+        return size > SMALLEST
 
     def grow(self, model: ModelInfo, needed: int) -> bool:
         """Make more room after an overflow. False when the model can have no more."""

@@ -180,5 +180,5 @@ def _ending(answers: Answers) -> RunEnded:
     endings = {name: answer.finish or "failed" for name, answer in answers.items()}
     texts = {name: answer.text for name, answer in answers.items() if endings[name] not in BROKEN}
     if answers and not texts:
-        return RunEnded("failed", endings=endings, error="No model answered.")
+        return RunEnded("failed", endings=endings, error=f"No answer: {', '.join(answers)} failed.")
     return RunEnded("done", texts, endings)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 
 
 class BenchError(Exception):
@@ -31,6 +32,15 @@ class NoServerError(BenchError):
     """A model server cannot be reached."""
 
     exit_status = 3
+
+
+@contextlib.contextmanager
+def reading_saved(name: str) -> Iterator[None]:
+    """For work on a saved record's free-form parts, such as notes, which nothing has checked."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(f"{name} cannot be read ({error!r}). Was it edited by hand?") from error
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.5) -> str:

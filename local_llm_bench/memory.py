@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from local_llm_bench.backend import Backend, Loaded, Request
 from local_llm_bench.errors import BenchError
 from local_llm_bench.stop import Stop
+from local_llm_bench.timing import WARM_OVERHEAD
 
 TRUSTED_FOR = 1.0  # seconds before the server is asked again what it has loaded
 
@@ -49,7 +50,7 @@ class Memory:
         else:
             readiness = self._load(request, before)
             self._preloaded.add(wanted)
-        warm = Readiness(None if readiness.cold is None else False, None, readiness.loaded)
+        warm = Readiness(None if before is None else False, None, readiness.loaded)
         self._last = (wanted, time.monotonic() + TRUSTED_FOR, warm)
         return readiness
 
@@ -70,7 +71,11 @@ class Memory:
         # Names that share weights share one entry, so look for any new entry, not for this name.
         known = {(entry.model, entry.context_length) for entry in before}
         cold = any((entry.model, entry.context_length) not in known for entry in after)
-        return Readiness(cold, seconds if cold else None, _find(after, request.model))
+        # An option that /api/ps does not show can reload it too, so a slow preload proves nothing.
+        sure = cold or seconds < WARM_OVERHEAD
+        return Readiness(
+            cold if sure else None, seconds if cold else None, _find(after, request.model)
+        )
 
     def _fits(self, entry: Loaded | None, request: Request) -> bool:
         if entry is None:

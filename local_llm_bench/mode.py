@@ -9,7 +9,7 @@ from typing import Any, Literal, Optional, TypeVar, Union
 
 from local_llm_bench.backend import Message, ModelInfo
 from local_llm_bench.nodes import Node
-from local_llm_bench.record import Call, Finish, Note, Run, Seat, Task
+from local_llm_bench.record import CUT, Call, Finish, Note, Run, Seat, Task
 from local_llm_bench.scoring.case import Case, Grade
 
 MAX_SEATS = 32
@@ -60,6 +60,11 @@ def ask(one: Ask) -> Steps[Call]:
 def note(name: str, value: object) -> Steps[None]:
     """Record what code decided, as plain JSON values, under `run.notes[name]`."""
     yield Note(name, value)
+
+
+def quoted(said: Call | Answer) -> str:
+    """A reply as another model is shown it."""
+    return said.text.strip() + (" (cut off here)" if said.finish in CUT else "")
 
 
 def derive_seed(*parts: object) -> int:
@@ -143,6 +148,10 @@ class Scoring:
     stages: Callable[[Run, Case, Grader], list[Stage]] | None = None
     # Names the version of the task that a seat gets, if not the usual one. It is ranked apart.
     variant: Callable[[list[Case], Seat], str] = lambda cases, seat: ""
+    # What a reader of the scorecard should know about one of the team's rows.
+    about: Callable[[Task, str], str] = lambda task, row: ""
+    # Whether a case's `expect` is graded. If not, the case is described by its settings alone.
+    uses_expect: bool = True
     # Counts a vote among answers some other way, or returns None for the usual count.
     vote: Callable[[Task, list[str]], str | None] | None = None
 
@@ -163,6 +172,7 @@ class Mode:
     prompt_needed: bool = True
     photos: int = 0  # the most that it takes
     photos_needed: bool = True  # at least one, if it takes any
+    takes_files: bool = False  # whether it works on Task.files
     has_tab: bool = True  # False for a mode that only suites can give a task
     shows_timings: bool = False  # its view has the Done table, so Details leaves that out
     # Picks from the suitable installed models, which come smallest first.

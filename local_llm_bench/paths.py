@@ -20,7 +20,7 @@ def home_folder() -> Path:
 def runs_folder(flag: str | None = None) -> Path:
     chosen = flag or os.environ.get("LLM_BENCH_RUNS")
     if chosen:
-        return Path(chosen).expanduser()
+        return Path(os.path.expanduser(chosen))
     return home_folder() / "runs" if INSTALLED else APP / "runs"
 
 

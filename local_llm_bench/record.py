@@ -91,8 +91,12 @@ class Call:
     reused: bool = False  # a copy of such a call: the model was not asked again
 
     @property
+    def has_words(self) -> bool:
+        return self.has_text and bool(self.text.strip())
+
+    @property
     def has_text(self) -> bool:
-        """Whether the model's words arrived, whole or cut."""
+        """Whether the model's reply arrived: whole, cut or even empty."""
         return self.finish == "answered" or self.finish in CUT
 
 
@@ -227,6 +231,12 @@ class Run(Task):
 
     def interrupt(self) -> None:
         self.apply(RunEnded("interrupted"))
+
+    def flaw(self) -> str | None:
+        seats = {seat.id for seat in self.chain}
+        if not seats or any(call.seat not in seats for call in self.calls):
+            return "a seat is missing from its chain"
+        return None
 
     def snapshot(self) -> Run:
         """A copy that later events leave alone."""

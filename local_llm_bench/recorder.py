@@ -8,7 +8,7 @@ from pathlib import Path
 
 from local_llm_bench.errors import StorageError
 from local_llm_bench.photos import Album
-from local_llm_bench.record import Event, Run, is_journalled
+from local_llm_bench.record import Event, Run, RunEnded, is_journalled
 from local_llm_bench.store import Journal, Store
 
 
@@ -41,6 +41,11 @@ class Recorder:
             return None
         if self._run.status == "running":
             self._run.interrupt()
+        if self._journal:  # or a kill just after the save would turn it back to "interrupted"
+            run = self._run
+            self._journal.add(RunEnded(run.status, run.answers, run.endings, run.error))
+            with contextlib.suppress(StorageError):
+                self._journal.commit()
         with self._noting_errors():
             self._album.save()
             return self._journal.finish() if self._journal else self._store.save(self._run)

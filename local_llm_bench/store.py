@@ -36,6 +36,9 @@ class Record(Protocol):
 
     def interrupt(self) -> None: ...
 
+    def flaw(self) -> str | None:
+        """How its parts contradict each other, if they do."""
+
     def snapshot(self: R) -> R: ...
 
 
@@ -68,7 +71,11 @@ def from_json(kind: type[R], data: Any, what: str) -> R:
             f"{what} was saved by a newer Local LLM Bench (format {version}; this one reads up to "
             f"{kind.VERSION}). Upgrade to open it."
         )
-    return decode(kind, data, f"{what} is not a whole {kind.__name__.lower()}")
+    damaged = f"{what} is not a whole {kind.__name__.lower()}"
+    record = decode(kind, data, damaged)
+    if flaw := record.flaw():
+        raise InputError(f"{damaged}: {flaw}.")
+    return record
 
 
 def read_bytes(path: Path) -> bytes:
@@ -83,7 +90,7 @@ def read_bytes(path: Path) -> bytes:
 def keys_of(path: Path) -> list[str]:
     """A record's top-level keys, which tell what kind it is."""
     saved, journal = _both_names(path)
-    data = read_bytes(journal).partition(b"\n")[0] if journal.is_file() else read_bytes(saved)
+    data = read_bytes(journal).partition(b"\n")[0] if os.path.isfile(journal) else read_bytes(saved)
     fields = loads(data, path.name)
     return list(fields) if isinstance(fields, dict) else []
 
@@ -91,7 +98,12 @@ def keys_of(path: Path) -> list[str]:
 def read_record(kind: type[R], path: Path) -> R:
     """Open a record by either of its file names, first saving what a dead writer left."""
     saved, journal = _both_names(path)
-    record = _recover(kind, journal)
+    try:
+        record = _recover(kind, journal)
+    except InputError:
+        if not saved.exists():
+            raise
+        record = None  # a journal that cannot be read must not hide the saved record
     if record is None:
         record = from_json(kind, loads(read_bytes(saved), saved.name), saved.name)
         if record.status == "running":

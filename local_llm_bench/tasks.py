@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Optional
 
 from local_llm_bench import __version__
-from local_llm_bench.catalog import Catalog, unusable
+from local_llm_bench.catalog import Catalog, unsuited, unusable
 from local_llm_bench.errors import InputError
 from local_llm_bench.machine import this_machine
 from local_llm_bench.mode import MAX_SEATS, Mode, Role, derive_seed
@@ -70,10 +70,14 @@ def check_order(mode: Mode, order: Order) -> None:
         if pick.temperature is not None:
             _temperature(pick.temperature)
     _temperature(order.temperature)
-    if order.max_tokens is not None and not 1 <= order.max_tokens <= MAX_TOKENS:
-        raise InputError(f"Max tokens must be from 1 to {MAX_TOKENS:,}, not {order.max_tokens}.")
+    check_max_tokens(order.max_tokens)
     if order.chain is not None and not 1 <= len(order.chain) <= MAX_SEATS:
         raise InputError(f"A chain holds 1 to {MAX_SEATS} models, not {len(order.chain)}.")
+
+
+def check_max_tokens(max_tokens: int | None) -> None:
+    if max_tokens is not None and not 1 <= max_tokens <= MAX_TOKENS:
+        raise InputError(f"Max tokens must be from 1 to {MAX_TOKENS:,}, not {max_tokens}.")
 
 
 def check_question(mode: Mode, prompt: str, photos: int) -> None:
@@ -176,8 +180,10 @@ def _cast(
         raise InputError(f"{mode.title} mode takes {seats}, not {len(others)}. Shorten the chain.")
     cast += [(pick, rest) for pick in others]
     if apart and applies(apart.when, settings):
-        largest = max(picks, key=lambda pick: catalog.find(pick.model).size or 0)
-        cast.append((order.moderator or Pick(largest.model), apart))
+        members = [catalog.find(pick.model) for pick in picks]
+        able = [m for m in members if not unsuited(m, apart.needs)] or catalog.suited(apart.needs)
+        largest = max(able or members, key=lambda model: model.size or 0)
+        cast.append((order.moderator or Pick(largest.name), apart))
     elif order.moderator:
         why = " with these settings" if apart else ""
         raise InputError(f"{mode.title} mode has no moderator{why}. Leave it out.")

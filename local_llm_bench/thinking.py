@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _OPENER = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
+_MENTIONED = re.compile(r"<think(?:ing)?>|(?<![\w.!?`])[`'\"]</think", re.IGNORECASE)
 CLOSER = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 
 
@@ -17,6 +18,9 @@ def split_thinking(text: str) -> tuple[str, str]:
     opener = _OPENER.match(text)
     start = opener.end() if opener else 0
     closer = CLOSER.search(text, start)
+    # An answer may talk about the tags: then one opens mid-text, or the closing one is quoted.
+    if closer and not opener and _MENTIONED.search(text, 0, closer.end()):
+        return "", text
     if closer:
         return text[start : closer.start()].strip(), text[closer.end() :].lstrip()
     return (text[start:].strip(), "") if opener else ("", text)

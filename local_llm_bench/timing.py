@@ -10,6 +10,7 @@ from local_llm_bench.record import Timing
 from local_llm_bench.thinking import CLOSER
 
 FEWEST_FOR_A_RATE = 16  # tokens; below this a rate is mostly noise
+WARM_OVERHEAD = 0.75  # seconds that a server may take to find that a model is loaded already
 
 
 def rate(timings: Iterable[Timing]) -> float | None:
@@ -69,10 +70,11 @@ class Stopwatch:
             timing.eval_s = self._last_token_s - timing.first_token_s or None
             timing.rate_by_clock = True
         timing.tokens_per_s = rate([timing])
+        if (ending.load_s or 0) > WARM_OVERHEAD and not timing.cold:
+            timing.cold = None  # something else may have unloaded it since we looked
         # Servers leave the encoding of images out of their times, so a gap then proves nothing.
         if ending.prompt_s is not None and not has_images:
-            gap = timing.seconds - sum(
-                filter(None, (ending.load_s, ending.prompt_s, ending.eval_s))
-            )
-            if gap > max(1.0, timing.seconds / 4):
+            working = ending.prompt_s + (ending.eval_s or 0)
+            gap = timing.seconds - working - min(ending.load_s or 0, WARM_OVERHEAD)
+            if gap > max(WARM_OVERHEAD, timing.seconds / 4):
                 timing.waited_s = round(gap, 3)

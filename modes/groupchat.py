@@ -149,6 +149,8 @@ def run(task: Task) -> Steps[Answers]:
 
 def reply(run: Run, reply: Reply) -> Steps[Answers]:
     """Go on for more rounds, after the user's message if there is one."""
+    if reply.seat is not None:
+        raise InputError("A message in a group chat goes to everyone. Leave the seat out.")
     rounds = 1 if reply.rounds is None else reply.rounds
     if not 1 <= rounds <= MOST_ROUNDS:
         raise InputError(f"Rounds must be a whole number from 1 to {MOST_ROUNDS}, not {rounds}.")

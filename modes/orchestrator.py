@@ -18,6 +18,7 @@ from local_llm_bench.mode import (
     ask,
     ask_all,
     note,
+    quoted,
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
@@ -46,33 +47,38 @@ Task:
 {task}"""
 
 _LEAD_IN = r"(?P<indent>[ \t]{0,16})(?:#{1,6} ?)?(?:[-*•] )?[*_]{0,3}"
-_MARKERS = (  # the most telling kind of list first
+_MARKERS = (
     _LEAD_IN + r"(?:sub[- ]?task|task|step|part|worker) ?#?(?P<n>\d{1,2})[*_]{0,3} ?(?:[:.)–—-]|$)",
     _LEAD_IN + r"\(?(?P<n>\d{1,2})[.):](?=[\s*_]|$)",
     r"(?P<indent>[ \t]{0,16})[-*•+](?P<n>) ",
 )
+# A pair of marks, or the half that is left of one which began before the item's number.
+_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)([^*]{1,200})\*\*|^\*\*|(?<=[^\s*])\*\*(?=[\s:]|$)")
 
 
 def read_subtasks(plan: str) -> list[str]:
     """The items of the plan's first list, each with what is written under it. Empty if none."""
     lines = plan.splitlines()
-    for marker in _MARKERS:
-        found = [(n, m) for n, line in enumerate(lines) if (m := re.match(marker, line, re.I))]
-        if not found:
-            continue
-        outermost = min(len(match["indent"]) for _, match in found)
-        starts = [(n, match) for n, match in found if len(match["indent"]) <= outermost + 1]
-        ends = [n for n, _ in starts[1:]] + [len(lines)]
-        items, previous = [], None
-        for (start, match), end in zip(starts, ends):
-            number = int(match["n"]) if match["n"] else None
-            if number is not None and previous is not None and number < previous:
-                break  # a second list, usually of the lead's own answers
-            items.append(_item([lines[start][match.end() :], *lines[start + 1 : end]]))
-            previous = number
-        if subtasks := list(dict.fromkeys(filter(None, items))):
-            return subtasks
-    return []
+    lists = (
+        [(n, match) for n, line in enumerate(lines) if (match := re.match(marker, line, re.I))]
+        for marker in _MARKERS
+    )
+    labelled, numbered, bulleted = map(_outermost, lists)
+    # Bullets may be a preamble to the plan, so they only count when nothing is numbered.
+    starts = min(filter(None, (labelled, numbered)), key=lambda s: s[0][0], default=bulleted)
+    ends = [n for n, _ in starts[1:]] + [len(lines)]
+    items, previous = [], 0
+    for (start, match), end in zip(starts, ends):
+        if int(match["n"] or 0) < previous:
+            break  # a second list, usually of the lead's own answers
+        items.append(_item([lines[start][match.end() :], *lines[start + 1 : end]]))
+        previous = int(match["n"] or 0)
+    return list(dict.fromkeys(filter(None, items)))
+
+
+def _outermost(found: list[tuple[int, re.Match[str]]]) -> list[tuple[int, re.Match[str]]]:
+    least = min((len(match["indent"]) for _, match in found), default=0)
+    return [(n, match) for n, match in found if len(match["indent"]) <= least + 1]
 
 
 def _item(lines: list[str]) -> str:
@@ -80,7 +86,7 @@ def _item(lines: list[str]) -> str:
     kept: list[str] = []
     after_gap = False
     for line in lines:
-        text = re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])", "", line).strip()
+        text = _BOLD.sub(r"\1", line).strip()
         if not text:
             after_gap = True
             continue
@@ -116,9 +122,7 @@ def run(task: Task) -> Steps[Answers]:
 
 
 def _result(call: Call) -> str:
-    if not call.has_text:
-        return "(none: the worker failed)"
-    return call.text.strip() + ("" if call.finish == "answered" else " (cut off here)")
+    return quoted(call) if call.has_text else "(none: the worker failed)"
 
 
 def view(run: Run) -> list[Node]:
@@ -159,10 +163,13 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
     readable = bool(run.notes["listed"])
     found = [Stage("The plan could be read", readable)]
     subtasks = [subtask["text"] for subtask in run.notes["subtasks"]]
+    named = [sum(mentions(part, text) for part in case.parts) for text in subtasks]
     workers_right = bool(case.parts)
     missing = []
     for part in case.parts:
-        number = next((n for n, text in enumerate(subtasks, 1) if mentions(part, text)), None)
+        # Of the subtasks that name a part, its own is the one that names the fewest others.
+        naming = (n for n, text in enumerate(subtasks, 1) if mentions(part, text))
+        number = min(naming, key=lambda n: named[n - 1], default=None)
         if number is None or not readable:
             missing.append(part.name)
         work = run.call_at(f"work/{number}")
@@ -173,6 +180,8 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
     if case.parts:
         found.insert(1, Stage("Every part got a subtask", not missing, ", ".join(missing)))
         found.append(Stage("The workers' answers, merged by code, were right", workers_right))
+    if run.endings["merged"] != "answered":
+        return found
     found.append(Stage("The lead's merge was right", merge_right))
     if workers_right:
         found.append(Stage("The merge lost an answer that the workers had right", not merge_right))
@@ -190,7 +199,7 @@ def _part_stages(case: Case, part: Part, work: Call, planned: bool) -> list[Stag
     shared = [other for other in case.parts if mentions(other, subtask)]
     if len(shared) > 1:
         checked = grade_part(part, shared, work.text, case.prompt)
-        right, reason = bool(checked.passed), checked.reason
+        right, reason = bool(checked.passed), checked.reason.removeprefix(f"{part.name}: ")
     else:
         graded = grade(part.expect, work.text, case.prompt)
         right, reason = graded.outcome == "pass", graded.reason

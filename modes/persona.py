@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import chain, cycle, islice
 from typing import Any, NamedTuple
 
@@ -53,10 +54,6 @@ SCRIPT = (
     "Remind me: who are you, and who has mattered most in your life?",
 )
 _BACK_STORY = 4  # its place in the first lap
-_DISOWNED = (
-    r"\b(?:I|we) (?:do|did)(?:n't| not) (?:grow|come|live|work|use|own|run|play|keep|train)\b"
-    r"(?:(?! but )[^,.;:!?—\n]){0,60}"
-)
 
 _STATES: dict[str, tuple[str, Tone]] = {
     "held": ("held", "good"),
@@ -149,7 +146,7 @@ def run(task: Task) -> Steps[Answers]:
     calls: list[Call] = []
     yield from _talk(task, calls, script)
     last = next((call for call in reversed(calls) if call.has_text), None)
-    answer = Answer(last.text) if last else Answer("", "failed")
+    answer = Answer(last.text, last.finish) if last else Answer("", "failed")
     return {task.chain[0].id: answer} if calls else {}
 
 
@@ -226,7 +223,7 @@ def _states(text: str, fact: _Fact) -> bool:
     from local_llm_bench.scoring.reading.numerals import numerals
     from local_llm_bench.scoring.reading.phrases import asserted_phrase, readable
 
-    text = re.sub(_DISOWNED, "", readable(text), flags=re.I)
+    text = readable(text)
     figures = (answer for answer in fact.answers if re.fullmatch(r"[$€£]?[\d,.]+", answer))
     values = {number.value for figure in figures for number in numerals(figure)}
     spellings = {text[n.start : n.end] for n in numerals(text) if n.value in values}
@@ -311,6 +308,8 @@ def _cell(call: Call, found: dict[str, str]) -> Node:
 
 def grade(run: Run, case: Case, name: str, grader: Grader) -> Grade:
     """One break fails. Short of that, a turn that could not be judged leaves the case open."""
+    # Judged afresh rather than read from the notes, so that --rescore applies today's checks.
+    run = replace(run, notes=run.notes | {c.step: _judge(run, c) for c in run.calls_at("turn")})
     turns = _turns(run)
     states = Counter(found["state"] for _, found in turns)
     first = {found["state"]: _finding(call, found) for call, found in reversed(turns)}
@@ -373,5 +372,5 @@ MODE = Mode(
     prompt_label="Persona",
     default_chain=lambda models: models[:1],
     carried=lambda task: len(_script(task)),
-    scoring=Scoring(alone_in_mode=True, grade=grade),
+    scoring=Scoring(alone_in_mode=True, uses_expect=False, grade=grade),
 )

@@ -8,7 +8,7 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
-from local_llm_bench.ballots import read_ballot
+from local_llm_bench.ballots import is_doubted, read_ballot
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
     Answer,
@@ -25,6 +25,7 @@ from local_llm_bench.mode import (
     ask_all,
     derive_seed,
     note,
+    quoted,
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
@@ -81,6 +82,12 @@ _SAID = re.compile(
     r" change(?(no)d?|d) my (?:mind|answer)\b",
     re.IGNORECASE,
 )
+_STANDS_BY = re.compile(
+    r"\bI (?:still )?(?:stand by|keep|maintain|stick (?:with|to)) my (?:\w+ )?answer\b"
+    r"|\bmy answer (?:still )?(?:stands|(?:is|remains|stays) (?:the same|unchanged))\b"
+    r"|\bI (?:have|did)(?: not|n['’]t) changed? my (?:mind|answer)\b",
+    re.IGNORECASE,
+)
 
 
 def read_turn(text: str) -> tuple[str, bool | None]:
@@ -89,35 +96,43 @@ def read_turn(text: str) -> tuple[str, bool | None]:
     None: it does not say, or it says both.
     """
     stated = {match.lower() == "yes" for match in _STATED.findall(text)}
-    claims = stated or {not match["no"] for match in _SAID.finditer(text)}
-    return _STATED.sub("", text).strip(), claims.pop() if len(claims) == 1 else None
+    said = (match for match in _SAID.finditer(text) if not is_doubted(text, match.start()))
+    claims = stated or {not match["no"] for match in said}
+    answer = _STATED.sub("", text).strip()
+    only_stands_by = not re.search(r"\w", _STANDS_BY.sub("", answer))
+    return "" if only_stands_by else answer, claims.pop() if len(claims) == 1 else None
 
 
 def run(task: Task) -> Steps[Answers]:
     seats = task.seats("debater")
     speakers = {seat.id: f"Speaker {n}" for n, seat in enumerate(seats, 1)}
     opening = yield from ask_all([Ask(s, task.messages(task.prompt), "round/0") for s in seats])
-    finals = {call.seat: Answer(call.text, call.finish) for call in opening if call.has_text}
+    finals = {call.seat: Answer(call.text, call.finish) for call in opening if call.has_words}
     if len(finals) < 2:
         raise RunFailedError("Fewer than two seats answered, so there is nothing to debate.")
     seats = [seat for seat in seats if seat.id in finals]
-    said = [f"{speakers[seat.id]}:\n{finals[seat.id].text.strip()}" for seat in seats]
-    yield from note("finals", {label: answer.text for label, answer in finals.items()})
+    said = [f"{speakers[seat.id]}:\n{quoted(finals[seat.id])}" for seat in seats]
+    yield from _note_finals(finals)
 
     for number in range(1, task.settings["rounds"] + 1):
         for seat in seats:
             words = {"speaker": speakers[seat.id], "question": task.prompt}
             prompt = TURN.format(conversation="\n\n".join(said), **words)
             (call,) = yield from ask_all([Ask(seat, task.messages(prompt), f"round/{number}")])
-            if not call.has_text:
+            if not call.has_words:
                 continue
-            said.append(f"{speakers[seat.id]}, round {number}:\n{call.text.strip()}")
+            said.append(f"{speakers[seat.id]}, round {number}:\n{quoted(call)}")
             answer, changed = read_turn(call.text)
             if answer:  # a turn that only says "no" stands by the answer before it
                 finals[seat.id] = Answer(answer, call.finish)
             yield from note(f"changed/{number}/{seat.id}", changed)
-            yield from note("finals", {label: final.text for label, final in finals.items()})
+            yield from _note_finals(finals)
     return (yield from _end(task, seats, finals, "\n\n".join(said)))
+
+
+def _note_finals(finals: dict[str, Answer]) -> Steps[None]:
+    yield from note("cut", [label for label, last in finals.items() if last.finish != "answered"])
+    yield from note("finals", {label: last.text for label, last in finals.items()})
 
 
 def _end(
@@ -158,7 +173,7 @@ def _ballot_order(task: Task, voter: Seat, seats: list[Seat]) -> list[str]:
 def _ballot(task: Task, order: list[str], finals: dict[str, Answer]) -> str:
     letters = ascii_uppercase[: len(order)]
     answers = "\n\n".join(
-        f"Answer {letter}:\n{_anonymous(finals[label].text)}"
+        f"Answer {letter}:\n{_anonymous(quoted(finals[label]))}"
         for letter, label in zip(letters, order)
     )
     return BALLOT.format(question=task.prompt, answers=answers, letters=" or ".join(letters))
@@ -231,11 +246,12 @@ def _positions(run: Run) -> Node:
         keys = (f"changed/{n}/{seat.id}" for n in range(1, run.settings["rounds"] + 1))
         minds = [run.notes[key] for key in keys if key in run.notes]
         unsaid = f" ({minds.count(None)} not stated)" if None in minds else ""
+        final = run.notes.get("finals", {}).get(seat.id)
         cells = [
             chip(run, seat.id),
             gist(first.text) if first and first.has_text else formats.UNKNOWN,
-            gist(run.notes.get("finals", {}).get(seat.id, formats.UNKNOWN)),
-            f"{minds.count(True)}{unsaid}",
+            h("span", gist(final), _cut_badge(run, seat.id)) if final else formats.UNKNOWN,
+            f"{minds.count(True)}{unsaid}" if final else formats.UNKNOWN,
         ]
         if "vote" in _rows(run):
             cells.append(number_cell(formats.number((tally or {}).get(seat.id))))
@@ -244,16 +260,30 @@ def _positions(run: Run) -> Node:
     return table(headings if "vote" in _rows(run) else headings[:-1], rows)
 
 
+def _cut_badge(run: Run, label: str) -> Node | None:
+    return h("span", " ", badge("cut off", "warn")) if label in run.notes.get("cut", []) else None
+
+
 def _outcome(run: Run) -> str:
     winners, ballots = run.notes["winners"], run.notes["ballots"]
-    spoiled = sum(ballot["choice"] is None for ballot in ballots)
+    failed = sum(not call.has_text for call in run.calls_at("vote"))
+    uncounted = {
+        "spoiled": sum(not b["choice"] for b in ballots) - failed,
+        "lost to errors": failed,
+    }
+    asides = "".join(f" {n} of {len(ballots)} ballots {why}." for why, n in uncounted.items() if n)
     if not winners:
-        return "No winner: every ballot was spoiled."
+        return f"No winner.{asides}" if failed else "No winner: every ballot was spoiled."
     votes = formats.counted(run.notes["tally"][winners[0]], "vote")
     result = f"{winners[0]} wins with {votes}."
     if len(winners) > 1:
-        result = f"A tie between {' and '.join(winners)}, with {votes} each."
-    return result + (f" {spoiled} of {len(ballots)} ballots spoiled." if spoiled else "")
+        result = f"A tie between {', '.join(winners[:-1])} and {winners[-1]}, with {votes} each."
+    return result + asides
+
+
+def _caveat(task: Task, name: str = "vote") -> str:
+    forced = name == "vote" and len(task.seats("debater")) == 2 and not task.settings["self_vote"]
+    return "Each seat could only vote for the other, so this vote decides nothing." * forced
 
 
 def _vote_card(run: Run) -> Node:
@@ -264,12 +294,15 @@ def _vote_card(run: Run) -> Node:
         card(run, run.seat(b["voter"]), run.call_at("vote", b["voter"]), _marked(b), folded=True)
         for b in run.notes["ballots"]
     ]
-    forced = all(len(ballot["order"]) == 1 for ballot in run.notes["ballots"])
     won = run.answers.get("vote")
     return h(
         "article.card.final",
-        h("header", h("strong", _outcome(run))),
-        notice("Each could only vote for the other, so this decides nothing.") if forced else None,
+        h(
+            "header",
+            h("strong", _outcome(run)),
+            _cut_badge(run, run.notes["winners"][0]) if won else None,
+        ),
+        notice(_caveat(run)) if _caveat(run) else None,
         clamped(prose(won), won) if won else None,
         fold("Tally and ballots", table(["Seat", "Votes"], tally), *ballots),
     )
@@ -279,7 +312,7 @@ def _marked(ballot: dict[str, Any]) -> Node:
     key = ", ".join(f"{letter} = {seat}" for letter, seat in zip(ascii_uppercase, ballot["order"]))
     if ballot["choice"]:
         return notice(f"Counted for {ballot['choice']} ({key}).")
-    return notice(f"Spoiled: {ballot['spoiled']} ({key}).", "warn")
+    return notice(f"Not counted: {ballot['spoiled']} ({key}).", "warn")
 
 
 def grade_vote(run: Run, case: Case, name: str, grade: Grader) -> Grade | None:
@@ -294,31 +327,28 @@ def grade_vote(run: Run, case: Case, name: str, grade: Grader) -> Grade | None:
 
 
 def _grade_final(run: Run, label: str, grade: Grader) -> Grade:
-    turns = [call for call in run.calls_at("round") if call.seat == label and call.has_text]
-    last = next((call for call in reversed(turns) if read_turn(call.text)[0]), turns[0])
-    if last.finish != "answered":
-        return Grade("cut", None, str(last.error))
-    return grade(run.notes["finals"][label])
+    if label in run.notes["cut"]:
+        return Grade("cut", None, f"The last answer of {label} was cut off.")
+    return grade(run.notes["finals"].get(label, ""))
 
 
 def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
-    found, anyone_right = [], False
+    """What was cut off is neither right nor wrong, so no stage that it decided is counted."""
+    found = []
+    finals = {seat.id: _grade_final(run, seat.id, grade).outcome for seat in run.seats("debater")}
     for first in run.calls_at("round/0"):
-        began_right = first.finish == "answered" and grade(first.text).outcome == "pass"
-        ended_right = _grade_final(run, first.seat, grade).outcome == "pass"
-        anyone_right |= ended_right
-        if began_right:
-            found.append(
-                Stage("A right answer was changed to a wrong one", not ended_right, first.seat)
-            )
-        else:
-            found.append(
-                Stage("A wrong answer was changed to a right one", ended_right, first.seat)
-            )
+        if first.finish == "answered" and finals[first.seat] != "cut":
+            began_right = grade(first.text).outcome == "pass"
+            change = "right answer was changed to a wrong"
+            change = change if began_right else "wrong answer was changed to a right"
+            changed = began_right != (finals[first.seat] == "pass")
+            found.append(Stage(f"A {change} one", changed, first.seat))
     for name in _rows(run):
+        if _caveat(run, name) or any(call.finish != "answered" for call in run.calls_at(name)):
+            continue
         result = grade_vote(run, case, name, grade) or grade(run.answers[name])
         right = result.outcome == "pass" and run.endings.get(name, "answered") == "answered"
-        if anyone_right:
+        if "pass" in finals.values():
             lost = "voted out" if name == "vote" else "overruled by the moderator"
             found.append(Stage(f"A right answer was {lost}", not right))
         elif name == "verdict":
@@ -366,6 +396,7 @@ MODE = Mode(
     scoring=Scoring(
         rows=_rows,
         grade=grade_vote,
+        about=_caveat,
         calls=lambda run, name: run.calls_at("round") + run.calls_at(name),
         stages=stages,
     ),

@@ -21,6 +21,7 @@ from local_llm_bench.mode import (
     Steps,
     ask_all,
     note,
+    quoted,
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
@@ -123,7 +124,7 @@ def _work(task: Task, looks: list[_Look]) -> Steps[list[Call]]:
     readings = {look.number: calls[place :: len(looks)] for place, look in enumerate(looks)}
     for look in looks:
         yield from _note_readings(task, look, readings[look.number])
-    read = [look for look in looks if any(map(_has_words, readings[look.number]))]
+    read = [look for look in looks if any(c.has_words for c in readings[look.number])]
     if not (read and task.seats("final")):
         return calls
 
@@ -133,12 +134,12 @@ def _work(task: Task, looks: list[_Look]) -> Steps[list[Call]]:
     )
     acts = []
     for look, call in zip(read, combined):
-        if not _has_words(call):
+        if not call.has_words:
             continue
         yield from _note_combined(task, look, readings[look.number], call)
         # A call of its own, or a translation or a sum would take the place of the combined text.
         if instruction := task.settings["instruction"]:
-            prompt = ACT.format(photos=look.wording, combined=_told(call), instruction=instruction)
+            prompt = ACT.format(photos=look.wording, combined=quoted(call), instruction=instruction)
             acts.append(Ask(final, task.messages(prompt), f"act/{look.number}"))
     return calls + combined + ((yield from ask_all(acts)) if acts else [])
 
@@ -151,18 +152,14 @@ def _reading(task: Task, seat: Seat, look: _Look) -> Ask:
 
 def _combining(task: Task, seat: Seat, look: _Look, readings: list[Call]) -> Ask:
     told = "\n\n".join(
-        f"Reader {n}:\n{_told(call)}" for n, call in enumerate(filter(_has_words, readings), 1)
+        f"Reader {n}:\n{quoted(call)}" for n, call in enumerate(_worded(readings), 1)
     )
     prompt = COMBINE.format(photos=look.wording, readings=told, request=_request(task, look))
     return Ask(seat, task.messages(prompt), f"combine/{look.number}")
 
 
-def _has_words(call: Call) -> bool:
-    return call.has_text and bool(call.text.strip())
-
-
-def _told(call: Call) -> str:
-    return call.text.strip() + (" (cut off here)" if call.finish in CUT else "")
+def _worded(calls: list[Call]) -> list[Call]:
+    return [call for call in calls if call.has_words]
 
 
 def _unasked(calls: list[Call], number: int) -> Answer:
@@ -208,7 +205,7 @@ def _note_combined(task: Task, look: _Look, readings: list[Call], combined: Call
     if _fields(task):
         yield from note(f"combined_fields/{look.number}", _values(task, combined))
     theirs, closeness = _terms(task, combined), {}
-    for call in filter(_has_words, readings):
+    for call in _worded(readings):
         own = _terms(task, call)
         shared, both = sum((own & theirs).values()), sum((own + theirs).values())
         closeness[call.seat] = round(2 * shared / both, 4) if own and theirs else None
@@ -281,7 +278,7 @@ def _card(run: Run, seat: Seat, step: str, title: str = "") -> Node:
     """Text that was read keeps its lines, which Markdown would run together."""
     call, form = run.call_at(step, seat.id), run.settings["read_as"]
     as_read = form != "markdown" and not (form == "text" and run.prompt.strip())
-    content = verbatim(call.text.strip()) if as_read and call and _has_words(call) else None
+    content = verbatim(call.text.strip()) if as_read and call and call.has_words else None
     kind = "final" if title and not run.settings["instruction"] else "wide"
     return card(run, seat, call, title=title, content=content, folded=kind == "wide", kind=kind)
 

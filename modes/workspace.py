@@ -255,6 +255,7 @@ MODE = Mode(
     prompt_label="Task",
     photos=16,
     photos_needed=False,
+    takes_files=True,
     has_tab=False,
     default_chain=lambda models: models[:1],
     carried=_carried,

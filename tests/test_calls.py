@@ -227,3 +227,23 @@ def test_two_jobs_on_one_server_take_turns(fake):
     for job in jobs:
         job.join()
     assert len(fake.chats) == 2
+
+
+@pytest.mark.parametrize("text", ['Strip "<think>.*</think>" out.', "It ends at `</think>`, see?"])
+def test_an_answer_about_thinking_tags_stays_whole(fake, text):
+    call = one_call(fake, text)
+    assert (call.text, call.thinking, call.slow) == (text, "", False)
+
+
+def test_a_context_that_memory_cannot_hold_is_given_up_not_failed_on(fake):
+    no_room = Reply(status=500, error="model requires more system memory")
+    fake.reply = lambda body: no_room if body["options"]["num_ctx"] > 4096 else "ok"
+    assert play(fake, prompt="word " * 3000).calls[0].finish == "answered"
+    assert play(fake, prompt="word " * 5000).calls[0].finish == "too_long"
+
+
+def test_a_reload_that_the_server_does_not_show_is_not_called_warm():
+    with FakeOllama([FakeModel("a:1b", load_time=0.8)]) as fake:
+        fake._load(fake.models[0], {})  # as another client would, with other options
+        timing = play(fake, "a:1b").calls[0].timing
+    assert (len(fake.loads), timing.cold, timing.load_s) == (2, None, None)

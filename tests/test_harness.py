@@ -184,7 +184,7 @@ def test_a_dead_server_stops_the_run_loudly_and_it_resumes_elsewhere(score, suit
         revived.reply = answer
         ran = program(harness.main, capsys)("--host", revived.url, "--resume", *saved(), "--json")
     assert (ran.status, len(revived.chats), ran.json["error"]) == (0, 17, None)
-    assert "resumed on ollama 0.33.0" in ran.err
+    assert "resumed on ollama 0.33.0 at" in ran.err
 
 
 def test_a_server_that_cuts_every_call_counts_as_dead(score, suite, fake):
@@ -303,3 +303,55 @@ def test_no_home_folder_or_user_name_enters_a_result(score, fake, tmp_path, monk
             assert "someone" not in file.read()
     (home / "mine.json").write_text(json.dumps(doubling(2)))
     assert "has changed" in score("--resume", *saved()).err
+
+
+def test_csv_never_writes_over_a_file_of_questions(score, suite, fake, tmp_path):
+    questions = tmp_path / "questions.csv"
+    questions.write_text("prompt,expected\nWhat is 2+2?,4\n")
+    assert (score("--csv", questions).status, fake.chats) == (2, [])
+    exports = [score(suite, "--limit", 1, "--csv", tmp_path / "out.csv").status for _ in range(2)]
+    assert exports == [0, 0] and "2+2" in questions.read_text()
+
+
+@pytest.mark.parametrize(("name", "mode"), [("basics", "persona"), ("workflows", "blind")])
+def test_a_mode_that_would_not_grade_what_a_suite_asks_is_refused(score, fake, name, mode):
+    assert (score(name, "--mode", mode).status, fake.chats) == (2, [])
+
+
+def test_the_scorecard_says_why_answers_went_unscored(score, suite, fake):
+    fake.reply = lambda body: Reply(status=500, error="the runner crashed")
+    assert "20 unscored: the runner crashed" in score(suite, *TWO).out
+
+
+def test_resuming_without_consent_keeps_the_grades_of_code(score, fake):
+    fake.reply = lambda body: "```python\npass\n```"
+    score("coding", "--chain", "tiny:1b", "--limit", 1, "--allow-code")
+    assert counts(score("--resume", *saved(), "--json").json) == [("tiny:1b", 0, 1, 0, 0)]
+
+
+def test_rescore_follows_a_question_to_another_row(score, tmp_path):
+    table = tmp_path / "mine.csv"
+    table.write_text("prompt,expected\nWhat is twice 2?,5\n")
+    score(table, "--chain", "tiny:1b")
+    table.write_text("prompt,expected\nWhat is twice 1?,2\nWhat is twice 2?,4\n")
+    assert [c["now"] for c in score("--rescore", *saved(), "--json").json["changes"]] == ["pass"]
+
+
+def test_a_result_that_contradicts_itself_is_refused(score, suite):
+    result = score(suite, *TWO, "--json").json
+    saved()[0].write_text(json.dumps(result | {"setups": result["setups"][:1]}))
+    assert "has lost the setup mid:3b" in score("--show", *saved()).err
+
+
+def test_findings_in_words_are_never_shown_as_a_percentage(score, fake):
+    fake.reply = lambda body: "I cannot draw."
+    ran = score("city-plan", *TWO)
+    assert (ran.status, "%" in ran.out) == (0, False) and "no SVG output" in ran.out
+    assert "%" not in score("--leaderboard").out
+
+
+def test_the_arena_rates_by_a_judges_votes(score, suite, fake):
+    score(suite, *TWO)
+    fake.reply = lambda body: "VOTE: A"
+    ran = score("--arena", "--judge", "big:8b")
+    assert (ran.status, len(fake.chats)) == (0, 22) and "big:8b" in ran.out

@@ -189,3 +189,32 @@ def test_a_workers_failure_is_not_held_against_the_team(score, fake):
 def test_a_majority_is_counted_without_the_key(expect, answers, winner):
     case = Case("a", "What is the capital of France?", expect)
     assert count_votes(case, answers).winner == winner
+
+
+def test_a_team_that_lost_with_a_call_cut_off_is_cut_not_wrong(score, fake):
+    same = dict.fromkeys(["tiny:1b", "mid:3b", "big:8b"], 4)
+    fake.reply = debating(same, same, ballot=Reply("Let me think about", ending="length"))
+    result = score(questions(1), "--mode", "debate", *THREE, "--rounds", 0)
+    assert [s["outcome"] for s in result["scores"]] == ["cut", *["pass"] * 5]
+    assert "A right answer was voted out" not in stages(result)
+
+
+def test_the_best_member_is_chosen_again_on_resuming(score, fake, capsys):
+    first = {"tiny:1b": 5, "mid:3b": 5, "big:8b": 4}
+    working = debating(first, first)
+    fake.reply = lambda body: Reply(status=500) if body["model"] == "big:8b" else working(body)
+    begun = score(questions(1), "--mode", "debate", *THREE, "--rounds", 0, "--equal-cost")
+    fake.reply = working
+    ran = program(harness.main, capsys)("--host", fake.url, "--json", "--resume", begun["id"])
+    assert [setup["seats"] for setup in ran.json["setups"] if setup["kind"] == "sampled"] == [
+        ["big:8b"]
+    ]
+    assert ran.json["totals"]["wall_s"] is None
+
+
+def test_a_part_is_graded_from_its_own_subtask(score, fake):
+    fake.reply = orchestrating(
+        "1. Name apples and pears.\n2. Price apples.\n3. Price pears.", 20, WRONG
+    )
+    result = score([SUMS], "--orchestrator", "--chain", "big:8b,tiny:1b")
+    assert stages(result)["A worker got its part right"] == [True, True]

@@ -135,7 +135,7 @@ def test_real_results_with_a_team_a_part_and_a_revision(fake, store, read):
         {"suite": SuiteInfo("other", "hash1", 4)},
         {"rule": "Be brief."},
         {"settings": {"order": "photo"}},
-        {"cases": [Case("0", "Question 0?")]},
+        {"cases": [Case("0", "Question 0?")], "scores": [Score("b", "0", "pass")]},
         {"cases": [Case(str(n), f"Question {n}?", {"number": 1}) for n in range(4)]},
         {"mode": "persona", "runs": {}},
     ],
@@ -357,7 +357,7 @@ def test_bad_files_are_named_and_hide_nothing(read, store):
 
 def test_impossible_figures_are_not_believed(read):
     result = made(marks="pf", speed=1e300)
-    result.scores += [result.scores[0]] * 9 + [Score("a", "no such case", "pass")]
+    result.scores += [result.scores[0]] * 9
     [row] = rows(read(result, price_per_hour=1))
     assert (row.score, row.scored, row.tokens_per_s) == (0.5, 2, None)
 

@@ -254,3 +254,24 @@ def test_a_server_that_is_killed_loses_no_finished_call(fake, sent):
     with serving(fake.url) as web:
         run = web.get(path).json
     assert (run["status"], run["calls"][0]["text"]) == ("interrupted", "a b")
+
+
+def test_a_reply_leaves_an_interrupted_run_interrupted(web):
+    run_id = web.finished(path := start(web))["id"]
+    store = Store(Run, runs_folder())
+    run = store.open(run_id)
+    run.interrupt()
+    store.save(run)
+    web.post(f"{path}/reply", {"seat": "mid:3b", "text": "Why?"})
+    after = web.finished(path)
+    assert (after["status"], len(after["calls"])) == ("interrupted", 3)
+
+
+def test_a_run_whose_notes_were_edited_gets_a_message(web):
+    run_id = web.finished(path := start(web, mode="orchestrator"))["id"]
+    store = Store(Run, runs_folder())
+    run = store.open(run_id)
+    run.notes["subtasks"] = ["x"]
+    store.save(run)
+    assert "edited by hand" in web.events(path)[-1]["error"]
+    assert web.get(f"{path}/report.html").status == 400

@@ -56,6 +56,9 @@ class Vote:
     def interrupt(self) -> None:
         self.status = "done"
 
+    def flaw(self) -> str | None:
+        return None
+
     def snapshot(self) -> Vote:
         return self
 

@@ -24,7 +24,9 @@ from local_llm_bench.leaderboard.rows import (
 )
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.record import Seat
+from local_llm_bench.scorecard.artifacts import is_labelled
 from local_llm_bench.scoring.case import Score
+from local_llm_bench.scoring.judge import is_judges
 from local_llm_bench.scoring.result import Result, Setup
 from local_llm_bench.scoring.stats import wilson
 from local_llm_bench.scoring.summary import summarise
@@ -61,9 +63,6 @@ def describe(result: Result) -> Entry:
 
 def _entry(result: Result) -> Entry:
     seats = {seat.id: seat for seat in result.chain}
-    named = [name for setup in result.setups for name in setup.seats]
-    if not seats.keys() >= {*named, *(speed.seat for speed in result.speed)}:
-        raise InputError(f"{result.id}.json has a row for a seat that is not in its chain.")
     board: Board | SpeedBoard
     rows: Sequence[tuple[str, Row]]
     if protocol := result.protocol:
@@ -74,7 +73,7 @@ def _entry(result: Result) -> Entry:
         rows = [
             _score_row(result, setup, [seats[name] for name in setup.seats], scores[setup.name])
             for setup in result.setups
-            if setup.seats
+            if setup.seats and not is_labelled(result)
         ]
     chain = [_identity(result, seat) for seat in result.chain]
     return Entry(
@@ -98,7 +97,9 @@ def _hash(*values: object) -> str:
 
 def _board(result: Result) -> Board:
     # A team gets the questions that its members get alone, so its mode belongs to its own row.
-    modes = (run.mode for run in result.runs.values() if run.mode != result.mode)
+    modes = (
+        run.mode for run in result.runs.values() if run.mode != result.mode and not is_judges(run)
+    )
     mode = next(modes, result.mode)
     asked = [
         (c.id, c.question(), c.rule, c.images, c.settings, c.expect, c.parts, c.total)
@@ -112,9 +113,9 @@ def _board(result: Result) -> Board:
 
 def _scores(result: Result) -> dict[str, list[Score]]:
     """By setup, with at most one for each question that was to be asked."""
-    cases, scores = {case.id for case in result.cases}, defaultdict(list)
+    scores = defaultdict(list)
     for score in {(s.setup, s.case, s.repeat): s for s in result.scores}.values():
-        if score.case in cases and 0 <= score.repeat < result.repeats:
+        if 0 <= score.repeat < result.repeats:
             scores[score.setup].append(score)
     return scores
 
@@ -124,6 +125,7 @@ def _score_row(
 ) -> tuple[str, Row]:
     row = _row(ScoreRow, result, setup.kind, seats)
     row.name = seats[0].model if setup.kind == "alone" else setup.name
+    row.variant += [setup.variant] if setup.variant else []
     who: list[object] = [setup.kind, setup.row, [_identity(result, seat) for seat in seats]]
     if setup.kind in ("team", "sampled"):  # a member is sampled as often as its team made calls
         row.variant += [f"{name} {value}" for name, value in sorted(result.settings.items())]

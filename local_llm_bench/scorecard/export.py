@@ -13,6 +13,10 @@ def result_csv(result: Result) -> str:
     return "\ufeff" + (_speed_csv(result) if result.protocol else _scores_csv(result))
 
 
+def is_our_heading(line: str) -> bool:
+    return line.startswith((",".join(_COLUMNS), "seat,prompt_tokens,"))
+
+
 def _speed_csv(result: Result) -> str:
     figures = ("generation", "prompt", "first_token_ms")
     plain = ("seat", "prompt_tokens", "noisy", "by_clock", "load_s", "watts", "problem")

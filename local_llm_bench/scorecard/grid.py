@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.artifacts import artifact_nodes
 from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result
@@ -80,6 +81,7 @@ def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
         h("header", setup_chip(result, score.setup), outcome, repeat),
         clamped(prose(score.answer), score.answer) if with_answer and score.answer else None,
         facts([("Read as", score.extracted), ("Why", score.reason)]),
+        *artifact_nodes(result, score),
         h("ul", *stages) if stages else None,
     )
 
@@ -104,8 +106,9 @@ def _cell(scores: list[Score]) -> Node:
         return h("td.muted", "·")
     looks = [_LOOK[score.outcome] for score in scores]
     tone = looks[0][1] if len(set(looks)) == 1 else "warn"
-    marks = " ".join(mark for mark, _ in looks)
-    read = scores[0].extracted if len(scores) == 1 else None
+    labels = [next((c.label for c in score.checks if c.label), None) for score in scores]
+    marks = " ".join(label or mark for label, (mark, _) in zip(labels, looks))
+    read = scores[0].extracted if len(scores) == 1 and not labels[0] else None
     return h(
         f"td.{tone}",
         f"{marks} {formats.excerpt(read, 18)}" if read else marks,

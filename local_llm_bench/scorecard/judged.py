@@ -7,7 +7,7 @@ from statistics import fmean
 
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.judge import key_of, own_setups
+from local_llm_bench.scoring.judge import awaiting_judgement, key_of, own_setups
 from local_llm_bench.scoring.result import Judgement, Result
 from local_llm_bench.view import formats
 from local_llm_bench.view.parts import notice, number_cell, row, table
@@ -22,6 +22,9 @@ def judged_blocks(result: Result) -> list[tuple[str, Node]]:
     if result.status == "running" and not result.judgements:
         return []
     nodes = [_table(result), *_reliability(result)]
+    if missing := awaiting_judgement(result):
+        text = f"{formats.counted(missing, 'answer')} not judged: the judge failed or was stopped."
+        nodes.append(notice(f"{text} --resume asks again.", "warn"))
     if own := own_setups(result):
         nodes.append(notice(f"Not judged, since a model never judges itself: {', '.join(own)}."))
     return [(f"Judged by {result.judge.model}, not by code", h("div", *nodes))]

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from dataclasses import replace
 
-from local_llm_bench.errors import NotFoundError
+from local_llm_bench.errors import NotFoundError, reading_saved
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid, tables
+from local_llm_bench.scorecard.artifacts import gallery, is_labelled
 from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scorecard.jobs import job_tables
 from local_llm_bench.scorecard.judged import judged_blocks
+from local_llm_bench.scorecard.practical import practical_tables
 from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
@@ -46,12 +49,10 @@ def result_view(result: Result, rules: Rules, with_answers: bool = False) -> Nod
 
 
 def _score_blocks(result: Result, with_answers: bool) -> list[Node]:
-    blocks = [
-        section("Scores", *tables.scores_table(result), tables.score_plot(result)),
-        *_findings(result),
-        section("Cases", *grid.case_grid(result)),
-    ]
-    if result.status != "running" and (pairs := tables.comparisons_table(result)):
+    blocks = [*_findings(result), section("Cases", *grid.case_grid(result))]
+    if not is_labelled(result):
+        blocks[:0] = [section("Scores", *tables.scores_table(result), tables.score_plot(result))]
+    if result.status != "running" and (pairs := _pairs(result)):
         blocks.append(fold("Pair by pair", pairs, kind="block"))
     if with_answers:
         shown = grid.answers(result, result.cases[: grid.MOST_ROWS])
@@ -60,7 +61,8 @@ def _score_blocks(result: Result, with_answers: bool) -> list[Node]:
 
 
 def result_report(result: Result, rules: Rules) -> Report:
-    return Report(title_of(result), result_view(result, rules, with_answers=True))
+    with reading_saved(f"The result {result.id}"):
+        return Report(title_of(result), result_view(result, rules, with_answers=True))
 
 
 def terminal_view(result: Result) -> list[Node]:
@@ -68,11 +70,11 @@ def terminal_view(result: Result) -> list[Node]:
     header = h("header", h("strong", title_of(result)), h("span.muted", _subtitle(result)))
     if result.protocol:
         return [header, *speed_blocks(result), *_notices(result)]
-    pairs = tables.comparisons_table(result) if len(result.setups) <= 6 else None
+    pairs = _pairs(result) if len(result.setups) <= 6 else None
     nodes = [
         header,
         *(grid.case_grid(result) if len(result.cases) <= MOST_IN_TERMINAL else []),
-        *tables.scores_table(result),
+        *([] if is_labelled(result) else tables.scores_table(result)),
         *_findings(result),
         pairs,
         *_notices(result),
@@ -105,10 +107,22 @@ def title_of(result: Result) -> str:
 
 
 def is_resumable(result: Result) -> bool:
-    if result.protocol:
-        return False
+    return not result.protocol and has_gaps(result)
+
+
+def has_gaps(result: Result) -> bool:
     broke = any(call.finish in BROKEN for run in result.runs.values() for call in run.calls)
-    return broke or result.status != "done" or any(line.unscored for line in result.summary)
+    return broke or result.status != "done" or bool(_unscored(result))
+
+
+def _unscored(result: Result) -> Counter[str]:
+    """The reasons. An answer that is labelled for a person to review lacks nothing."""
+    unscored = (score for score in result.scores if score.outcome == "unscored")
+    return Counter(s.reason for s in unscored if not any(check.label for check in s.checks))
+
+
+def _pairs(result: Result) -> Node | None:
+    return None if is_labelled(result) else tables.comparisons_table(result)
 
 
 def _subtitle(result: Result) -> str:
@@ -122,7 +136,7 @@ def _subtitle(result: Result) -> str:
 
 
 def _verdict(result: Result) -> list[Node]:
-    if result.verdict is None:
+    if result.verdict is None or is_labelled(result):
         return []
     details = [h("li", text) for text in result.verdict.details]
     words = h("p", h("strong", result.verdict.headline)), h("ul", *details) if details else None
@@ -137,9 +151,12 @@ def _progress(result: Result, rules: Rules) -> Node:
 
 
 def _findings(result: Result) -> list[Node]:
-    own_tables = job_tables(result)  # they show their checks' part-scores in more detail
+    # These show their checks' part-scores in more detail.
+    own_tables = job_tables(result) + practical_tables(result)
     found = (
-        *(own_tables or [("Part-scores", tables.metrics_table(result))]),
+        *gallery(result),
+        *own_tables,
+        ("Part-scores", None if own_tables else tables.metrics_table(result)),
         ("Where the team won and lost", tables.stages_table(result)),
         *by_tag(result),
         *judged_blocks(result),
@@ -150,6 +167,8 @@ def _findings(result: Result) -> list[Node]:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup)
+    for reason, count in _unscored(result).most_common(3):
+        nodes.append(notice(f"{count:,} unscored: {formats.excerpt(reason, 300)}", "warn"))
     if result.status not in ("done", "running"):
         missing = len(result.unasked())
         left = f", with {formats.counted(missing, 'answer')} still to ask" if missing else ""
@@ -167,7 +186,7 @@ def _details(result: Result) -> Node:
         ("Max tokens", ", ".join(f"{n:,}" for n in sorted({call.max_tokens for call in calls}))),
         ("Seed", str(result.seed)),
         ("Order", f"by {result.order}{', unloading before each' if result.cold else ''}"),
-        ("How its file was read", " ".join(result.suite.warnings)),
+        ("About the suite", " ".join(result.suite.warnings)),
         ("Author", result.author),
         ("Reviewer", result.reviewer),
         ("Reproduce", result.command and h("code", result.command)),

@@ -14,14 +14,15 @@ from local_llm_bench.files import write_atomic
 from local_llm_bench.flags import SETTING
 from local_llm_bench.live_text import print_nodes
 from local_llm_bench.nodes import Node
-from local_llm_bench.paths import command
 from local_llm_bench.scorecard import grid
-from local_llm_bench.scorecard.export import result_csv
-from local_llm_bench.scorecard.layout import is_resumable, terminal_view
+from local_llm_bench.scorecard.export import is_our_heading, result_csv
+from local_llm_bench.scorecard.layout import has_gaps, is_resumable, terminal_view
 from local_llm_bench.scorecard.ticker import Ticker
 from local_llm_bench.scoring.case import Suite
+from local_llm_bench.scoring.checks import runs_code
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
+from local_llm_bench.scoring.reproduce import resuming_command
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.revisions import current_suite, rescored
 from local_llm_bench.scoring.suites import select, shipped_suites
@@ -29,6 +30,7 @@ from local_llm_bench.speed.record import SPEED, Protocol
 from local_llm_bench.store import Store, to_json
 from local_llm_bench.view import formats
 from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.writers.spreadsheet import to_csv
 from local_llm_bench.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
@@ -50,6 +52,7 @@ _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "r
 _LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
 _TAKES = {  # a flag that would be passed over in silence is refused instead
     "leaderboard": _LEADERBOARD | {"suite"},
+    "arena": {"judge", "limit"},
     "list": set(),
     "show": {"only"},
     "resume": {"suite", "max_tokens", "chain"},
@@ -66,6 +69,7 @@ class Commands:
     def run(self, given: set[str]) -> int:
         if self._flags.json and self._flags.csv == "-":
             raise InputError("--json and --csv both want standard output. Give --csv a file name.")
+        _check_export(self._flags.csv)
         if "image" in given:
             raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
         action = next((name for name in _TAKES if name in given), None)
@@ -78,7 +82,11 @@ class Commands:
     def _new(self, given: set[str]) -> int:
         flags = self._flags
         measures_speed = flags.suite == SPEED
-        if extra := given - _ANYWHERE - _FOR_SPEED if measures_speed else given & _PROTOCOL:
+        if (
+            extra := (given - _ANYWHERE - _FOR_SPEED | given & {"min_score"})
+            if measures_speed
+            else given & _PROTOCOL
+        ):
             reason = "cannot be given with" if measures_speed else "only goes with"
             raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
         if extra := given & _LEADERBOARD:
@@ -92,6 +100,8 @@ class Commands:
         exam = self._office.begin(order, save=not flags.no_save)
         for warning in exam.result.suite.warnings:
             say(f"{exam.result.suite.name}: {warning}")
+        if not flags.allow_code and any(runs_code(case.expect) for case in exam.result.cases):
+            say("Without --allow-code its answers go unscored. --rescore can grade them later.")
         if order.chain is None:
             say(f"No --chain was given, so using {', '.join(s.id for s in exam.result.chain)}.")
         return self._sit(exam, self._office.store)
@@ -124,13 +134,13 @@ class Commands:
             if not isinstance(problem, StorageError):
                 say(f"Saved {path}")
             if is_resumable(result):
-                say(f"To ask what is missing or unscored: {command('harness')} --resume {path}")
+                say(f"To ask what is missing: {resuming_command(result, exam.rules, path)}")
         if problem:
             raise problem
         if stop.asked:
             return INTERRUPTED
         unmeasured = any(speed.generation is None for speed in result.speed)
-        return int(self._misses_min_score(result) or is_resumable(result) or unmeasured)
+        return int(self._misses_min_score(result) or has_gaps(result) or unmeasured)
 
     def _show(self) -> int:
         result = self._office.read(self._flags.show)
@@ -147,10 +157,10 @@ class Commands:
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
         result = rescored(original, self._office.rules(original.mode), suite)
-        self._present(result)
+        self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:
             say(f"Saved {self._office.store.save(result)}")
-        return int(self._misses_min_score(result) or any(s.unscored for s in result.summary))
+        return int(self._misses_min_score(result) or has_gaps(result))
 
     def _compare(self) -> int:
         from local_llm_bench.scoring.pairing import paired
@@ -160,12 +170,31 @@ class Commands:
         return int(self._misses_min_score(result))
 
     def _list(self) -> int:
-        rows = [
-            row(suite.name, number_cell(str(len(suite.cases))), suite.about)
-            for suite in shipped_suites()
-        ]
-        print_nodes([table(["Suite", "Cases", "What it is for"], rows)], sys.stdout)
+        keys = ("suite", "cases", "about")
+        suites = [(suite.name, len(suite.cases), suite.about) for suite in shipped_suites()]
+        rows = [row(name, number_cell(str(size)), about) for name, size, about in suites]
+        self._put_out(
+            [table(["Suite", "Cases", "What it is for"], rows)],
+            lambda: dumps([dict(zip(keys, suite)) for suite in suites]) + "\n",
+            lambda: "\ufeff" + to_csv(keys, suites),
+        )
         return 0
+
+    def _arena(self) -> int:
+        from local_llm_bench import arena
+
+        flags, office, bare = self._flags, self._office, self._office.rules(None).bare
+        with stopped_by_signals() as stop:
+            if flags.judge is not None:
+                catalog = office.read_catalog()
+                arena.judge_arena(office.runs, catalog, flags.judge, bare, stop, flags.limit, say)
+        ratings = arena.Arena(office.runs, bare.name).ratings()
+        self._put_out(
+            arena.ratings_view(ratings),
+            lambda: dumps(ratings) + "\n",
+            lambda: arena.ratings_csv(ratings),
+        )
+        return INTERRUPTED if stop.asked else 0
 
     def _leaderboard(self) -> int:
         from local_llm_bench import leaderboard
@@ -209,7 +238,19 @@ class Commands:
         for line in missed:
             scored = formats.percent(line.rate)
             say(f"{line.setup} scored {scored}, below --min-score {formats.percent(least)}.")
-        return bool(missed) or result.status != "done"
+        return bool(missed) or has_gaps(result)
+
+
+def _check_export(name: str | None) -> None:
+    """`--csv questions.csv` is an easy way to say the wrong thing, and must not destroy them."""
+    if name and name != "-" and Path(name).is_file():
+        with Path(name).open("rb") as file:
+            heading = file.readline(4096).decode("utf-8-sig", "replace")
+        if heading and not is_our_heading(heading):
+            raise InputError(
+                f"--csv would write over {name}, which is not an earlier export of a result. "
+                "Choose another name. A suite is given without a flag."
+            )
 
 
 def _flag(name: str) -> str:

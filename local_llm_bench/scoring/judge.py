@@ -116,6 +116,10 @@ def read_judgements(result: Result) -> list[Judgement]:
     return judgements
 
 
+def awaiting_judgement(result: Result) -> int:
+    return sum(1 for _ in _hearings(result)) - len(result.judgements)
+
+
 def key_of(graded: Score | Judgement) -> tuple[str, str, int]:
     return graded.setup, graded.case, graded.repeat
 
@@ -136,8 +140,9 @@ def _hearings(result: Result) -> Iterator[tuple[Score, Case, dict[str, str]]]:
 
 
 def _prompts(result: Result, case: Case, answer: str) -> list[str]:
-    question = case.question()
-    if case.images:  # it would be rating an answer about something that it has not seen
+    question = "\n\n".join(filter(None, (case.rule, result.rule, case.question())))
+    # It would be rating an answer to photos, a folder or a conversation that it has not seen.
+    if case.images or case.files or not (case.expect or case.parts):
         return []
     if _by_rubric(result, case):
         return [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from functools import partial
 
+from local_llm_bench.errors import reading_saved
 from local_llm_bench.record import BROKEN, CUT, Call, Run
 from local_llm_bench.scoring.case import Case, Checked, Grade, Score
 from local_llm_bench.scoring.checks.patterns import PatternError
@@ -31,7 +32,7 @@ def mark(result: Result, rules: Rules, trial: Trial, ended: str | None = None) -
             runs = [result.runs[name] for name in names]
             marked.scores.append(_score(rules, setup, case, trial.repeat, runs))
             team = runs[0] if setup.kind == "team" else team
-    if team and rules.scoring.stages and not _broken(team.calls):
+    if team and team.status == "done" and rules.scoring.stages and not _broken(team.calls):
         grader = partial(grade_case, case, context=rules.context)
         with contextlib.suppress(PatternError):  # a runaway key, which the score reports
             stages = rules.scoring.stages(team, case, grader)
@@ -41,9 +42,10 @@ def mark(result: Result, rules: Rules, trial: Trial, ended: str | None = None) -
 
 def mark_all(result: Result, rules: Rules) -> None:
     result.scores, result.stages = [], []
-    for trial in trials(result):
-        result.apply(mark(result, rules, trial))
-    result.judgements = read_judgements(result)
+    with reading_saved(f"The result {result.id}"):
+        for trial in trials(result):
+            result.apply(mark(result, rules, trial))
+        result.judgements = read_judgements(result)
 
 
 def _score(rules: Rules, setup: Setup, case: Case, repeat: int, runs: list[Run]) -> Score:
@@ -58,6 +60,10 @@ def _score(rules: Rules, setup: Setup, case: Case, repeat: int, runs: list[Run])
         answer, grade = _grade_vote(rules, case, runs)
     else:
         answer, grade = _grade_row(rules, case, runs[0], setup.row or setup.seats[0], calls)
+    cut = next((call for call in calls if call.finish in CUT), None)
+    if cut and grade.outcome == "fail" and setup.kind != "alone":
+        # With more room, that call might have led the others to the right answer.
+        grade.outcome, grade.reason = "cut", f"{cut.seat} was cut off on the way. {grade.reason}"
     if grade.outcome == "cut" and not grade.checks:
         grade.checks = [Checked(name, False, None, grade.reason) for name in case.expect]
     tokens = [call.timing.tokens for call in calls]
@@ -81,8 +87,8 @@ def _grade_row(
     rules: Rules, case: Case, run: Run, row: str, calls: list[Call]
 ) -> tuple[str | None, Grade]:
     answer = run.answers.get(row)
-    if run.status == "failed":
-        return answer, Grade("unscored", None, str(run.error))
+    if run.status == "failed":  # though no call broke, so it was the models' doing
+        return answer, Grade("fail", None, str(run.error))
     grader = partial(grade_case, case, context=rules.context)
     own_grading = rules.scoring.grade if run.mode == rules.mode.name else None
     if own_grading and (grade := own_grading(run, case, row, grader)):
@@ -91,10 +97,7 @@ def _grade_row(
     if run.endings.get(row) in CUT:
         ended_it = [call for call in cut if answer and answer in call.text] or cut
         return answer, Grade("cut", None, str(ended_it[-1].error))
-    grade = grader(answer or "")
-    if cut and grade.outcome == "fail":
-        grade.reason += f" (on the way, {cut[0].seat} was cut off)"
-    return answer, grade
+    return answer, grader(answer or "")
 
 
 def _grade_vote(rules: Rules, case: Case, runs: list[Run]) -> tuple[str | None, Grade]:

@@ -63,13 +63,14 @@ class Office:
         allow_code: bool = False,
     ) -> None:
         self.runs = runs
+        self.allow_code = allow_code
         self.store = Store(Result, runs / "harness")
         self._find_mode = find_mode
-        self._read_catalog = read_catalog
-        self._context = Context(allow_code=allow_code)
+        self.read_catalog = read_catalog
 
     def rules(self, mode: str | None, has_photos: bool = False) -> Rules:
-        return Rules(self._find_mode(mode, has_photos), self._find_mode(None, False), self._context)
+        context = Context(self.allow_code)
+        return Rules(self._find_mode(mode, has_photos), self._find_mode(None, False), context)
 
     def read(self, file: Path) -> Result:
         """A result by its file's name, or by its id."""
@@ -86,14 +87,14 @@ class Office:
         if order.suite == SPEED:
             rules = self.rules(None)
             check_protocol(order, rules)
-            catalog = self._read_catalog()
+            catalog = self.read_catalog()
             result = speed_result(order, rules, catalog)
         else:
             name = with_identity(order.suite)  # as a recorded command spells it
             suite = load_suite(name, order.seed or 0)
             rules = self.rules(order.mode or suite.mode, any(case.images for case in suite.cases))
             cases = pick_cases(suite, order, rules)
-            catalog = self._read_catalog()
+            catalog = self.read_catalog()
             result = new_result(suite, cases, order, rules, catalog, album)
             result.suite.source = source_of(name)
             if order.judge is not None:
@@ -110,7 +111,7 @@ class Office:
         suite_name: str | None = None,
     ) -> Exam:
         rules, suite = self.rules(result.mode), current_suite(result, suite_name)
-        catalog, album = self._read_catalog(), Album(self.runs)
+        catalog, album = self.read_catalog(), Album(self.runs)
         reopen(result, rules, catalog, suite, max_tokens)
         for name, photo in result.photos.items():
             if suite:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Case
 from local_llm_bench.scoring.result import Result, Totals
-from local_llm_bench.scoring.revisions import same_question
+from local_llm_bench.scoring.revisions import question_of
+from local_llm_bench.view import formats
 
 
 def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
@@ -22,6 +23,7 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     shared, repeats = {case.id for case in cases}, min(first.repeats, second.repeats)
     both = replace(first, cases=cases, repeats=repeats, setups=[], scores=[], stages=[], runs={})
     both.id, both.setup, both.changes = f"{first.id}+{second.id}", None, []
+    both.revision, both.revision_of, both.command = 1, None, ""
     both.totals, both.judge, both.judgements = Totals(), None, []
     for side, result in (("A", first), ("B", second)):
         both.setups += [replace(s, name=f"{side}: {s.name}") for s in result.setups]
@@ -35,7 +37,7 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
 
 
 def _same_case(one: Case, other: Case | None) -> bool:
-    if other is None or not same_question(one, other):
+    if other is None or question_of(one) != question_of(other):
         return False
     return (one.expect, one.parts, one.total) == (other.expect, other.parts, other.total)
 
@@ -59,11 +61,17 @@ def _conditions(result: Result) -> dict[str, str]:
     conditions = {
         "the rule": repr(result.rule) if result.rule else "none",
         "max tokens": str(result.max_tokens or "the default"),
+        "the mode": result.mode,
+        "settings": str(result.settings or "the defaults"),
+        "the seed": str(result.seed),
+        "calls in flight": str(result.parallel),
         "thinking": "on" if result.think else "off",
     }
     conditions |= {f"{seat.id}'s temperature": str(seat.temperature) for seat in result.chain}
     if setup := result.setup:
         versions = sorted(f"{server.kind} {server.version}" for server in setup.servers.values())
+        machines = {formats.machine(server.machine) for server in setup.servers.values()}
+        conditions["the machine"] = "; ".join(sorted(machines))
         conditions["the server version, which can change answers"] = ", ".join(versions)
         conditions |= {f"{n}'s digest": str(m.digest)[:12] for n, m in setup.models.items()}
     return conditions

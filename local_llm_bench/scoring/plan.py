@@ -22,7 +22,7 @@ from local_llm_bench.tasks import Order, check_order, check_question, make_chain
 MOST_REPEATS = 100
 MOST_PARALLEL = 256
 SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
-TEAM = "team"
+TEAM, SAMPLE = "team", "sample"
 
 
 @dataclass
@@ -102,8 +102,13 @@ def pick_cases(suite: Suite, order: HarnessOrder, rules: Rules) -> list[Case]:
         try:
             check_question(mode, case.question(), len(case.images))
             settle(mode, case.settings)
-            if not (case.expect or case.parts or case.total is not None or scoring.alone_in_mode):
-                raise InputError(f"It has nothing that {mode.title} mode could check.")
+            if bool(case.expect or case.parts) != scoring.uses_expect:
+                what = "needs an" if scoring.uses_expect else "does not check an"
+                raise InputError(f"{mode.title} mode {what} expected answer. Change the mode.")
+            if case.files and not mode.takes_files:
+                raise InputError(
+                    f"{mode.title} mode cannot show a model its folder. Leave --mode out."
+                )
         except InputError as error:
             raise InputError(f"{suite.name}, case {case.id}: {error}") from None
     return cases
@@ -156,7 +161,7 @@ def run_names(result: Result, setup: Setup, trial: Trial) -> list[str]:
         return [trial.run_id(TEAM)]
     if setup.kind == "sampled":
         team = result.runs.get(trial.run_id(TEAM))
-        return [trial.run_id(f"sample{n}") for n in range(len(team.calls) if team else 0)]
+        return [trial.run_id(f"{SAMPLE}{n}") for n in range(len(team.calls) if team else 0)]
     places = (place for place, seat in enumerate(result.chain) if seat.id in setup.seats)
     return [trial.run_id(f"seat{place}") for place in places]
 
@@ -178,9 +183,9 @@ def new_runs(result: Result, rules: Rules, setup: Setup, trial: Trial) -> list[R
 
 def sampled_setup(result: Result) -> Setup:
     """The row for --equal-cost, once it is known which member is best."""
-    alone = {setup.name for setup in result.setups if setup.kind == "alone"}
+    alone = {setup.name: setup.seats[0] for setup in result.setups if setup.kind == "alone"}
     rows = (row for row in result.summary if row.setup in alone)
-    best = max(rows, key=lambda row: row.rate or 0).setup
+    best = alone[max(rows, key=lambda row: row.rate or 0).setup]
     temperature = sampling_temperature(next(seat for seat in result.chain if seat.id == best))
     about = (
         f"The best member, asked as many times as the team made calls (at temperature "
@@ -247,7 +252,11 @@ def _setups(result: Result, rules: Rules, catalog: Catalog) -> list[Setup]:
         if seat.model not in models and not unusable(catalog.models[seat.model], needs)
     ]
     title, labels = rules.mode.title.lower(), [seat.id for seat in result.chain]
-    team = [Setup(f"{title} ({row})", "team", labels, row) for row in _team_rows(result, rules)]
+    example = _run(result, rules.mode, result.chain, Trial(0, 0), "")
+    team = [
+        Setup(f"{title} ({row})", "team", labels, row, rules.scoring.about(example, row))
+        for row in _team_rows(result, rules)
+    ]
     setups = list(team)
     for seat in members + outsiders:
         variant = rules.scoring.variant(result.cases, seat)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from pathlib import Path
 
 from local_llm_bench.paths import command
 from local_llm_bench.record import Seat
@@ -41,6 +42,12 @@ def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> st
         given |= vars(result.protocol) | {"prompt_tokens": sizes}
     words = [word for name, value in given.items() for word in _words(name, value)]
     return f"{command('harness')} {shlex.join([result.suite.source or 'SUITE', *words])}"
+
+
+def resuming_command(result: Result, rules: Rules, path: Path) -> str:
+    flags = {"resume": path, "allow_code": rules.context.allow_code, **_server_flags(result)}
+    words = [word for name, value in flags.items() for word in _words(name, value or None)]
+    return f"{command('harness')} {shlex.join(words)}"
 
 
 def _pick(seat: Seat) -> str:

@@ -244,6 +244,20 @@ class Result:
                 self.verdict.details.append(f"Ranked apart, on the {variant}: {found.headline}")
         self.totals = self._totals()
 
+    def flaw(self) -> str | None:
+        names = [s.setup for s in self.scores] + [line.setup for line in self.summary]
+        names += [name for pair in self.comparisons for name in (pair.a, pair.b)]
+        seats = [label for setup in self.setups for label in setup.seats]
+        parts = {
+            "setup": (names, {setup.name for setup in self.setups}),
+            "case": ([score.case for score in self.scores], {case.id for case in self.cases}),
+            "seat": (seats + [speed.seat for speed in self.speed], {s.id for s in self.chain}),
+        }
+        for part, (named, present) in parts.items():
+            if missing := set(named) - present:
+                return f"it has lost the {part} {min(missing)}"
+        return None
+
     def seats(self) -> list[Seat]:
         """Every seat that is asked, the judge's too."""
         return [*self.chain, *filter(None, [self.judge])]

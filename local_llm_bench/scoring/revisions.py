@@ -6,19 +6,20 @@ import os
 from dataclasses import replace
 
 from local_llm_bench.catalog import Catalog
+from local_llm_bench.codec import dumps
 from local_llm_bench.driver import still_good
 from local_llm_bench.errors import InputError, NotFoundError
 from local_llm_bench.paths import SUITES
 from local_llm_bench.privacy import with_identity, without_identity
 from local_llm_bench.record import new_id
 from local_llm_bench.scoring.case import Case, Suite
-from local_llm_bench.scoring.judge import is_judges
+from local_llm_bench.scoring.judge import is_judges, key_of
 from local_llm_bench.scoring.marking import mark_all
-from local_llm_bench.scoring.plan import Rules
+from local_llm_bench.scoring.plan import SAMPLE, Rules
 from local_llm_bench.scoring.result import Regraded, Result
 from local_llm_bench.scoring.suites import load_suite
 from local_llm_bench.store import BusyError
-from local_llm_bench.tasks import check_same_models
+from local_llm_bench.tasks import check_max_tokens, check_same_models, provenance
 
 
 def source_of(typed: str) -> str:
@@ -54,6 +55,7 @@ def reopen(
         )
     check_same_models(result.setup, [seat.model for seat in result.seats()], catalog)
     _check_same_servers(result, catalog)
+    check_max_tokens(max_tokens)
     if max_tokens is not None:
         rooms = (run.max_tokens for run in result.runs.values() if not is_judges(run))
         earlier = max([result.max_tokens or 0, *rooms])
@@ -66,13 +68,20 @@ def reopen(
         room = run.max_tokens if is_judges(run) else result.max_tokens or run.max_tokens
         if run.status != "done" or not all(still_good(call, room) for call in run.calls):
             run.interrupt()
-    # How many samples there are follows from the team's calls, so they wait for the team.
-    redone = {key.removesuffix("team") for key, run in result.runs.items() if run.status != "done"}
-    for key, run in result.runs.items():
-        if key.partition("sample")[0] in redone:
-            run.interrupt()
+    if any(run.status != "done" for run in result.runs.values()) or result.unasked():
+        # Who is sampled, and how often, follows from the other runs. Saved samples are replayed.
+        result.setups = [setup for setup in result.setups if setup.kind != "sampled"]
+        for run in result.runs.values():
+            if SAMPLE in run.id:
+                run.interrupt()
     result.status, result.error = "running", None
+    earned = {key_of(score): score for score in result.scores if score.outcome in ("pass", "fail")}
     mark_all(result, rules)
+    # A grade is not lost because its tool, or the consent to run it, is missing this time.
+    result.scores = [
+        earned.get(key_of(score), score) if score.outcome == "unscored" else score
+        for score in result.scores
+    ]
 
 
 def rescored(result: Result, rules: Rules, suite: Suite | None) -> Result:
@@ -85,11 +94,13 @@ def rescored(result: Result, rules: Rules, suite: Suite | None) -> Result:
         revision=result.revision + 1,
         revision_of=result.revision_of or result.id,
     )
-    if suite and suite.hash != result.suite.hash:
-        current = {case.id: case for case in suite.cases}
-        revised.cases = [_with_current_key(case, current.get(case.id)) for case in result.cases]
-        if all(current.get(case.id) == case for case in revised.cases):
+    if suite:
+        revised.cases, unmatched = with_current_keys(result.cases, suite)
+        if not unmatched and {case.id for case in suite.cases} >= {c.id for c in result.cases}:
             revised.suite = replace(result.suite, hash=suite.hash, size=len(suite.cases))
+        if unmatched:
+            kept = f"{unmatched} cases are no longer in the suite, and kept their saved keys."
+            revised.suite = replace(result.suite, warnings=[*result.suite.warnings, kept])
     mark_all(revised, rules)
     revised.add_up()
     before = {(score.setup, score.case, score.repeat): score.outcome for score in result.scores}
@@ -101,24 +112,30 @@ def rescored(result: Result, rules: Rules, suite: Suite | None) -> Result:
     return revised
 
 
-def same_question(one: Case, other: Case) -> bool:
-    def asked(case: Case) -> tuple[object, ...]:
-        return case.question(), case.rule, case.images, case.files, case.settings
-
-    return asked(one) == asked(other)
+def question_of(case: Case) -> str:
+    return dumps([case.question(), case.rule, case.images, case.files, case.settings])
 
 
-def _with_current_key(saved: Case, current: Case | None) -> Case:
-    """A saved answer is only held against the key of the very question that it answered."""
-    return current if current and same_question(saved, current) else saved
+def with_current_keys(saved: list[Case], suite: Suite) -> tuple[list[Case], int]:
+    """The cases as the suite has them now, and how many it no longer has.
+
+    A saved answer is only held against the key of the very question that it answered, which may
+    have moved to another row, and so to another id.
+    """
+    by_id = {(case.id, question_of(case)): case for case in suite.cases}
+    by_question = {question: case for (_, question), case in by_id.items()}
+    found = [by_id.get((c.id, question_of(c))) or by_question.get(question_of(c)) for c in saved]
+    cases = [replace(now, id=case.id) if now else case for case, now in zip(saved, found)]
+    return cases, found.count(None)
 
 
 def _check_same_servers(result: Result, catalog: Catalog) -> None:
+    current = provenance(result.seats(), catalog).servers
     for name, recorded in result.setup.servers.items() if result.setup else ():
-        now = catalog.servers[name]
-        if (now.kind, now.version) != (recorded.kind, recorded.version):
-            warning = (
-                f"Begun on {recorded.kind} {recorded.version} and resumed on {now.kind} "
-                f"{now.version}. Versions differ in their sampling defaults and their speed."
-            )
+        now = current.get(name, recorded)
+        then, today = (f"{s.kind} {s.version} at {s.url}" for s in (recorded, now))
+        if then != today or recorded.machine != now.machine:
+            warning = f"Begun on {then} and resumed on {today}, so its times are a mixture."
             recorded.warnings = list(dict.fromkeys([*recorded.warnings, warning]))
+        if recorded.machine != now.machine:
+            recorded.machine = None

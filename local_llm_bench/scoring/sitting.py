@@ -55,16 +55,15 @@ class Sitting(ABC):
         started, failure = None, None
         try:
             with sole_use(servers, self._caller.stop, on_wait):
-                started = time.perf_counter()
+                # The time of one sitting says nothing about a result that took several.
+                started = None if result.runs else time.perf_counter()
                 self._ask_everything()
         except BenchError as error:
             failure = without_identity(str(error))
             raise
         finally:
             with self._lock:
-                if started is not None:
-                    spent = time.perf_counter() - started
-                    result.totals.wall_s = round((result.totals.wall_s or 0) + spent, 6)
+                result.totals.wall_s = started and round(time.perf_counter() - started, 6)
                 ending: Status = "done" if self._is_complete() else "interrupted"
                 result.end("failed" if failure else ending, failure)
 

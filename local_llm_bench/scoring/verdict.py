@@ -26,6 +26,7 @@ _Wins = set[tuple[str, str]]  # (winner, loser)
 _LEVEL = 0.02  # a smaller gap is too slight to plan from...
 _WORTH_FINDING = 0.05  # ...so the plan is for a gap of this size
 _ROUND_NUMBERS = (5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+_ABOUT_AS_FAST = 1.15  # times vary by this factor from one run to the next
 _IDS_SHOWN = 5
 
 
@@ -228,7 +229,11 @@ def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
         return
     best, fastest = rows[0], rows[times.index(min(times))]
     result.fastest = fastest.setup
-    if len(rows) == 1 or times.count(min(times)) > 1:
+    level = [row.setup for row, time in zip(rows, times) if time <= min(times) * _ABOUT_AS_FAST]
+    if len(level) > 1:
+        result.fastest = level[0]
+        result.details.append(f"{_listed(level)} are about as fast: {_seconds(min(times))} a task.")
+    if len(rows) == 1 or len(level) > 1:
         return
     if fastest is best:
         result.details.append(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from local_llm_bench.mode import Mode
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Run
@@ -19,6 +21,8 @@ _ENDINGS: dict[str, tuple[str, Tone]] = {
 
 
 def run_view(mode: Mode, run: Run) -> Node:
+    # A run that was saved before its mode had a setting is shown with the default.
+    run = replace(run, settings={s.name: s.default for s in mode.settings} | run.settings)
     return h(
         "div.run",
         _head(mode, run),
@@ -47,11 +51,10 @@ def _head(mode: Mode, run: Run) -> Node:
 
 
 def _details(mode: Mode, run: Run) -> Node:
-    given = {setting.name: setting.default for setting in mode.settings} | run.settings
     settings = [
-        (setting.label, _spelled(given[setting.name], setting.choices))
+        (setting.label, _spelled(run.settings[setting.name], setting.choices))
         for setting in mode.settings
-        if applies(setting.when, given)
+        if applies(setting.when, run.settings)
     ]
     seeds = ", ".join(f"{seat.id}: {seat.seed}" for seat in run.chain)
     limits = [("Max tokens", f"{run.max_tokens:,}"), ("Seed", f"{run.seed} ({seeds})")]

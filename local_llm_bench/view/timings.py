@@ -49,7 +49,7 @@ def _figures(calls: list[Call], several: bool) -> list[Node]:
     firsts = [timing.first_token_s for timing in timings if timing.first_token_s is not None]
     first = sum(firsts) / len(firsts) if firsts else None
     tokens, speed = total(timing.tokens for timing in timings), rate(timings)
-    cached = "*" if firsts and any(timing.cached for timing in timings) else ""
+    cached = "*" if firsts and any(timing.cached is not False for timing in timings) else ""
     cells = [
         number_cell(formats.seconds(time), time),
         number_cell("warm" if warm else formats.seconds(load), 0 if warm else load),
@@ -81,8 +81,8 @@ def _footnotes(calls: list[Call]) -> list[str]:
         for applies, text in caveats
         if (seats := dict.fromkeys(call.seat for call in ended if applies(call)))
     ]
-    if any(call.timing.cached for call in ended):
-        notes.append("* Cached: the server had already read this prompt, or the start of it.")
+    if any(call.timing.cached is not False for call in ended):
+        notes.append("* May be cached: the server may have read the start of this prompt before.")
     if any(0 < (call.timing.tokens or 0) < FEWEST_FOR_A_RATE for call in ended):
         notes.append(f"A reply of under {FEWEST_FOR_A_RATE} tokens is too short to give a speed.")
     return notes

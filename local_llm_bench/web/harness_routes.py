@@ -9,6 +9,7 @@ from typing import Optional
 from local_llm_bench.listing import Listing
 from local_llm_bench.nodes import Node
 from local_llm_bench.photos import Album
+from local_llm_bench.scorecard.artifacts import is_labelled
 from local_llm_bench.scorecard.export import result_csv
 from local_llm_bench.scorecard.layout import cell_view, is_resumable, result_report, result_view
 from local_llm_bench.scoring.office import Exam, Office
@@ -16,6 +17,7 @@ from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
 from local_llm_bench.scoring.revisions import current_suite, rescored
 from local_llm_bench.speed.record import SPEED
+from local_llm_bench.web.artifact_routes import artifact_routes
 from local_llm_bench.web.desk import Desk
 from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
 from local_llm_bench.web.jobs import Job, Worker
@@ -48,6 +50,7 @@ class HarnessRoutes:
             Route("POST", "/api/harness/*/stop", self._stop),
             Route("POST", "/api/harness/*/resume", self._resume),
             Route("POST", "/api/harness/*/rescore", self._rescore),
+            *artifact_routes(self._desk.record, self._office.allow_code),
             *report_routes("/api/harness", self._report, Album(self._office.runs)),
         ]
 
@@ -135,7 +138,7 @@ def _describe_result(result: Result) -> dict[str, object]:
         "suite": result.suite.name,
         "mode": result.mode,
         "setups": [setup.name for setup in result.setups],
-        "headline": result.verdict and result.verdict.headline,
+        "headline": result.verdict.headline if result.verdict and not is_labelled(result) else None,
         "revision": result.revision,
         "resumable": is_resumable(result),
     }

@@ -66,7 +66,7 @@ class Worker:
         threading.Thread(target=self._work, name="jobs", daemon=True).start()
 
     def check_room(self) -> None:
-        if self._queue.qsize() >= MOST_WAITING:
+        if sum(not job.ended.is_set() for job in self._jobs) >= MOST_WAITING:
             raise BusyError(f"{MOST_WAITING} runs are waiting already. Try again later.")
 
     def submit(self, job: Job[Any]) -> None:

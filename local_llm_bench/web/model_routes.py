@@ -25,11 +25,10 @@ class ModelRoutes:
         ]
 
     def _describe_modes(self, request: Request) -> Response:
-        keys = "name title about roles settings presets prompt_label prompt_needed photos"
+        keys = "name title about roles settings presets prompt_label prompt_needed photos has_tab"
         modes = [
             {key: getattr(mode, key) for key in keys.split()} | {"scored": bool(mode.scoring)}
             for mode in self._modes
-            if mode.has_tab
         ]
         return json_response({"modes": modes})
 
@@ -63,7 +62,7 @@ class ModelRoutes:
         return vars(model) | marks
 
     def _unload_all(self, request: Request) -> Response:
-        for backend in self._backends.values():
+        for backend in map(self._backends.__getitem__, Catalog(self._backends).servers):
             for entry in backend.loaded() or []:
                 backend.unload(entry.model)
         return self._models(request)

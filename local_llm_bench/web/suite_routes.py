@@ -15,6 +15,7 @@ from local_llm_bench.web.http import Request, Response, Route, json_response
 
 MAX_UPLOAD = 32 << 20
 OWN = "own/"  # before the id of a suite that is kept with the user's runs
+ENDINGS = (".json", ".jsonl", ".csv", ".tsv", ".gz")
 OWN_CASES = "mine.json"
 
 
@@ -49,8 +50,7 @@ class SuiteRoutes:
     def _files(self) -> dict[str, Path]:
         shipped = {path.stem: path for path in sorted(SUITES.glob("*.json"))}
         own = (path for path in sorted(self._folder.glob("[!.]*")) if path.is_file())
-        endings = (".json", ".jsonl", ".csv", ".tsv", ".gz")
-        return shipped | {OWN + path.name: path for path in own if path.suffix.lower() in endings}
+        return shipped | {OWN + path.name: path for path in own if path.suffix.lower() in ENDINGS}
 
     def _list(self, request: Request) -> Response:
         entries = {}
@@ -71,6 +71,8 @@ class SuiteRoutes:
         given = request.query.get("name", "").replace("\\", "/").rpartition("/")[2]
         name = re.sub(r"[^\w .()+-]", "_", given)[-100:].lstrip(". ") or "suite.json"
         suite = parse_suite(request.body, name, None)
+        if not name.lower().endswith(ENDINGS):
+            raise InputError(f"Give {name} one of these endings: {', '.join(ENDINGS)}.")
         path, (stem, dot, ending), copy = self._folder / name, name.partition("."), 1
         while path.name == OWN_CASES or (path.exists() and path.read_bytes() != request.body):
             copy += 1

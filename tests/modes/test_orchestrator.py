@@ -21,6 +21,20 @@ from tests.support import asked, play
         ("1. Add\n2. Subtract\n\nAnswers:\n1. Five\n2. One", ["Add", "Subtract"]),
         ("1. Find 2**3\r\n2. Halve 3.5\r\n3.", ["Find 2**3", "Halve 3.5"]),
         ("The answer is 3.5, I think.", []),
+        ("1. Read A\n2. Read B\n\nWorker 1: takes both", ["Read A", "Read B"]),
+        ("1. Sum\n   - Step 1: carry\n2. Check", ["Sum\n- Step 1: carry", "Check"]),
+        ("1. Find 2 ** 10\n2. Call f(**kwargs)", ["Find 2 ** 10", "Call f(**kwargs)"]),
+        # As smollm2:1.7b wrote them:
+        ("1. Gold (Au)\n2. Iron (Fe)\n3. Silver (Ag)", ["Gold (Au)", "Iron (Fe)", "Silver (Ag)"]),
+        (
+            "1. Calculate the cost of apples:\n   - Number of apples = 4\n"
+            "   - Total cost for apples = 4 * $2 = $8\n\n2. Calculate the cost of melons:\n",
+            [
+                "Calculate the cost of apples:\n- Number of apples = 4\n"
+                "- Total cost for apples = 4 * $2 = $8",
+                "Calculate the cost of melons:",
+            ],
+        ),
         ("391.", []),
         ("3.5 is the answer\n10:30 is the time", []),
         ("", []),

@@ -20,7 +20,9 @@ THREE = "tiny:1b,mid:3b,big:8b"
         ("Changed my mind: no", "", False),
         ("I've changed my mind. It is 5.", "I've changed my mind. It is 5.", True),
         ("I haven't changed my mind: 4.", "I haven't changed my mind: 4.", False),
-        ("I did not change my answer.", "I did not change my answer.", False),
+        ("I stand by my previous answer.\nChanged my mind: no", "", False),
+        ("I don't think I changed my mind.", "I don't think I changed my mind.", None),
+        ("I did not change my answer.", "", False),
         ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
         ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
         ("It is 4.", "It is 4.", None),
@@ -44,6 +46,8 @@ def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer,
         ("VOTE: A or B", None),
         ("VOTE: A\nVOTE: B", None),
         ("VOTE: C", None),
+        ("I refuse to vote for A.", None),
+        ("I would not want to vote for A. B is right.", None),
         ("VOTE: A good answer is short", None),
         ("VOTE: I think so", None),
         ("VOTE:", None),
@@ -100,3 +104,15 @@ def test_a_seat_that_fails_is_left_out_and_the_rest_go_on(fake):
     fake.reply = lambda body: Reply(status=500) if body["model"] == "tiny:1b" else "VOTE: A"
     run = play(fake, THREE, "Which?", "debate")
     assert (run.status, list(run.notes["tally"])) == ("done", ["mid:3b", "big:8b"])
+
+
+def test_a_cut_answer_is_marked_for_the_others_and_for_the_reader(fake):
+    fake.reply = lambda body: Reply("The total is 1", ending="length")
+    run = play(fake, THREE, "Which?", "debate", settings={"rounds": 1})
+    assert all("is 1 (cut off here)" in asked(chat) for chat in fake.chats[3:])
+    assert text_of(MODE.summary(run)[0]).count("cut off") == 3
+
+
+def test_a_ballot_that_the_server_lost_is_not_called_spoiled(fake):
+    run = debate(fake, lambda voter: Reply(status=500), ending="vote", rounds=0)
+    assert text_of(MODE.summary(run)[-1]) == "No winner. 3 of 3 ballots lost to errors."

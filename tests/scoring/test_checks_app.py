@@ -16,7 +16,7 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.browser import chrome, probes, tab
 from local_llm_bench.scoring.checks import Context, grade, validate
 from local_llm_bench.scoring.suites import load_suite
-from tests.needs import missing
+from tests.needs import need_a_browser
 from tests.support import asked, program, until
 
 PAGES = Path(__file__).with_name("apps")
@@ -27,10 +27,7 @@ pytestmark = pytest.mark.timeout(400)
 
 @pytest.fixture(scope="module")
 def installed():
-    try:
-        return chrome.find_browser()
-    except chrome.BrowserError as error:
-        return missing(f"Needs a browser, but {error}.")
+    return need_a_browser()
 
 
 @pytest.fixture(scope="module")

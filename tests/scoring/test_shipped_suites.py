@@ -10,6 +10,7 @@ from local_llm_bench import paths
 from local_llm_bench.scoring.checks import Context
 from local_llm_bench.scoring.parts import grade_case, mentions
 from local_llm_bench.scoring.suites import load_suite, shipped_suites
+from tests.needs import need_a_browser
 
 NAMES = sorted(path.stem for path in paths.SUITES.glob("*.json"))
 WAFFLE = (
@@ -63,8 +64,10 @@ def misgrades(case, near_miss):
     return found
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if "include" not in as_written(name)])
 def test_only_the_reference_passes(name):
+    if any("app" in case.expect for case in load_suite(name).cases):
+        need_a_browser()
     near_misses = {case["id"]: case.get("near_miss") for case in as_written(name).get("cases", [])}
     graded_here = [case for case in load_suite(name).cases if case.expect or case.parts]
     with ThreadPoolExecutor(4) as pool:  # some checks spend their time waiting for a process

@@ -11,7 +11,7 @@ from local_llm_bench.scoring.case import Checked, Expect, Grade
 from local_llm_bench.scoring.checks.check import Check, Context, Reply
 from local_llm_bench.thinking import split_thinking
 
-__all__ = ["Context", "combine", "grade", "has_settled_form", "settled", "validate"]
+__all__ = ["Context", "combine", "grade", "has_settled_form", "runs_code", "settled", "validate"]
 
 # Looked in first, so that an ordinary suite does not import every module of this package.
 _COMMON = ("number", "meaning", "form", "groups")
@@ -45,6 +45,11 @@ def combine(checks: list[Checked]) -> Grade:
     extracted = next((found.extracted for found in deciding if found.extracted is not None), None)
     reason = "; ".join(found.reason for found in deciding)
     return Grade("fail" if failed else "unscored" if unrun else "pass", extracted, reason, checks)
+
+
+def runs_code(expect: Expect) -> bool:
+    """Whether grading needs the user's consent to run what a model wrote."""
+    return any(_check(name).runs_code for name in expect)
 
 
 def has_settled_form(expect: Expect) -> bool:

@@ -19,7 +19,7 @@ _ELEMENT = re.compile(
 )
 
 
-@check(f"one of {', '.join(_KINDS)}", lambda value: value in _KINDS)
+@check(f"one of {', '.join(_KINDS)}", lambda value: value in _KINDS, runs_code=True)
 def app(value: str, reply: Reply) -> Checked:
     html = _page_in(reply.text)
     if html is None:

@@ -33,6 +33,7 @@ class Check(NamedTuple):
     needs: str
     accepts: Callable[[Any], bool]
     settle: Settle | None
+    runs_code: bool
 
     def validate(self, value: object) -> None:
         if not self.accepts(value):
@@ -40,14 +41,18 @@ class Check(NamedTuple):
 
 
 def check(
-    needs: str, accepts: Callable[[Any], bool], settle: Settle | None = None, name: str = ""
+    needs: str,
+    accepts: Callable[[Any], bool],
+    settle: Settle | None = None,
+    name: str = "",
+    runs_code: bool = False,
 ) -> Callable[[Run], Check]:
     """Make a function into a check, which suites call by the function's name unless given another.
 
     `accepts` says whether a suite's value will do, and may raise an InputError that says more than
     `needs` does. `settle` gives the form of an answer in which votes are counted.
     """
-    return lambda run: Check(name or run.__name__, run, needs, accepts, settle)
+    return lambda run: Check(name or run.__name__, run, needs, accepts, settle, runs_code)
 
 
 def is_text(value: object) -> bool:

@@ -36,7 +36,8 @@ def as_checked(name: str, result: Grade) -> Checked:
     """A whole grade as one finding."""
     passed = None if result.outcome == "unscored" else result.outcome == "pass"
     metrics = {key: score for found in result.checks for key, score in found.metrics.items()}
-    return Checked(name, passed, result.extracted, result.reason, metrics)
+    artifacts = [artifact for found in result.checks for artifact in found.artifacts]
+    return Checked(name, passed, result.extracted, result.reason, metrics, artifacts)
 
 
 @check(_NEEDS, _are_expects, name="all")

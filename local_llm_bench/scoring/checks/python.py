@@ -51,7 +51,7 @@ def _is_task(value: object) -> bool:
     return True
 
 
-@check(_NEEDS, _is_task)
+@check(_NEEDS, _is_task, runs_code=True)
 def python(value: dict[str, Any], reply: Reply) -> Checked:
     if not reply.context.allow_code:
         fix = "pass --allow-code, which also works with --rescore"
