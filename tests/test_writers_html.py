@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shutil
-
 import pytest
 
 from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import h
 from local_llm_bench.writers.html import to_html
+from tests.needs import need_a_browser
 from tests.test_markdown import ANSWER
 
 PNG = "data:image/png;base64,AAAA"
@@ -55,9 +54,7 @@ def test_images_are_embedded_or_described():
 
 def test_a_browser_reads_back_the_same_tree():
     playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
+    chromium = need_a_browser()
     tree = h(
         "div",
         *parse(ANSWER),

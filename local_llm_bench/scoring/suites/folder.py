@@ -15,7 +15,7 @@ from local_llm_bench.scoring.suites.decoding import decode_text, read_bytes
 from local_llm_bench.scoring.suites.fields import located, quoted
 from local_llm_bench.workspace.scratch import MOST_FILES, ToolError, check_size, plain_path
 
-_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
+_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _TEXT_VERSION = ".txt"  # after an image's whole name
 
@@ -47,7 +47,7 @@ class Folder:
                 path = self._inside(name)
                 data = read_bytes(path)
                 if not data.startswith(_IMAGE_STARTS) and data[8:12] != b"WEBP":
-                    raise InputError("it is not a PNG, JPEG, GIF or WebP image.")
+                    raise InputError("it is not a PNG, JPEG or WebP image.")
             except InputError as error:
                 raise located(f"image {quoted(name)}", error) from None
             self.image_files[name] = path
