@@ -4,46 +4,21 @@ import { messageOf, post } from "./api.js";
 import { el, notice, redraw, select } from "./dom.js";
 import { setupOf } from "./drafts.js";
 import { createPhotoPicker } from "./photos.js";
-import { settingsForm, withDefaults } from "./settings.js";
+import { setting, settingsForm, withDefaults } from "./settings.js";
 
 /** @import { Draft, Mode, Setting } from "./types.js" */
 
-const PLAIN = {
-  default: null,
-  help: "",
-  choices: {},
-  least: 0,
-  most: 0,
-  when: {},
-  with_chain: false,
-};
 /** @type {Setting[]} what every mode takes */
-const OPTIONS = [
-  {
-    ...PLAIN,
-    name: "rule",
-    label: "Rule",
-    kind: "text",
+export const OPTIONS = [
+  setting("rule", "Rule", "text", {
     default: "",
     help: "An instruction for every seat, such as “Answer in one sentence.”",
-  },
-  {
-    ...PLAIN,
-    name: "max_tokens",
-    label: "Max tokens",
-    kind: "number",
-    least: 1,
-    most: 131072,
-    help: "For one answer.",
-  },
-  {
-    ...PLAIN,
-    name: "think",
-    label: "Let models think first",
-    kind: "switch",
+  }),
+  setting("max_tokens", "Max tokens", "number", { least: 1, most: 131072, help: "For one answer." }),
+  setting("think", "Let models think first", "switch", {
     default: false,
     help: "For models that can. It is slower.",
-  },
+  }),
 ];
 
 /**

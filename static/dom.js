@@ -67,6 +67,22 @@ export function select(choices, chosen, onChoose, attributes = {}) {
 }
 
 /**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+export function field(label, control) {
+  return el("label", { class: "field" }, el("span", {}, label), control);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
  * @param {string} text
  * @param {"muted" | "good" | "warn" | "bad"} [tone]
  */

@@ -1,12 +1,22 @@
-// "Previous runs": filter, search, reopen and save.
+// "Previous runs" and "Previous results": filter, search, reopen and save.
 
 import { get, messageOf } from "./api.js";
-import { all, button, el, notice, redraw, select } from "./dom.js";
+import { all, button, counted, el, notice, redraw, select } from "./dom.js";
 import { address } from "./router.js";
 import { saveReport } from "./save.js";
 
 /** @import { Mode } from "./types.js" */
-/** @typedef {{id: string, created: string, mode: string, status: string, prompt: string, models: string[]}} Entry */
+/** @typedef {{id: string, created: string, status: string} & Record<string, any>} Entry */
+
+/**
+ * @typedef {object} Source
+ * @property {"runs" | "results"} noun also the key of the route's list
+ * @property {string} page the first part of an entry's address, and the last of its route
+ * @property {(entry: Entry) => {title: string, kind: string, tip: string}} describe
+ * @property {() => string} whyEmpty
+ * @property {() => Record<string, string>} [query]
+ * @property {HTMLElement} [controls]
+ */
 
 const PAGE = 20;
 const TYPING_PAUSE = 150; // milliseconds
@@ -25,17 +35,56 @@ export function createHistory(modes) {
     placeholder: "Search",
     "aria-label": "Search previous runs",
   });
-  const filter = select([["", "All modes"], ...titles], "", () => load(), {
+  const filter = select([["", "All modes"], ...titles], "", () => history.load(), {
     "aria-label": "Filter by mode",
   });
+  const history = createList({
+    noun: "runs",
+    page: "runs",
+    controls: el("div", { class: "line" }, search, filter),
+    query: () => ({ q: search.value, ...(filter.value && { mode: filter.value }) }),
+    describe: ({ prompt, mode, models }) => ({
+      title: prompt || "(no prompt)",
+      kind: titles.get(mode) ?? mode,
+      tip: models.join(", "),
+    }),
+    whyEmpty: () =>
+      search.value.trim() || filter.value
+        ? "No run matches. Try other words, or all modes."
+        : "No runs yet. Each one that finishes is kept here.",
+  });
+  let timer = 0;
+  search.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => history.load(), TYPING_PAUSE);
+  });
+  return history;
+}
+
+export function createResultHistory() {
+  return createList({
+    noun: "results",
+    page: "harness",
+    describe: ({ suite, revision, setups, headline }) => ({
+      title: [suite, revision > 1 && `revision ${revision}`].filter(Boolean).join(", "),
+      kind: setups.length ? counted(setups.length, "setup") : "",
+      tip: headline || setups.join(", "),
+    }),
+    whyEmpty: () => "No results yet. Each one is kept here, also if it is stopped.",
+  });
+}
+
+/** @param {Source} source */
+function createList(source) {
+  const [base, heading] = [`/api/${source.page}`, `Previous ${source.noun}`];
   const list = el("ul", { class: "entries" });
   const outcome = el("div", { role: "status" });
   const footer = el("div", { class: "stack" }, el("p", { class: "hint" }, "Loading…"));
   const element = el(
     "section",
-    { class: "panel history", "aria-label": "Previous runs" },
-    el("header", {}, el("h2", {}, "Previous runs")),
-    el("div", { class: "line" }, search, filter),
+    { class: "panel history", "aria-label": heading },
+    el("header", {}, el("h2", {}, heading)),
+    source.controls,
     outcome,
     list,
     footer,
@@ -44,12 +93,6 @@ export function createHistory(modes) {
   let entries = [];
   let current = "";
   let latest = 0;
-  let timer = 0;
-
-  search.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => load(), TYPING_PAUSE);
-  });
 
   /**
    * @param {Entry[]} kept those that the new page follows
@@ -58,15 +101,14 @@ export function createHistory(modes) {
   async function load(kept = [], limit = PAGE) {
     const turn = ++latest;
     const query = new URLSearchParams({
-      q: search.value,
+      ...source.query?.(),
       offset: `${kept.length}`,
       limit: `${limit}`,
     });
-    if (filter.value) query.set("mode", filter.value);
     try {
-      const { runs, total, damaged } = await get(`/api/runs?${query}`);
+      const { [source.noun]: found, total, damaged } = await get(`${base}?${query}`);
       if (turn !== latest) return;
-      entries = [...kept, ...runs];
+      entries = [...kept, ...found];
       redraw(list, ...entries.map(item));
       mark(current);
       redraw(footer, ending(total), damagedFiles(damaged));
@@ -85,30 +127,24 @@ export function createHistory(modes) {
     const left = total - entries.length;
     if (left > 0)
       return button(`Show more (${left})`, () => load(entries), { "data-focus": "more" });
-    const filtered = search.value.trim() || filter.value;
-    const text = filtered
-      ? "No run matches. Try other words, or all modes."
-      : "No runs yet. Each one that finishes is kept here.";
-    return !total && el("p", { class: "hint" }, text);
+    return !total && el("p", { class: "hint" }, source.whyEmpty());
   }
 
   /** @param {Entry} entry */
-  function item({ id, created, mode, status, prompt, models }) {
-    const title = prompt || "(no prompt)";
+  function item(entry) {
+    const { id, created, status } = entry;
+    const { title, kind, tip } = source.describe(entry);
     const time = new Date(created);
-    const about = [
-      titles.get(mode) ?? mode,
-      Number.isNaN(time.getTime()) ? created : moment.format(time),
-    ];
+    const about = [kind, Number.isNaN(time.getTime()) ? created : moment.format(time)];
     const tone = status === "running" ? "live" : status === "failed" ? "bad" : "warn";
     const link = el(
       "a",
-      { href: address("runs", id), title: models.join(", "), "data-id": id, "data-focus": id },
+      { href: address(source.page, id), title: tip, "data-id": id, "data-focus": id },
       el("span", { class: "title" }, title),
       el(
         "small",
         {},
-        about.join(" · "),
+        about.filter(Boolean).join(" · "),
         " ",
         status !== "done" && el("span", { class: `badge ${tone}` }, status),
       ),
@@ -124,26 +160,26 @@ export function createHistory(modes) {
   /** @param {string} id */
   async function save(id) {
     try {
-      const name = await saveReport("/api/runs", id);
+      const name = await saveReport(base, id);
       redraw(outcome, name && notice(`Saved as ${name}.`, "good"));
     } catch (error) {
       redraw(outcome, notice(`Not saved. ${messageOf(error)}`, "bad"));
     }
   }
 
-  /** @param {string} id the run that is open, or "" */
+  /** @param {string} id the one that is open, or "" */
   function mark(id) {
     current = id;
     for (const link of all(list, "a"))
       link.setAttribute("aria-current", String(link.dataset.id === id));
   }
 
-  return { element, refresh, mark };
+  return { element, load, refresh, mark };
 }
 
 /** @param {{file: string, error: string}[]} damaged */
 function damagedFiles(damaged) {
-  const summary = `${damaged.length} ${damaged.length === 1 ? "file" : "files"} could not be read`;
+  const summary = `${counted(damaged.length, "file")} could not be read`;
   const reasons = damaged.map(({ error }) => notice(error, "warn"));
   return (
     damaged.length > 0 &&

@@ -1,6 +1,6 @@
 // Chains saved under a name in this browser. One loads in any tab; its settings only in its own.
 
-import { announce, button, el, iconButton, notice, redraw } from "./dom.js";
+import { announce, button, counted, el, iconButton, notice, redraw } from "./dom.js";
 import { castCharacters, seatsOf } from "./drafts.js";
 import { withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
@@ -86,7 +86,7 @@ export function createLineups(mode, draft, onLoad) {
         title,
         "aria-label": `Load ${lineup.name}`,
       }),
-      el("small", {}, `${lineup.chain.length} ${lineup.chain.length === 1 ? "seat" : "seats"}`),
+      el("small", {}, counted(lineup.chain.length, "seat")),
       iconButton("×", `Delete ${lineup.name}`, remove),
     );
   }

@@ -1,7 +1,10 @@
 // Starts the page.
 
 import { get, messageOf } from "./api.js";
+import { createArenaPage } from "./arena-page.js";
 import { button, byId, el, notice, redraw } from "./dom.js";
+import { createHarnessPage } from "./harness-page.js";
+import { createLeaderboardPage } from "./leaderboard-page.js";
 import { installed, onModels, refreshModels } from "./models.js";
 import { createModesPage } from "./modes-page.js";
 import { address, startRouter } from "./router.js";
@@ -9,8 +12,12 @@ import { address, startRouter } from "./router.js";
 /** @import { Page } from "./router.js" */
 /** @import { Mode } from "./types.js" */
 
-/** @type {{name: string, title: string, create: (modes: Mode[]) => Page}[]} each at #/<name> */
-const TOOLS = [];
+/** @type {{name: string, title: string, create: (modes: [Mode, ...Mode[]]) => Page}[]} each at #/<name> */
+const TOOLS = [
+  { name: "harness", title: "Harness", create: createHarnessPage },
+  { name: "leaderboard", title: "Leaderboard", create: createLeaderboardPage },
+  { name: "arena", title: "Arena", create: createArenaPage },
+];
 
 /**
  * @param {string[]} problems
@@ -34,7 +41,7 @@ try {
   );
   byId("tools").append(...links);
   startRouter(
-    createModesPage(modes),
+    createModesPage(modes.filter((/** @type {Mode} */ mode) => mode.has_tab)),
     new Map(TOOLS.map(({ name, create }) => [name, create(modes)])),
   );
 } catch (error) {

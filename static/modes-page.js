@@ -1,5 +1,6 @@
 // The page for the modes: a tab's chain and form, the run that is open, and the previous runs.
 
+import { openAddCase } from "./add-case.js";
 import { get, messageOf } from "./api.js";
 import { createChainPanel } from "./chain.js";
 import { createComposer } from "./composer.js";
@@ -21,10 +22,13 @@ import { createViewer, stopLabel } from "./viewer.js";
  * @returns {Page}
  */
 export function createModesPage(modes) {
-  const again = button("Edit and run again", reuse, {
+  const again = button("Edit and run again", () => withRecord(reuse), {
     title: "Put this run's prompt, chain and settings in the form",
   });
-  const viewer = createViewer("/api/runs", follow, again);
+  const addCase = button("Add to suite", () => withRecord(openAddCase), {
+    title: "Keep this prompt and its right answer, to score models on",
+  });
+  const viewer = createViewer("/api/runs", follow, again, addCase);
   const history = createHistory(modes);
   const [chainSlot, composerSlot] = [el("div", { class: "side" }), el("div")];
   const empty = el(
@@ -67,9 +71,9 @@ export function createModesPage(modes) {
   function follow(update) {
     if (!last) {
       showTab(viewer.tree.firstElementChild?.getAttribute("data-mode"));
-      const { top } = viewer.element.getBoundingClientRect();
-      if (top < 0 || top > innerHeight * 0.7) viewer.element.scrollIntoView();
+      viewer.reveal();
     }
+    addCase.hidden = !viewer.tree.querySelector(".head > .prompt");
     tab.composer.setLive(update.ended ? null : stopLabel(update));
     // A tab leads back to its run for as long as that is under way.
     if (last?.ended !== update.ended) {
@@ -82,17 +86,22 @@ export function createModesPage(modes) {
     last = update;
   }
 
-  async function reuse() {
-    const { mode, draft, reset, composer } = tab;
+  /** @param {(run: any) => unknown} use */
+  async function withRecord(use) {
     try {
-      const run = await get(`/api/runs/${encodeURIComponent(runId)}`);
-      Object.assign(draft, draftOf(mode, run));
-      reset();
-      composer.prompt.focus();
-      await composer.photos?.restore(run.images);
+      await use(await get(`/api/runs/${encodeURIComponent(runId)}`));
     } catch (error) {
       viewer.complain(messageOf(error));
     }
+  }
+
+  /** @param {any} run */
+  async function reuse(run) {
+    const { mode, draft, reset, composer } = tab;
+    Object.assign(draft, draftOf(mode, run));
+    reset();
+    composer.prompt.focus();
+    await composer.photos?.restore(run.images);
   }
 
   /** @param {string[]} parts */

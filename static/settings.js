@@ -6,6 +6,19 @@ import { button, el, focusOn, iconButton, redraw, select } from "./dom.js";
 /** @typedef {(setting: Setting, value: any, set: (value: unknown) => void) => HTMLElement} Control */
 
 /**
+ * One of the page's own.
+ * @param {string} name
+ * @param {string} label
+ * @param {Setting["kind"]} kind
+ * @param {Partial<Setting>} more
+ * @returns {Setting}
+ */
+export function setting(name, label, kind, more) {
+  const plain = { default: null, help: "", choices: {}, least: 0, most: 0, when: {} };
+  return { name, label, kind, ...plain, with_chain: false, ...more };
+}
+
+/**
  * @param {When} when
  * @param {Values} values
  */
@@ -84,13 +97,13 @@ function labelled({ kind, label, help }, control) {
 const CONTROLS = {
   choice: ({ choices }, value, set) => select(Object.entries(choices), value, set),
 
-  number({ least, most, default: fallback }, value, set) {
+  number({ least, most, blank, default: fallback }, value, set) {
     const input = el("input", {
       type: "number",
       min: least,
       max: most,
       value,
-      placeholder: fallback ?? "default",
+      placeholder: fallback ?? blank ?? "default",
     });
     input.addEventListener("input", () => set(input.value === "" ? null : input.valueAsNumber));
     return input;

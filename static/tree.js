@@ -19,6 +19,14 @@ export function applyChanges(container, changes) {
   patch(container, top);
 }
 
+/**
+ * @param {Element} container
+ * @param {ViewNode[]} nodes a whole view, in place of changes to one
+ */
+export function showView(container, nodes) {
+  patch(container, ["div", {}, ["div", { class: "view" }, ...nodes]]);
+}
+
 /** @param {Element} container */
 export function clearTree(container) {
   patch(container, ["div", {}]);

@@ -25,6 +25,7 @@
  * @property {number} most
  * @property {When} when
  * @property {boolean} with_chain
+ * @property {string} [blank] what an empty number stands for
  */
 
 /**
@@ -39,6 +40,20 @@
  * @property {boolean} prompt_needed
  * @property {number} photos
  * @property {boolean} scored
+ * @property {boolean} has_tab false for a mode that only a suite can give a task
+ */
+
+/**
+ * One that can't be read has an `error` in place of the rest.
+ * @typedef {object} Suite
+ * @property {string} id
+ * @property {string} name
+ * @property {string} [about]
+ * @property {number} [cases]
+ * @property {string | null} [mode]
+ * @property {boolean} [photos]
+ * @property {string[]} [warnings]
+ * @property {string} [error]
  */
 
 /**

@@ -110,11 +110,16 @@ export function createViewer(base, onUpdate, ...actions) {
     redraw(problem, notice(text, "bad"));
   }
 
+  function reveal() {
+    const { top } = element.getBoundingClientRect();
+    if (top < 0 || top > innerHeight * 0.7) element.scrollIntoView();
+  }
+
   async function stop() {
     await post(`${url}/stop`).catch((error) => complain(messageOf(error)));
   }
 
-  return { element, tree, open, close, stop, complain };
+  return { element, tree, open, close, reveal, stop, complain };
 }
 
 /** @param {Update} update */

@@ -26,7 +26,7 @@ def start(page, prompt="Hi"):
 
 
 def ended(page, status="done"):
-    expect(page.locator(".bar")).to_have_attribute("data-status", status)
+    expect(page.locator(".viewer > .bar")).to_have_attribute("data-status", status)
     expect(page.locator(".tree > *")).to_be_visible()
 
 

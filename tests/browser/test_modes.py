@@ -30,7 +30,7 @@ def photo():
     return {"name": "<b>wide.png", "mimeType": "image/png", "buffer": data.getvalue()}
 
 
-@pytest.mark.parametrize("mode", MODES, ids=lambda mode: mode.name)
+@pytest.mark.parametrize("mode", [m for m in MODES if m.has_tab], ids=lambda mode: mode.name)
 def test_a_mode_runs_reopens_and_reports_the_same_view(page, fake, mode):
     fake.reply = lambda body: Reply(ANSWER, delay=0.001)
     page.set_viewport_size({"width": 390, "height": 800})

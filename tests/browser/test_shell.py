@@ -127,8 +127,8 @@ def test_every_control_has_a_name(page, web):
     page.goto(f"/#/runs/{save_run(web, 'Apples')['id']}")
     ended(page)
     seen = page.locator("body").aria_snapshot()
-    for mode in web.get("/api/modes").json["modes"]:
-        open_tab(page, mode["name"])
+    for name in (mode["name"] for mode in web.get("/api/modes").json["modes"] if mode["has_tab"]):
+        open_tab(page, name)
         seen += "\n" + page.locator("body").aria_snapshot()
     roles = "button|link|textbox|searchbox|combobox|slider|spinbutton|checkbox"
     names = re.findall(rf'- \'?(?:{roles})\b(?: "(.*?)")?', seen)

@@ -1,0 +1,78 @@
+// What a scorecard's tree asks for: `data-action` "filter", "open" and "play".
+
+import { get, messageOf } from "./api.js";
+import { openDialog } from "./dialog.js";
+import { all, el, notice, within } from "./dom.js";
+import { enableFolding } from "./folding.js";
+import { keepSorted } from "./sorting.js";
+import { showView } from "./tree.js";
+
+const FILTER = '[data-action="filter"]';
+const CELL = '[data-action="open"]';
+
+/**
+ * @param {HTMLElement} root
+ * @param {() => string} currentUrl of the result that is shown
+ * @returns {{update: () => void, reset: () => void}} `update` is to call after each patch
+ */
+export function enableGrid(root, currentUrl) {
+  let flag = "all";
+
+  root.addEventListener("click", (event) => {
+    const [filter, cell] = [within(event, FILTER), within(event, CELL)];
+    if (cell) openCell(currentUrl(), cell);
+    if (!filter) return;
+    flag = filter.dataset.flag ?? flag;
+    update();
+  });
+  root.addEventListener("keydown", (event) => {
+    const cell = within(event, CELL);
+    if (!cell || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    openCell(currentUrl(), cell);
+  });
+  enablePlaying(root);
+
+  function update() {
+    for (const each of all(root, FILTER)) {
+      each.setAttribute("aria-pressed", String(each.dataset.flag === flag));
+    }
+    for (const row of all(root, "tr[data-flags]")) {
+      row.toggleAttribute("data-filtered", !row.dataset.flags?.split(" ").includes(flag));
+    }
+  }
+
+  return { update, reset: () => void (flag = "all") };
+}
+
+/**
+ * @param {string} url the result's
+ * @param {HTMLElement} cell
+ */
+async function openCell(url, { dataset }) {
+  const where = { case: dataset.case ?? "", setup: dataset.setup ?? "" };
+  const [tree, loading] = [el("div"), el("p", { class: "hint" }, "Loading…")];
+  const keepFolded = enableFolding(tree);
+  enablePlaying(tree);
+  openDialog(`${where.case} · ${where.setup}`, "wide", loading, tree);
+  try {
+    showView(tree, [(await get(`${url}/cell?${new URLSearchParams(where)}`)).view]);
+    keepFolded();
+    keepSorted(tree);
+    loading.remove();
+  } catch (error) {
+    loading.replaceWith(notice(messageOf(error), "bad"));
+  }
+}
+
+/** @param {HTMLElement} root */
+function enablePlaying(root) {
+  root.addEventListener("click", (event) => {
+    const pressed = within(event, '[data-action="play"]');
+    if (!pressed) return;
+    const title = pressed.textContent ?? "";
+    const frame = el("iframe", { sandbox: "allow-scripts", src: pressed.dataset.src, title });
+    frame.addEventListener("load", () => frame.focus(), { once: true });
+    openDialog(title, "wide", frame);
+  });
+}

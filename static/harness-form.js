@@ -1,0 +1,175 @@
+// The harness's form: a suite, a mode with its chain and settings, and the options.
+
+import { messageOf, post } from "./api.js";
+import { createChainPanel } from "./chain.js";
+import { el, field, notice, redraw, select } from "./dom.js";
+import { mostSeats, recallDraft, setupOf } from "./drafts.js";
+import { changed, protocolOf, scoreOptions, SPEED_OPTIONS } from "./harness-options.js";
+import { onModels } from "./models.js";
+import { settingsForm, withDefaults } from "./settings.js";
+import { recall, remember } from "./storage.js";
+import { createSuitePicker, SPEED } from "./suites.js";
+
+/** @import { Draft, Mode, Suite, Values } from "./types.js" */
+
+/**
+ * @param {[Mode, ...Mode[]]} modes the first is the one in which a model just gets the prompt
+ * @param {(id: string) => void} onStart
+ */
+export function createHarnessForm(modes, onStart) {
+  const [bare] = modes;
+  const kept = { suite: "", mode: "", options: /** @type {Values} */ ({}), ...recall("harness", {}) };
+  const drafts = new Map(modes.map((mode) => [mode, recallDraft(mode, `harness/${mode.name}`)]));
+  /** @type {Map<string, ReturnType<typeof createChainPanel>>} each is made once, as it listens */
+  const panels = new Map();
+  const picker = createSuitePicker(kept.suite, (chosen) => {
+    suite = chosen;
+    draw();
+  });
+  const [side, modeSlot, settingsSlot] = [el("div", { class: "side" }), el("div"), el("div")];
+  const [usualSlot, rareSlot, problem] = [el("div"), el("div"), el("div")];
+  const baselines = el(
+    "p",
+    { class: "hint", hidden: true },
+    "The team is scored beside each member alone and their majority vote.",
+  );
+  const inForce = el("span", { class: "muted" });
+  const more = el(
+    "details",
+    { class: "fold aside" },
+    el("summary", {}, el("span", {}, "More options"), inForce),
+    rareSlot,
+  );
+  const submit = el("button", { class: "primary", title: "Ctrl or ⌘ + Enter" }, "Run");
+  const element = el(
+    "form",
+    { class: "panel composer", "aria-label": "New harness run" },
+    el("div", { class: "settings" }, picker.control, modeSlot, usualSlot),
+    picker.notes,
+    settingsSlot,
+    baselines,
+    el("footer", {}, more, submit),
+    problem,
+  );
+  /** @type {Suite | undefined} */
+  let suite;
+  /** @type {(() => object) | undefined} what the form, as last drawn, asks for */
+  let order;
+  let change = () => {};
+  let starting = false;
+
+  /** @param {Suite} chosen */
+  function modesFor(chosen) {
+    if (chosen === SPEED) return [bare];
+    if (chosen.mode) return modes.filter((mode) => mode.name === chosen.mode);
+    const open = modes.filter((mode) => mode.scored && mode.has_tab);
+    return open.filter((mode) => Boolean(mode.photos) === Boolean(chosen.photos));
+  }
+
+  function draw() {
+    if (!suite) return;
+    const [isSpeed, choices] = [suite === SPEED, modesFor(suite)];
+    const full = choices.find((each) => each.name === kept.mode) ?? choices[0] ?? bare;
+    const isFixed = isSpeed || Boolean(suite.mode);
+    const isTeam = full !== bare && full.has_tab && mostSeats(full) > 1;
+    const mode = adapted(full, isFixed, isTeam ? null : mostSeats(bare));
+    const draft = /** @type {Draft} */ (drafts.get(full));
+    const { usual, rare } = isSpeed ? SPEED_OPTIONS : scoreOptions(isTeam);
+    draft.settings = withDefaults(full.settings, draft.settings);
+    kept.suite = suite.id;
+    Object.assign(kept.options, withDefaults([...usual, ...rare], kept.options));
+
+    const key = `${mode.name} ${isFixed}`;
+    const panel = panels.get(key) ?? createChainPanel(mode, draft, () => change(), draw);
+    const own = mode.settings.filter((each) => !each.with_chain);
+    const settings = settingsForm(own, draft.settings, () => change());
+    change = () => {
+      remember("harness", kept);
+      remember(`harness/${mode.name}`, draft);
+      panel.update();
+      settings.update();
+      const set = changed(rare, kept.options);
+      const named = rare.filter(({ name }) => name in set);
+      inForce.textContent = named
+        .map(({ name, label, kind }) => (kind === "switch" ? label : `${label}: ${set[name]}`))
+        .join(" · ");
+    };
+    order = () => ({
+      ...setupOf(mode, draft),
+      suite: kept.suite,
+      settings: changed(mode.settings, draft.settings),
+      ...(isSpeed
+        ? { protocol: protocolOf(kept.options) }
+        : changed([...usual, ...rare], kept.options)),
+    });
+
+    panels.set(key, panel);
+    panel.reset();
+    if (!side.contains(panel.element)) redraw(side, panel.element);
+    redraw(modeSlot, !isSpeed && modeMenu(choices, mode));
+    redraw(settingsSlot, own.length > 0 && settings.element);
+    redraw(usualSlot, settingsForm(usual, kept.options, change).element);
+    redraw(rareSlot, settingsForm(rare, kept.options, change).element);
+    redraw(problem);
+    more.hidden = !rare.length;
+    baselines.hidden = !isTeam;
+    submit.disabled = Boolean(suite.error);
+    change();
+  }
+
+  /**
+   * @param {Mode[]} choices
+   * @param {Mode} mode
+   */
+  function modeMenu(choices, mode) {
+    const choose = (/** @type {string} */ name) => {
+      kept.mode = name;
+      draw();
+    };
+    const menu = select(
+      choices.map(({ name, title }) => [name, name === bare.name ? "Each model alone" : title]),
+      mode.name,
+      choose,
+      { "aria-label": "Mode", "data-focus": "mode", disabled: choices.length < 2 },
+    );
+    return field("Mode", menu);
+  }
+
+  async function start() {
+    if (starting || !order || submit.disabled) return;
+    starting = true;
+    redraw(problem);
+    try {
+      onStart((await post("/api/harness", order())).id);
+    } catch (error) {
+      redraw(problem, notice(messageOf(error), "bad"));
+    }
+    starting = false;
+  }
+
+  element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
+  });
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    start();
+  });
+  submit.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  more.addEventListener("invalid", () => (more.open = true), true);
+  onModels((modelsChanged) => modelsChanged && draw());
+  return { element, side, refresh: picker.refresh };
+}
+
+/**
+ * A mode as the harness runs it.
+ * @param {Mode} mode
+ * @param {boolean} isFixed the suite holds the settings, and so decides the seats that hang on them
+ * @param {number | null} most how many models it takes when each is run alone
+ * @returns {Mode}
+ */
+function adapted(mode, isFixed, most) {
+  const roles = mode.roles
+    .filter((role) => !(isFixed && role.place === "apart" && Object.keys(role.when).length))
+    .map((role) => (most && role.place === "rest" ? { ...role, most } : role));
+  return { ...mode, roles, settings: isFixed ? [] : mode.settings };
+}

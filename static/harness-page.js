@@ -1,0 +1,119 @@
+// The Harness: its form, the result that is open, and the previous results.
+
+import { messageOf, post } from "./api.js";
+import { dialogForm, openDialog } from "./dialog.js";
+import { button, el, field } from "./dom.js";
+import { enableGrid } from "./grid.js";
+import { createHarnessForm } from "./harness-form.js";
+import { createResultHistory } from "./history.js";
+import { createMemoryPanel } from "./memory.js";
+import { refreshModels } from "./models.js";
+import { go } from "./router.js";
+import { createViewer } from "./viewer.js";
+
+/** @import { Page } from "./router.js" */
+/** @import { Mode, Update } from "./types.js" */
+
+/**
+ * Its addresses are #/harness, #/harness/<id> and #/harness/suite/<suite's id>.
+ * @param {[Mode, ...Mode[]]} modes
+ * @returns {Page}
+ */
+export function createHarnessPage(modes) {
+  const resumeButton = button("Resume", () => attempt(() => resume(null)), {
+    class: "primary",
+    title: "Ask only for what is missing or unscored",
+  });
+  const redoButton = button("Redo cut answers", askForRoom);
+  const rescoreButton = button("Rescore", () => attempt(rescore), {
+    title: "Check the saved answers again, as a new revision. No model is called.",
+  });
+  const csv = el("a", { class: "button", download: true }, "Download CSV");
+  const viewer = createViewer("/api/harness", follow, resumeButton, redoButton, rescoreButton, csv);
+  const grid = enableGrid(viewer.tree, url);
+  const form = createHarnessForm(modes, (id) => go("harness", id));
+  const history = createResultHistory();
+  const empty = el(
+    "p",
+    { class: "empty" },
+    "Choose a suite and the models to compare, then press Run. " +
+      "The scorecard fills in here, and says whether the difference can be trusted.",
+  );
+  const element = el(
+    "div",
+    { class: "workbench harness" },
+    el("div", { class: "centre" }, form.element, viewer.element, empty),
+    form.side,
+    createMemoryPanel(),
+    history.element,
+  );
+  let resultId = "";
+  let busy = false;
+  /** @type {Update | null} */
+  let last = null;
+
+  function url() {
+    return `/api/harness/${encodeURIComponent(resultId)}`;
+  }
+
+  /** @param {Update} update */
+  function follow(update) {
+    const has = (/** @type {string} */ selector) => Boolean(viewer.tree.querySelector(selector));
+    grid.update();
+    resumeButton.hidden = !has(":scope > [data-resumable]");
+    redoButton.hidden = !has('[data-flags~="cut"]');
+    rescoreButton.hidden = csv.hidden = !has("[data-flags]");
+    if (!last) viewer.reveal();
+    if (last?.ended !== update.ended) history.refresh();
+    if (update.ended) refreshModels();
+    last = update;
+  }
+
+  /** @param {() => Promise<void>} action */
+  async function attempt(action) {
+    if (busy) return;
+    busy = true;
+    await action().catch((error) => viewer.complain(messageOf(error)));
+    busy = false;
+  }
+
+  /** @param {number | null} maxTokens */
+  async function resume(maxTokens) {
+    const { id } = await post(`${url()}/resume`, { max_tokens: maxTokens });
+    if (id === resultId) viewer.open(id);
+  }
+
+  function askForRoom() {
+    const room = el("input", { type: "number", min: 1, required: true, autofocus: true });
+    const about = "The answers that ran out of tokens are asked again, with this larger limit.";
+    const redo = () => resume(room.valueAsNumber).then(() => dialog.close());
+    const fields = [el("p", { class: "hint" }, about), field("Max tokens", room)];
+    const dialog = openDialog("Redo cut answers", "narrow", dialogForm("Redo", redo, ...fields));
+  }
+
+  async function rescore() {
+    go("harness", (await post(`${url()}/rescore`)).id);
+  }
+
+  /** @param {string[]} parts */
+  function show([, id = "", suite]) {
+    hide();
+    document.title = "Harness · Local LLM Bench";
+    resultId = suite ? "" : id;
+    csv.href = `${url()}/scores.csv`;
+    empty.hidden = Boolean(resultId);
+    form.refresh(suite);
+    history.mark(resultId);
+    if (resultId) viewer.open(resultId);
+    else history.refresh();
+  }
+
+  function hide() {
+    viewer.close();
+    grid.reset();
+    last = null;
+  }
+
+  addEventListener("focus", () => element.isConnected && history.refresh());
+  return { element, show, hide };
+}
