@@ -73,7 +73,8 @@ Question:
 Vote for the best answer ({letters}). Reply with one line only: "VOTE:" followed by its letter."""
 
 _STATED = re.compile(
-    r"""["'*_(]{0,4}changed? (?:my|of|your) mind[*_]{0,3} ?[:?=–—-][\s*_"']{0,6}(yes|no)\b"""
+    r"""["'*_(]{0,4}(?:\b(?:did |have )?I (?:have )?)?changed? (?:my|of|your) mind"""
+    r"""[*_]{0,3} ?[:?=–—-][\s*_"']{0,6}(yes|no)\b"""
     r"""(?!/| or no)["'*_).!]{0,5}""",
     re.IGNORECASE,
 )

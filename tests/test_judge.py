@@ -92,6 +92,7 @@ def test_a_judges_failure_is_no_opinion_and_resume_asks_again(judge, fake, capsy
         ("SCORE: 3.5", None),
         ("SCORE: 2\nSCORE: 5", None),
         ("SCORE: 9", None),
+        ('"SCORE:" 4: recommends buying, considering long-term benefits', 4),  # from smollm2:360m
         ("1. It is clear.\n2. It is kind.", None),
     ],
 )

@@ -26,6 +26,10 @@ THREE = "tiny:1b,mid:3b,big:8b"
         ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
         ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
         ("It is 4.", "It is 4.", None),
+        # As SmolLM2 wrote them:
+        ("I changed my mind: yes", "", True),
+        ("Which has the symbol K?\n\nI changed my mind: yes.", "Which has the symbol K?", True),
+        ('one: "Changed my mind: yes" or "Changed my mind: no".', "one:  or", None),
     ],
 )
 def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer, changed):
@@ -51,6 +55,11 @@ def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer,
         ("VOTE: A good answer is short", None),
         ("VOTE: I think so", None),
         ("VOTE:", None),
+        # As SmolLM2 wrote them:
+        ("Answer A:", "A"),
+        ("A", "A"),
+        ("Answer A: Bees produce wax and pollen to build their hives", None),
+        ("Bees make wax and royal jelly, creating shiny items like bee propolis", None),
         ("Answer A is long and Answer B is short.", None),
     ],
 )
