@@ -351,7 +351,8 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
         right = result.outcome == "pass" and run.endings.get(name, "answered") == "answered"
         if "pass" in finals.values():
             lost = "voted out" if name == "vote" else "overruled by the moderator"
-            found.append(Stage(f"A right answer was {lost}", not right))
+            if name != "vote" or run.notes["winners"]:  # with no ballot counted, none was voted out
+                found.append(Stage(f"A right answer was {lost}", not right))
         elif name == "verdict":
             found.append(Stage("The moderator was right when no debater was", right))
     ballots = run.notes.get("ballots", [])

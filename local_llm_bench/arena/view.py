@@ -59,7 +59,7 @@ def ratings_view(ratings: Ratings) -> list[Node]:
         f"A group's average is {AVERAGE}, and a lead of 100 means being preferred 64% of the time. "
         "A tie and “both bad” count as half a win each. Preferred is not the same as right."
     )
-    empty = "There are no votes yet. Vote in the page's Arena, or have a judge model vote."
+    empty = "There are no votes yet. Vote on a pair on the page, or have a judge model vote."
     nodes.append(h("p.muted", scale) if nodes else notice(empty))
     return nodes + [notice(f"A vote is left out: {one.error}", "warn") for one in ratings.damaged]
 

@@ -161,7 +161,7 @@ def _conditions(board: Board) -> str:
     parts = [
         f"only {board.cases:,} of {cases}" if board.cases < board.suite_size else cases,
         f"hash {board.hash[:12]}",
-        f"{board.mode} mode",
+        f"a model alone is asked in {board.mode} mode",
         *(f"{name} {value}" for name, value in board.settings.items()),
         board.rule and f"rule: {board.rule}",
     ]
@@ -184,7 +184,7 @@ def _legend(standings: Standings) -> Iterator[str]:
         yield (
             "A rank of 1–3 means anywhere from first to third. A row is only ahead of another when "
             "their intervals would not overlap even if the other's cut answers were right. "
-            f"`{command('harness')} --compare` pairs two results, and can tell closer scores apart."
+            f"{command('harness')} --compare pairs two results, and can tell closer scores apart."
         )
     if standings.speed_boards:
         yield "On a speed board, a row is only ahead when all its samples beat all of the other's."
@@ -205,7 +205,7 @@ def _legend(standings: Standings) -> Iterator[str]:
 def _why_empty(standings: Standings) -> str:
     query = standings.query
     if not standings.suites:
-        return f"No results yet. Score some models with `{command('harness')}`."
+        return f"No results yet. Score some models in the Harness, or with {command('harness')}"
     if query.suite and query.suite.lower() not in map(str.lower, standings.suites):
         suites = formats.excerpt(", ".join(standings.suites), 300)
         return f"No result is for a suite named {query.suite!r}. There are results for {suites}."

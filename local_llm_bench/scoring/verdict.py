@@ -292,4 +292,4 @@ def _score(row: Summary) -> str:
 
 
 def _seconds(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
+    return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:,.0f} s"
