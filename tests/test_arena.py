@@ -356,7 +356,9 @@ def test_answers_about_a_photo_come_with_it(arena, fake, tmp_path):
 
 
 def test_the_end_of_a_conversation_is_no_answer_to_its_prompt(arena, fake, tmp_path):
-    score(fake, tmp_path, "--mode", "persona")
+    fake.reply = lambda body: f"Arr, {len(body['model'])} fathoms."
+    flags = ["--host", fake.url, "--chain", "tiny:1b,mid:3b", "--limit", "1"]
+    assert harness.main(["personas", *flags]) == 0
     assert arena.offer().pair is None
 
 

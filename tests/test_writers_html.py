@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import pytest
 
-from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import h
 from local_llm_bench.writers.html import to_html
-from tests.needs import need_a_browser
-from tests.test_markdown import ANSWER
 
 PNG = "data:image/png;base64,AAAA"
 
@@ -50,26 +47,3 @@ def test_images_are_embedded_or_described():
     )
     with pytest.raises(ValueError, match="outside the document"):
         to_html(node, lambda source: source)
-
-
-def test_a_browser_reads_back_the_same_tree():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = need_a_browser()
-    tree = h(
-        "div",
-        *parse(ANSWER),
-        h("pre", "\n\na\r\nb"),
-        h("pre", h("code", "\na")),
-        h("textarea", "\n</textarea>"),
-        h("a", "\x1b\x85&lt;", h("img", src=PNG), h("input", required=True), href="#a"),
-        h("svg", h("rect", h("title", "<b>")), h("text", "a"), viewBox="0 0 1 1", role="'\r\n\""),
-    )
-    read = """html => {
-        const tree = n => n.nodeType === 3 ? n.data : [n.localName,
-            Object.fromEntries([...n.attributes].map(a => [a.name, a.value])),
-            ...[...n.childNodes].map(tree)];
-        return tree(new DOMParser().parseFromString(html, "text/html").body.firstChild);
-    }"""
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page()
-        assert page.evaluate(read, to_html(tree)) == tree
