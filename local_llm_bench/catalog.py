@@ -105,7 +105,7 @@ def unsuited(model: ModelInfo, needs: str | None = None) -> str | None:
     """Why the model is not offered for a seat. Naming it outright still works unless `unusable`."""
     if reason := unusable(model, needs):
         return reason
-    if _SAFETY_CHECKER.search(_own_name(model)):
+    if _SAFETY_CHECKER.search(short_name(model.name)):
         return "it is a safety checker, which rates text rather than answering"
     if needs != "vision" and is_ocr_only(model):
         return "it only reads text from images"
@@ -113,16 +113,22 @@ def unsuited(model: ModelInfo, needs: str | None = None) -> str | None:
 
 
 def is_ocr_only(model: ModelInfo) -> bool:
-    return bool(_OCR_ONLY.search(_own_name(model)))
+    return bool(_OCR_ONLY.search(short_name(model.name)))
 
 
 def always_thinks(model: ModelInfo) -> bool:
     """Whether it is known to think even when told not to. Others are caught in the act."""
-    return bool(_ALWAYS_THINKS.search(_own_name(model)))
+    return bool(_ALWAYS_THINKS.search(short_name(model.name)))
 
 
-def _own_name(model: ModelInfo) -> str:
-    return model.name.rpartition(SEPARATOR)[2].rpartition("/")[2]
+def own_name(model: str) -> str:
+    """A model's name without its server's."""
+    return model.rpartition(SEPARATOR)[2]
+
+
+def short_name(model: str) -> str:
+    """A model's name without its server's or its publisher's."""
+    return own_name(model).rpartition("/")[2]
 
 
 def _outage(server: str, backend: Backend, error: BenchError) -> NoServerError:

@@ -185,5 +185,8 @@ class Mode:
     reply: Callable[[Run, Reply], Steps[Answers]] | None = None
     scoring: Scoring | None = None
 
+    def sits_apart(self, seat: Seat) -> bool:
+        return any(role.name == seat.role and role.place == "apart" for role in self.roles)
+
     def role_at(self, place: str) -> Role:
         return next(role for role in self.roles if role.place == place)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 from local_llm_bench.backend import ModelInfo
-from local_llm_bench.catalog import SEPARATOR
+from local_llm_bench.catalog import own_name
 from local_llm_bench.record import Provenance, Seat
 from local_llm_bench.view import formats
 
@@ -31,10 +31,6 @@ class Contestant:
 def fingerprint(*values: object) -> str:
     text = json.dumps(values, default=vars, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def own_name(model: str) -> str:
-    return model.rpartition(SEPARATOR)[2]
 
 
 def alone(seat: Seat, setup: Provenance | None, think: bool = False) -> Contestant:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from local_llm_bench.arena.contestants import own_name
+from local_llm_bench.catalog import short_name
 
 MASK = "[name]"
 # Each piece after the first opens with a separator, so there is only one way to read a version.
@@ -35,7 +35,7 @@ def masked(text: str, models: Iterable[str], prompt: str) -> str:
     Their names go wherever they stand, unless the prompt is about them. Any other model's or
     maker's name goes only from a sentence in which the writer speaks of itself.
     """
-    names = {own_name(model).rpartition("/")[2] for model in models}
+    names = {short_name(model) for model in models}
     stems = {re.split(r"[\d:_.-]", name)[0].lower() for name in names} - {""}
     families = [family for family in _FAMILIES if family.lower() in stems]
     # Without its tag a name may be a plain word, as "falcon" is.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from local_llm_bench.backend import ModelInfo
 from local_llm_bench.ballots import read_ballot
-from local_llm_bench.catalog import Catalog, unusable
+from local_llm_bench.catalog import Catalog, own_name, unusable
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import Mode
 from local_llm_bench.record import Run, Seat
@@ -165,5 +165,5 @@ def _preference(reply: str, answers_letter: str) -> Preference | None:
 
 
 def _same_model(one: ModelInfo, other: ModelInfo) -> bool:
-    same_name = one.name.rpartition("::")[2] == other.name.rpartition("::")[2]
+    same_name = own_name(one.name) == own_name(other.name)
     return same_name or (one.digest is not None and one.digest == other.digest)

@@ -242,8 +242,7 @@ def _team_rows(result: Result, rules: Rules) -> list[str]:
 
 
 def _setups(result: Result, rules: Rules, catalog: Catalog) -> list[Setup]:
-    apart = {role.name for role in rules.mode.roles if role.place == "apart"}
-    members = [seat for seat in result.chain if seat.role not in apart]
+    members = [seat for seat in result.chain if not rules.mode.sits_apart(seat)]
     needs, models = rules.alone.role_at("rest").needs, {seat.model for seat in members}
     # A team that does no better than its moderator alone is not worth its cost.
     outsiders = [

@@ -13,11 +13,13 @@ from local_llm_bench.transport import parse_address
 
 
 def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> str:
-    apart = {role.name for role in rules.mode.roles if role.place == "apart"}
+    apart = rules.mode.sits_apart
+    # A mode that the user named may have overridden the suite's own, so it is always repeated.
+    names_mode = result.mode != rules.bare.name or (order.mode and not result.protocol)
     flags: dict[str, object] = {
-        "mode": result.mode != rules.bare.name and (*rules.mode.aliases, result.mode)[0],
-        "chain": ",".join(_pick(seat) for seat in result.chain if seat.role not in apart),
-        "moderator": "".join(_pick(seat) for seat in result.chain if seat.role in apart),
+        "mode": names_mode and (*rules.mode.aliases, result.mode)[0],
+        "chain": ",".join(_pick(seat) for seat in result.chain if not apart(seat)),
+        "moderator": "".join(_pick(seat) for seat in result.chain if apart(seat)),
         "rule": result.rule,
         "max_tokens": result.max_tokens,
         "think": result.think,
@@ -34,8 +36,6 @@ def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> st
         "allow_code": rules.context.allow_code,
         **_server_flags(result),
     }
-    if order.mode and not result.protocol:  # it may have overridden the suite's own
-        flags["mode"] = (*rules.mode.aliases, result.mode)[0]
     given = {name: value for name, value in flags.items() if value} | result.settings
     if result.protocol:
         sizes = ",".join(map(str, result.protocol.prompt_tokens))

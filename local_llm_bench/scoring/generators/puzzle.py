@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-
-from local_llm_bench.scoring.generators.dice import Dice
 
 EASY, MEDIUM, HARD = range(3)
 
@@ -27,9 +25,6 @@ class Puzzle(NamedTuple):
     text: str
     answer: int | str
     options: Sequence[str] = ()
-
-
-Template = Callable[[Dice, int], Puzzle]  # from the dice and a level, EASY to HARD
 
 
 def listed(items: Iterable[str]) -> str:
