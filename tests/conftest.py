@@ -10,9 +10,12 @@ from local_llm_bench.errors import BenchError
 from local_llm_bench.transport import parse_address
 from ollama_client import OllamaClient
 from tests.fake_server import FakeOllama
+from tests.fuzzing import register_profiles
 from tests.needs import missing
 
 HOST_AT_START = os.environ.get("OLLAMA_HOST")
+
+register_profiles()
 
 
 @pytest.fixture(scope="session")

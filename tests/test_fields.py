@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
@@ -161,7 +161,6 @@ def test_json_keeps_numbers_as_written():
     assert read_json('{"total": 26.10') is None
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*'{}[]":,|*-\n .1٣²/\\', "total", "items", "date", "May"])))
 def test_nothing_breaks_the_reader(pieces):
     fields = [*RECEIPT, ITEMS]

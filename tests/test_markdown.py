@@ -6,7 +6,7 @@ import re
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.markdown import parse
@@ -155,7 +155,6 @@ def test_every_prefix_of_an_answer_keeps_its_words():
         assert_whole_and_allowed(ANSWER[:end])
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
 @given(markdownish)
 def test_any_text_keeps_its_words(text):
     assert_whole_and_allowed(text)

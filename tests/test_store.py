@@ -2,7 +2,7 @@ import json
 import threading
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError, NotFoundError, StorageError
@@ -141,7 +141,6 @@ values = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.sampled_from(sorted(vars(a_run()))), values)
 def test_any_wrong_value_is_named_or_accepted(key, value):
     try:

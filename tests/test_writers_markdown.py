@@ -5,15 +5,13 @@ from __future__ import annotations
 import re
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import TAGS, h, text_of
 from local_llm_bench.writers.markdown import to_markdown
 from tests.test_markdown import ANSWER, markdownish
-
-brief = settings(max_examples=100, derandomize=True, deadline=None)
 
 
 def elements(tags, children):
@@ -110,7 +108,6 @@ def test_lists_keep_their_numbers(gfm):
     assert starts == [1, 1, 5, 1]
 
 
-@brief
 @given(markdownish)
 @example("[a http://b]:c")
 @example("a\n===\n# b\n    c\n1. d\n<b>\n[e](f) ![g](h) <i@j.io>\n\n[k]: l\n\nm|n\n-|-")
@@ -131,7 +128,6 @@ def test_text_stays_the_same_text_everywhere(gfm, text):
         assert squeezed("".join(token.content for token in found)) == squeezed(text_of(node))
 
 
-@brief
 @given(trees)
 def test_no_tree_becomes_markup_or_loses_a_word(gfm, tree):
     found = tokens(gfm, [tree])

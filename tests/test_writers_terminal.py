@@ -14,7 +14,7 @@ from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.writers.terminal import paint, plain, to_text, wants_colour
 from tests.test_markdown import ANSWER
-from tests.test_writers_markdown import brief, trees
+from tests.test_writers_markdown import trees
 
 TABLE = parse("Model|Says|Time\n-|-|-:\n日本語|one two three|1.5\nqwe\u0301n|four|12.0")
 
@@ -84,7 +84,6 @@ def test_no_line_is_wider_than_asked(width):
     assert max(map(len, lines(parse(ANSWER + "~~a b c d e f~~ " * 9), width))) <= width
 
 
-@brief
 @given(trees, st.none() | st.integers(1, 60))
 def test_no_tree_loses_a_word(tree, width):
     assert to_text([tree], width, colour=False).count("c") >= text_of(tree).count("c")

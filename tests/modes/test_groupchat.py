@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
@@ -96,7 +96,6 @@ def test_names_are_distinct_and_never_the_users():
     assert cast(seats("", persona="Shy."))["m0"] == {"name": "Speaker 1", "persona": "Shy."}
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.text(max_size=8), st.text(max_size=8))
 def test_any_names_work(first, second):
     one, other = (member["name"] for member in cast(seats(first, second)).values())

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
@@ -138,7 +138,6 @@ def test_only_numbers_and_options_can_be_voted_on():
     assert voted == ["number", "choice", "first"]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.integers(-(10**30), 10**30), st.sampled_from(["{}", "So it has {:,}.", r"\boxed{{{}}}"]))
 def test_a_whole_number_passes_only_itself(number, form):
     outcomes = [grade({"number": number + d}, form.format(number), "").outcome for d in (-1, 0, 1)]
@@ -156,7 +155,6 @@ no yes one half hundred point five Answer: wait, so = İ ſix million | a""".spl
 TEXTS = st.lists(st.sampled_from([*PIECES, *" " * 12, "\n"]), max_size=25).map("".join)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
 @given(TEXTS, TEXTS)
 def test_any_text_gets_a_verdict_with_reasons(answer, question):
     result = grade(EVERY_CHECK, answer, question + OPTIONS)

@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.scoring.checks import grade
@@ -155,7 +155,6 @@ VALUES = st.lists(
 ).map("".join)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
 @given(VALUES, VALUES, VALUES)
 def test_any_numbers_give_a_label(box, transform, data):
     shapes = (

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
@@ -72,7 +72,6 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
 @given(VALUES)
 def test_any_object_is_found_among_prose_and_no_prefix_of_it_is(value):
     text = json.dumps({"k": value})

@@ -1,7 +1,7 @@
 """Finding the code in a reply."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.scoring.reading.code import code_blocks, extract_code
@@ -48,7 +48,6 @@ def test_a_fence_inside_code_is_code(code):
     assert code_blocks(f"```python\n{code}\n```", ["python"]) == [code]
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.sampled_from(["```", "~~~", "py", "\n", " ", "x", ":"])).map("".join))
 def test_any_text_gives_only_its_own_words(answer):
     for block in code_blocks(answer, ["py"]):

@@ -4,7 +4,7 @@ from collections import Counter
 from math import comb
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.scoring.stats import holm, mcnemar, more_cases, sign_flip, wilson
@@ -55,7 +55,6 @@ def test_sign_flip(differences, p):
     assert sign_flip(Counter(differences)) == pytest.approx(p, abs=1e-11)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.integers(-12, 12), max_size=40))
 def test_sign_flip_equals_counting_every_sign_pattern(differences):
     ways = Counter({0: 1})

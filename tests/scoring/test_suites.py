@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError, NotFoundError
@@ -211,7 +211,6 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.sampled_from([MUL, {"prompt": "?", "expected": 1}]),
     st.dictionaries(KEYS, VALUES, max_size=2),

@@ -8,7 +8,7 @@ import time
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
@@ -233,7 +233,6 @@ def test_mmlu_loads_as_it_is():
     assert [case.expect for case in load_suite(str(path)).cases] == [{"choice": r[5]} for r in rows]
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text('ab ,;"\t\n').map(str.strip).filter(bool), st.sampled_from(",;\t"))
 def test_any_prompt_survives_a_spreadsheet(prompt, separator):
     saved = table([["prompt", "expected"], [prompt, "1"]], delimiter=separator)

@@ -2,7 +2,7 @@ import contextlib
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.workspace.scratch import Scratch
@@ -74,7 +74,6 @@ def test_reciting_the_protocol_neither_writes_nor_finishes():
 PIECES = ["READ", "WRITE", "COPY", "END", "a.b", "->", "```", "\n", " ", "*", '"', "{", "1."]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_any_reply_is_carried_out_or_refused(reply):
     with contextlib.suppress(UnreadableError):
