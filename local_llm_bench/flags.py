@@ -69,6 +69,8 @@ def _add_serving(parser: Parser) -> None:
     add("--port", type=int, default=8765, help="default: %(default)s")
     setup = "first get Ollama and two small models, where they are missing"
     add("--setup", nargs="?", const="library", choices=("library", "huggingface"), help=setup)
+    pull = "get this model too, unless it is there; it implies --setup, and is repeatable"
+    add("--pull", action="append", default=[], metavar="MODEL", help=pull)
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
 
 
@@ -182,10 +184,17 @@ def _sizes(text: str) -> list[int]:
 
 
 def _share(text: str) -> float:
+    if (share := read_share(text)) is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a score such as 0.8 or 80%")
+    return share
+
+
+def read_share(text: str) -> float | None:
+    """0.8, 80 and 80% are all 0.8. None for anything that is not from 0 to 100%."""
     try:
         number = float(text.strip().removesuffix("%"))
     except ValueError:
-        number = -1
+        return None
     if not 0 <= number <= 100:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a score such as 0.8 or 80%")
+        return None
     return number / 100 if number > 1 or "%" in text else number

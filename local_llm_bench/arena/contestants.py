@@ -12,6 +12,7 @@ from typing import Optional
 from local_llm_bench.backend import ModelInfo
 from local_llm_bench.catalog import own_name
 from local_llm_bench.record import Provenance, Seat
+from local_llm_bench.scoring.judge import same_model
 from local_llm_bench.view import formats
 
 
@@ -21,11 +22,9 @@ class Contestant:
     name: str
     models: dict[str, Optional[str]] = field(default_factory=dict)  # each one's digest, by name
 
-    def shares_a_model_with(self, other: Contestant) -> bool:
-        return not self._marks().isdisjoint(other._marks())
-
-    def _marks(self) -> set[str]:
-        return {*map(own_name, self.models), *filter(None, self.models.values())}
+    def includes(self, model: ModelInfo) -> bool:
+        own = (ModelInfo(name, digest=digest) for name, digest in self.models.items())
+        return any(same_model(model, each) for each in own)
 
 
 def fingerprint(*values: object) -> str:

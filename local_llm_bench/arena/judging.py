@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from local_llm_bench.arena.contestants import Contestant, alone
+from local_llm_bench.arena.contestants import alone
 from local_llm_bench.arena.pairs import Pair, Pairs, in_turn
 from local_llm_bench.arena.votes import BallotBox, Choice, Vote
-from local_llm_bench.backend import Message
+from local_llm_bench.backend import Message, ModelInfo
 from local_llm_bench.ballots import read_ballot
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog, unusable
@@ -59,9 +59,7 @@ def judge_arena(
     seat = Seat(JUDGE, model.name, bare.role_at("rest").name)
     judge, box = alone(seat, provenance([seat], catalog)), BallotBox(runs)
     votes = [vote for vote in box.read()[0] if vote.voter == judge.key]
-    # A model that is not known to see might be sent pictures, drop them, and vote all the same.
-    sees = "vision" in model.capabilities
-    pairs = _docket(Pairs(runs, bare.name), votes, judge, sees, limit, say)
+    pairs = _docket(Pairs(runs, bare.name), votes, model, limit, say)
     if not pairs:
         say(f"There is no pair left for {model.name} to judge.")
         return
@@ -98,15 +96,14 @@ def judge_arena(
 def _docket(
     pairs: Pairs,
     votes: list[Vote],
-    judge: Contestant,
-    sees: bool,
+    judge: ModelInfo,
     limit: int | None,
     say: Callable[[str], None],
 ) -> list[Pair]:
     barred: Counter[str] = Counter()
 
     def admitted(pair: Pair) -> bool:
-        if reason := _bar(pair, judge, sees):
+        if reason := _bar(pair, judge):
             barred[reason] += 1
         return not reason
 
@@ -116,12 +113,13 @@ def _docket(
     return list(itertools.islice(in_turn(fit, votes), limit))
 
 
-def _bar(pair: Pair, judge: Contestant, sees: bool) -> str | None:
-    if any(judge.shares_a_model_with(entry.contestant) for entry in pair):
+def _bar(pair: Pair, judge: ModelInfo) -> str | None:
+    if any(entry.contestant.includes(judge) for entry in pair):
         return "a model never judges itself"
     if "svg" in _pictures(pair):
         return "a model cannot be shown an SVG picture"
-    if not sees and (_pictures(pair) or pair.left.question.photos):
+    # A model that is not known to see might be sent pictures, drop them, and vote all the same.
+    if "vision" not in judge.capabilities and (_pictures(pair) or pair.left.question.photos):
         return "pictures need a judge with vision"
     return None
 

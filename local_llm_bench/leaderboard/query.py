@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Optional
 
 from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.flags import read_share
 from local_llm_bench.leaderboard.tiers import NO_TIER, TIERS
 
 _MOST_PRICE = 10**9
@@ -51,14 +52,11 @@ class Query:
 
 
 def _number(name: str, text: str) -> float:
-    is_share = name == "score_floor"
     try:
-        number = float(text.removesuffix("%") if is_share else text)
+        number = read_share(text) if name == "score_floor" else float(text)
     except ValueError:
-        raise _wrong(name, text) from None
-    if is_share and (number > 1 or "%" in text):
-        number /= 100
-    if not 0 <= number <= _NUMBERS[name][0]:
+        number = None
+    if number is None or not 0 <= number <= _NUMBERS[name][0]:
         raise _wrong(name, text)
     return number
 

@@ -80,7 +80,7 @@ def own_setups(result: Result) -> list[str]:
         return []
     models = result.setup.models
     judge = models[result.judge.model]
-    own = {seat.id for seat in result.chain if _same_model(models[seat.model], judge)}
+    own = {seat.id for seat in result.chain if same_model(models[seat.model], judge)}
     return [setup.name for setup in result.setups if own.intersection(setup.seats)]
 
 
@@ -164,6 +164,7 @@ def _preference(reply: str, answers_letter: str) -> Preference | None:
     return "tie" if letter == "C" else "answer" if letter == answers_letter else "reference"
 
 
-def _same_model(one: ModelInfo, other: ModelInfo) -> bool:
+def same_model(one: ModelInfo, other: ModelInfo) -> bool:
+    """Under one name on any server, or under any name with the same weights."""
     same_name = own_name(one.name) == own_name(other.name)
     return same_name or (one.digest is not None and one.digest == other.digest)
