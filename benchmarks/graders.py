@@ -1,16 +1,12 @@
 """How often the checks agree with labelled answers, by kind and by source.
 
-    python3 benchmarks/graders.py [--misses] FOLDER
-
 FOLDER holds answers-public.jsonl and answers-tricky.jsonl. A third of the public rows is held out:
 --misses never shows them, so that they stay a fair test of rules written from the rest.
 """
 
 from __future__ import annotations
 
-import argparse
 import hashlib
-import json
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -18,6 +14,7 @@ from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from benchmarks.agreement import rows, run
 from local_llm_bench.scoring.checks import grade
 
 
@@ -40,15 +37,14 @@ def measure(folder: Path) -> dict[str, list[Verdict]]:
     """The verdicts under each heading. A row counts under its kind, and again under its source."""
     groups = defaultdict(list)
     for name in ("public", "tricky"):
-        with (folder / f"answers-{name}.jsonl").open(encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                verdict = judge(row, public=name == "public")
-                if name == "public":
-                    groups[row["kind"]].append(verdict)
-                    groups[f"{row['kind']}: {row['id'].split('-')[0]}"].append(verdict)
-                else:
-                    groups["tricky"].append(verdict)
-                    groups[f"tricky: {row['kind']}"].append(verdict)
+        for row in rows(folder / f"answers-{name}.jsonl"):
+            verdict = judge(row, public=name == "public")
+            if name == "public":
+                groups[row["kind"]].append(verdict)
+                groups[f"{row['kind']}: {row['id'].split('-')[0]}"].append(verdict)
+            else:
+                groups["tricky"].append(verdict)
+                groups[f"tricky: {row['kind']}"].append(verdict)
     return dict(sorted(groups.items()))
 
 
@@ -58,20 +54,13 @@ def agreement(verdicts: list[Verdict]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="How often the checks agree with labels.")
-    parser.add_argument("folder", type=Path, help="holds the two answers-*.jsonl files")
-    parser.add_argument("--misses", action="store_true", help="list disagreements too")
-    args = parser.parse_args()
-    try:
-        groups = measure(args.folder)
-    except OSError as error:
-        parser.error(f"cannot read {error.filename}: {error.strerror}")
+    groups, misses = run(measure, __doc__)
     print(f"{'':20}{'developed on':>16}{'held out':>16}{'all':>16}{'false passes':>14}")
     for name, verdicts in groups.items():
         seen, unseen = ([v for v in verdicts if v.held_out == held] for held in (False, True))
-        cells = "".join(f"{agreement(rows):>16}" for rows in (seen, unseen, verdicts))
+        cells = "".join(f"{agreement(some):>16}" for some in (seen, unseen, verdicts))
         print(f"{name:20}{cells}{sum(v.passed and not v.label for v in verdicts):14}")
-    for verdict in sorted({v for group in groups.values() for v in group}) if args.misses else ():
+    for verdict in sorted({v for group in groups.values() for v in group}) if misses else ():
         if verdict.label != verdict.passed and not verdict.held_out:
             print(f"{verdict.id} should {'pass' if verdict.label else 'fail'}: {verdict.reason}")
 

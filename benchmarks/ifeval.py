@@ -1,15 +1,11 @@
 """How often the checks agree with IFEval's own checker, by kind of instruction.
 
-    python3 benchmarks/ifeval.py [--misses] FOLDER
-
 FOLDER holds IFEval's prompts and GPT-4's responses (Zhou et al. 2023, CC BY 4.0), and
 reference-verdicts.jsonl, a run of IFEval's checker on them. Its strict verdicts are the ones used.
 """
 
 from __future__ import annotations
 
-import argparse
-import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,6 +14,7 @@ from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from benchmarks.agreement import rows, run
 from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.checks import grade, validate
 
@@ -56,19 +53,14 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def measure(folder: Path) -> dict[str, list[Verdict]]:
-    tasks = {row["key"]: row for row in _rows(folder / "input_data.jsonl")}
+    tasks = {row["key"]: row for row in rows(folder / "input_data.jsonl")}
     responses = {
         row["prompt"]: row["response"]
-        for row in _rows(folder / "input_response_data_gpt4_20231107_145030.jsonl")
+        for row in rows(folder / "input_response_data_gpt4_20231107_145030.jsonl")
     }
     groups = defaultdict(list)
-    for row in _rows(folder / "reference-verdicts.jsonl"):
+    for row in rows(folder / "reference-verdicts.jsonl"):
         task = tasks[row["key"]]
         for name, given, theirs in zip(task["instruction_id_list"], task["kwargs"], row["strict"]):
             kind = name.partition(":")[2]
@@ -83,14 +75,7 @@ def measure(folder: Path) -> dict[str, list[Verdict]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="How often the checks agree with IFEval's.")
-    parser.add_argument("folder", type=Path, help="holds IFEval's three .jsonl files")
-    parser.add_argument("--misses", action="store_true", help="list disagreements too")
-    args = parser.parse_args()
-    try:
-        groups = measure(args.folder)
-    except OSError as error:
-        parser.error(f"cannot read {error.filename}: {error.strerror}")
+    groups, misses = run(measure, __doc__)
     everything = [verdict for verdicts in groups.values() for verdict in verdicts]
     print(f"{'':26}{'agree':>9}{'both fail':>11}{'only we pass':>14}{'only IFEval passes':>20}")
     for kind, verdicts in {**groups, "all": everything}.items():
@@ -98,7 +83,7 @@ def main() -> None:
         agreed = f"{sum(ours == theirs for ours, theirs in pairs)}/{len(pairs)}"
         neither, we, they = map(pairs.count, [(False, False), (True, False), (False, True)])
         print(f"{kind:26}{agreed:>9}{neither:11}{we:14}{they:20}")
-    for kind, verdicts in groups.items() if args.misses else ():
+    for kind, verdicts in groups.items() if misses else ():
         for key, theirs, ours, reason in verdicts:
             if ours != theirs:
                 print(f"{kind} {key}: we {'pass' if ours else 'fail'} it ({reason})")

@@ -1,15 +1,17 @@
 """Reading labelled fields, comparing them by type, and the check that grades them."""
 
-import time
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
+from local_llm_bench.fields.dates import WRITTEN_DATE
 from local_llm_bench.fields.labels import read_fields, read_json
 from local_llm_bench.fields.values import KINDS, Field, commonest, normalise
 from local_llm_bench.scoring.checks import grade, validate
+from tests.fuzzing import assert_linear, soup
 
 STORE, DATE = Field("store"), Field("date", "date")
 TOTAL, TIP, ITEMS = Field("total", "money"), Field("tip", "money"), Field("items", "list")
@@ -161,10 +163,10 @@ def test_json_keeps_numbers_as_written():
     assert read_json('{"total": 26.10') is None
 
 
-@given(st.lists(st.sampled_from([*'{}[]":,|*-\n .1٣²/\\', "total", "items", "date", "May"])))
-def test_nothing_breaks_the_reader(pieces):
+@given(soup([*'{}[]":,|*-\n .1٣²/\\', "total", "items", "date", "May"]))
+def test_nothing_breaks_the_reader(reply):
     fields = [*RECEIPT, ITEMS]
-    values = read_fields(fields, "".join(pieces))
+    values = read_fields(fields, reply)
     assert values is None or set() < set(values) <= {field.name for field in fields}
 
 
@@ -172,11 +174,35 @@ def test_nothing_breaks_the_reader(pieces):
     "piece", ["total: ", "total:\n", " ", "1", "1 111", "1,", '{"a":', '"', "(", "|", "no ", "\\"]
 )
 def test_time_is_linear(piece):
-    text, began = piece * (50_000 // len(piece)), time.process_time()
-    read_fields([*RECEIPT, ITEMS], f"items: [{text}")
-    for kind in KINDS:
-        normalise(Field("x", kind), text)
-    assert time.process_time() - began < 2
+    def read(text):
+        read_fields([*RECEIPT, ITEMS], f"items: [{text}")
+        for kind in KINDS:
+            normalise(Field("x", kind), text)
+
+    assert_linear(read, lambda n: piece * (n // len(piece)))
+
+
+def test_a_wide_heading_is_not_copied_to_every_row():
+    assert_linear(
+        lambda text: read_fields(RECEIPT, text),
+        lambda n: f"tip|total|{'x' * n}" + "\n1|2|3" * (n // 8),
+        400,
+    )
+
+
+@given(st.dates(), st.sampled_from(["{0.day} {0:%B} {1}", "{0:%b}. {0.day}, {1}", "{1}/{0:%m/%d}"]))
+def test_a_date_survives_its_spellings(day, form):
+    written = form.format(day, f"{day.year:04}")
+    assert normalise(DATE, written) == day.isoformat()
+    assert re.findall(WRITTEN_DATE, f"It was on {written}.") == [written]
+
+
+@given(st.decimals(0, 10**9, places=2), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_an_amount_survives_any_locale(amount, marks):
+    written = f"${amount:,}".translate(str.maketrans(",.", marks))
+    assert float(normalise(TOTAL, read_fields(RECEIPT, f"Total: {written}")["total"])) == float(
+        amount
+    )
 
 
 EXPECT = {"fields": {"store": "Mock Diner", "total:money": 26.19, "tip:money": None}}

@@ -6,8 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Optional
 
+from local_llm_bench.errors import BenchError
+
 Expect = dict[str, Any]  # a check's name -> its value; every one must hold
 Outcome = Literal["pass", "fail", "cut", "unscored"]
+
+
+class UngradableError(BenchError):
+    """A limit of ours was met, so nothing is known about the answer. The message is the reason."""
 
 
 @dataclass

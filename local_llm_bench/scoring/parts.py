@@ -6,16 +6,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from local_llm_bench.scoring.case import Case, Checked, Grade, Part
+from local_llm_bench.scoring.case import Case, Checked, Grade, Part, UngradableError
 from local_llm_bench.scoring.checks import Context, combine, grade
 from local_llm_bench.scoring.checks.groups import as_checked
-from local_llm_bench.scoring.checks.patterns import PatternError, find
-from local_llm_bench.scoring.reading.plain import abridged, plain
+from local_llm_bench.scoring.checks.patterns import find
+from local_llm_bench.scoring.reading.plain import plain, within_reach
 from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.thinking import split_thinking
 
 _DEFAULT = Context()
-_MAX_MENTIONS = 200
 _TOTAL = re.compile(r"\b(?:total|sum|altogether|overall|combined|in all|adds? up|together)\b", re.I)
 _GRAND_TOTAL = re.compile(
     r"\W*(?:(?:so|and|therefore|thus|finally|now|then),? )?(?:the |their |in )?"
@@ -49,7 +48,7 @@ def grade_part(
     try:
         stretch = _stretches(everyone, split_thinking(text)[1])[index]
         asked = _stretches(everyone, question)[index] if "choice" not in part.expect else ""
-    except PatternError as error:
+    except UngradableError as error:
         return Checked(name, None, None, f"{part.name}: {error}")
     if not stretch:
         return Checked(name, False, None, f"{part.name}: not answered")
@@ -63,7 +62,7 @@ def grade_total(total: float, text: str, question: str, parts: Sequence[Part] = 
     answer = split_thinking(text)[1]
     try:
         rest = _stretches(parts, answer)[-1]
-    except PatternError as error:
+    except UngradableError as error:
         return Checked("total", None, None, f"total: {error}")
     starts = [start for start, end in _clauses(rest) if _TOTAL.search(rest, start, end)]
     for stretch in [*(rest[start:] for start in reversed(starts[-3:])), rest, answer]:
@@ -87,11 +86,11 @@ def grade_case(case: Case, answer: str, context: Context = _DEFAULT) -> Grade:
 
 def _stretches(parts: Sequence[Part], raw: str) -> list[str]:
     """What the text says about each part, from naming it to moving on; and last, all the rest."""
-    text = plain(_by_rows(abridged(raw)))
+    text = plain(_by_rows(within_reach(raw)))
     named = sorted(
         (start, end, index)
         for index, part in enumerate(parts)
-        for start, end in find(part.key, text, re.I, _MAX_MENTIONS)
+        for start, end in find(part.key, text, re.I, limit=len(text))
     )
     if not named:
         items = _ITEM.findall(raw)

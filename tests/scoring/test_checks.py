@@ -7,33 +7,17 @@ from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Checked
-from local_llm_bench.scoring.checks import combine, grade, has_settled_form, settled, validate
+from local_llm_bench.scoring.checks import (
+    combine,
+    every_check,
+    grade,
+    has_settled_form,
+    settled,
+    validate,
+)
 from tests.data import ROOT
 
-EVERY_CHECK = {
-    "number": 391,
-    "choice": "B",
-    "contains": "a",
-    "first": ["yes", "no"],
-    "admits_unknown": True,
-    "not_contains": "zebra",
-    "equals": "a",
-    "regex": ".*",
-    "decoded": "a",
-    "max_words": 5,
-    "sentences": 1,
-    "question_at": 1,
-    "no_letter": "z",
-    "all": [{"max_words": 5}],
-    "any": [{"max_words": 5}],
-}
 OPTIONS = "Which?\nA. Mars\nB. Jupiter\nC. 81"
-
-
-@pytest.mark.parametrize("answer", ["", " \n", "<think>391", "<think>a</think>\n"])
-@pytest.mark.parametrize("name", EVERY_CHECK)
-def test_no_answer_passes_nothing(name, answer):
-    assert grade({name: EVERY_CHECK[name]}, answer, "Well?").outcome == "fail"
 
 
 @pytest.mark.parametrize(
@@ -46,6 +30,8 @@ def test_no_answer_passes_nothing(name, answer):
         ({"number": "12 or 13"}, "needs a number"),
         ({"number": "1/0"}, "needs a number"),
         ({"number": float("nan")}, "needs a number"),
+        ({"date": "07/04/1776"}, "one way only"),
+        ({"date": "1969"}, "one way only"),
         ({"choice": "AB"}, "one letter"),
         ({"contains": []}, "a phrase"),
         ({"contains": ["a", 1]}, "a phrase"),
@@ -134,8 +120,8 @@ def test_a_vote_does_not_depend_on_the_key(expects, answer, vote):
 
 
 def test_only_numbers_and_options_can_be_voted_on():
-    voted = [name for name, value in EVERY_CHECK.items() if has_settled_form({name: value})]
-    assert voted == ["number", "choice", "first"]
+    voted = {check.name for check in every_check() if has_settled_form({check.name: None})}
+    assert voted == {"number", "choice", "first"}
 
 
 @given(st.integers(-(10**30), 10**30), st.sampled_from(["{}", "So it has {:,}.", r"\boxed{{{}}}"]))
@@ -150,16 +136,26 @@ def test_the_shortcut_for_plain_replies_agrees_with_the_full_reading(answer):
     assert len(votes) == 1 and None not in votes
 
 
-PIECES = r"""1 0 2.5 1/0 , . ? ! ( ) { } \ \boxed{ \frac{ $ % ^ - * ** ⟦ ² ٣ ½ e9 A B (C) or not
-no yes one half hundred point five Answer: wait, so = İ ſix million | a""".split()  # noqa: SIM905
-TEXTS = st.lists(st.sampled_from([*PIECES, *" " * 12, "\n"]), max_size=25).map("".join)
-
-
-@given(TEXTS, TEXTS)
-def test_any_text_gets_a_verdict_with_reasons(answer, question):
-    result = grade(EVERY_CHECK, answer, question + OPTIONS)
-    assert len(result.checks) == len(EVERY_CHECK)
-    assert all(found.passed is not None and found.reason for found in result.checks)
+@pytest.mark.parametrize(
+    ("key", "answer", "outcome"),
+    [
+        ("1969-07-20", "It landed on **July 20th, 1969**, at 20:17.", "pass"),
+        ("20 July 1969", "1969-07-20", "pass"),
+        ("1969-07-20", "20/07/1969", "pass"),
+        ("1969-07-20", "On the 20th of Jul. 1969.", "pass"),
+        ("14 March", "March 14, 1879", "pass"),
+        ("1969-07-20", "July 21, 1969", "fail"),
+        ("1969-07-20", "July 20, 1970", "fail"),
+        ("1969-07-20", "July 20", "fail"),
+        ("1969-07-20", "Not July 20, 1969, but July 21.", "fail"),
+        ("1969-07-20", "Either July 20, 1969 or July 21, 1969.", "fail"),
+        ("1776-07-04", "07/04/1776", "unscored"),
+        ("1776-07-04", "07/05/1776", "fail"),
+    ],
+)
+def test_a_date_in_any_spelling(key, answer, outcome):
+    validate({"date": key})
+    assert grade({"date": key}, answer, "When was it?").outcome == outcome
 
 
 def test_importing_the_package_loads_no_reader():

@@ -76,6 +76,11 @@ def test_a_reply_without_a_page_is_no_artifact(answer):
     assert (graded.outcome, graded.extracted) == ("fail", "no artifact")
 
 
+def test_a_page_too_long_to_play_is_unscored():
+    graded = tried("snake", PAGE.replace("Hi", "Hi " * 400_000))
+    assert graded.outcome == "unscored" and "over 1,000,000 characters" in graded.reason
+
+
 def test_only_known_probes_are_accepted():
     for kind in probes.PROBES:
         validate({"app": kind})

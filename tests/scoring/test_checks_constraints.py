@@ -1,7 +1,5 @@
 """Checks of length, layout and wording, and their agreement with IFEval's checker."""
 
-import time
-
 import pytest
 
 from benchmarks import ifeval
@@ -9,6 +7,7 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.checks import grade, patterns, validate
 from local_llm_bench.scoring.suites import load_suite
 from tests.data import shared_data
+from tests.fuzzing import assert_linear
 
 PROMPT = "Write a short note to a customer about their late refund."
 SHORT = {"max_words": 2}
@@ -89,11 +88,9 @@ def test_bad_values_are_refused(expect):
 
 
 @pytest.mark.parametrize("piece", ["[", "- ", "ha ", "1. "])
-def test_a_model_stuck_in_a_loop_is_graded_quickly(piece):
-    start = time.process_time()
-    for expect, _, _ in CASES:
-        grade(expect, piece * 10_000, PROMPT)
-    assert time.process_time() - start < 2
+def test_a_model_stuck_in_a_loop_is_graded_in_linear_time(piece):
+    expect = {"all": [expect for expect, _, _ in CASES]}
+    assert_linear(lambda answer: grade(expect, answer, PROMPT), lambda n: piece * n, size=500)
 
 
 def test_no_answer_in_the_suite_passes_another_case():

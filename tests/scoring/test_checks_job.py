@@ -1,12 +1,11 @@
 """The job check: four scores, what earns nothing, and how facts and confidence are read."""
 
-import time
-
 import pytest
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.checks import grade, patterns, validate
 from local_llm_bench.scoring.reading.facts import Statements, stated_confidence, stated_label
+from tests.fuzzing import assert_linear
 
 SOURCE = "Old: Tuesday, Cedar room, Marta chairs. New: Thursday, Birch room, Marta chairs."
 FACTS = {
@@ -194,8 +193,6 @@ def test_the_confidence(text, confidence):
 
 
 @pytest.mark.parametrize("piece", ["1, ", "from Tuesday ", "label: ", "confidence ", "9"])
-def test_a_long_reply_is_read_quickly(piece):
-    started = time.process_time()
-    for key in (FACTS, CHUNKS, RECORD, LABEL):
-        assert grade({"job": key}, piece * 5_000, SOURCE).outcome == "fail"
-    assert time.process_time() - started < 3
+def test_time_is_linear(piece):
+    expect = {"all": [{"job": key} for key in (FACTS, CHUNKS, RECORD, LABEL)]}
+    assert_linear(lambda answer: grade(expect, answer, SOURCE), lambda n: piece * n, size=500)

@@ -79,6 +79,8 @@ def test_a_runaway_pattern_is_unscored(monkeypatch):
     monkeypatch.setattr(patterns, "find", runaway)
     result = grade({"json": {"schema": {"pattern": "a"}}}, '"a"', "")
     assert (result.outcome, result.reason, result.checks[0].metrics) == ("unscored", "too slow", {})
+    with pytest.raises(InputError, match="In the check json, too slow"):
+        validate({"json": {"schema": {"pattern": "a"}, "value": "a"}})
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +5,7 @@ from hypothesis import strategies as st
 from local_llm_bench.scoring.checks import grade
 from local_llm_bench.scoring.drawing.geometry import IDENTITY, moved, transformed
 from local_llm_bench.scoring.suites import load_suite
+from tests.fuzzing import assert_linear
 
 REFERENCE = load_suite("city-plan").cases[0].reference
 XMLNS = 'xmlns="http://www.w3.org/2000/svg"'
@@ -82,6 +81,8 @@ REFUSED = {
     "unclosed": (REFERENCE.replace("</svg>", ""), "not well-formed"),
     "an unknown prefix": (added('<use xlink:href="#a"/>'), "unbound prefix"),
     "entities": (f'<!DOCTYPE svg [<!ENTITY a "aaa">]>{drawing("&a;")}', "declares entities"),
+}
+BEYOND_BOUNDS = {
     "too large": (added("<g/>" * 130_000), "over 500,000"),
     "too deep": (added("<g>" * 5000 + "</g>" * 5000), "nested"),
     "copies of copies": (added(BOMB), "20,000 elements"),
@@ -123,6 +124,13 @@ def test_what_cannot_be_read_safely_fails_and_is_not_shown(name):
     assert (checked.label, checked.artifacts) == ("fail", []) and reason in checked.reason
 
 
+@pytest.mark.parametrize("name", BEYOND_BOUNDS)
+def test_what_is_beyond_our_bounds_is_unscored_and_not_shown(name):
+    answer, reason = BEYOND_BOUNDS[name]
+    checked = found(answer)
+    assert (checked.passed, checked.artifacts) == (None, []) and reason in checked.reason
+
+
 @pytest.mark.parametrize("answer", ["I can't draw.", "Start with an <svg> element, then add."])
 def test_no_svg_output(answer):
     assert (found(answer).passed, found(answer).label) == (False, "no SVG output")
@@ -134,19 +142,17 @@ def test_transforms_apply_from_the_right():
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "make",
     [
-        "<svg " * 90_000,
-        added(f'<g transform="{"scale(" * 70_000}"/>'),
-        added(f'<g fill="{"url( " * 90_000}"/>'),
-        added(placed(OBLIQUE, PLACES[:1] * 2000)),
+        lambda n: added(f'<g transform="{"scale(" * n}"/>'),
+        lambda n: added(f'<g fill="{"url( " * n}"/>'),
+        lambda n: added(placed(OBLIQUE, PLACES[:1] * (n // 20))),
+        lambda n: added(f"<style>{'a,' * n}b {{ {'fill: red;' * n} }}</style>"),
     ],
-    ids=["openings", "transforms", "urls", "shared edges"],
+    ids=["transforms", "urls", "shared edges", "selectors"],
 )
-def test_time_is_linear(answer):
-    began = time.process_time()
-    found(answer)
-    assert time.process_time() - began < 3
+def test_time_is_linear(make):
+    assert_linear(found, make)
 
 
 VALUES = st.lists(

@@ -9,7 +9,7 @@ import pytest
 
 from local_llm_bench import paths
 from local_llm_bench.scoring.checks import Context, grade
-from local_llm_bench.scoring.reading.code import extract_code
+from local_llm_bench.scoring.reading.code import code_blocks
 from local_llm_bench.scoring.suites import load_suite
 from tests.data import shared_data
 
@@ -32,7 +32,7 @@ def test_prompts_name_the_function_and_show_no_test():
 
 def test_near_misses_are_valid_code_that_only_the_tests_can_tell_apart():
     for case in json.loads((paths.SUITES / "coding.json").read_text(encoding="utf-8"))["cases"]:
-        tree = ast.parse(extract_code(case["near_miss"], ["python"]))
+        tree = ast.parse(*code_blocks(case["near_miss"], ["python"]))
         assert tree.body[-1].name == case["expect"]["python"]["function"]
 
 

@@ -1,13 +1,20 @@
 """Finding the JSON in a reply."""
 
 import json
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
+from tests.fuzzing import assert_linear, soup
+
+
+def found_or_none(reply):
+    try:
+        return find_json(reply)
+    except NoJsonError:
+        return None
 
 
 @pytest.mark.parametrize(
@@ -58,11 +65,14 @@ def test_refuses(reply, reason):
 
 
 @pytest.mark.parametrize("piece", ["[", "{", '{"', '"\\', "[ ", "{x}", "```", '["\\"', "[1,", "9"])
-def test_a_model_stuck_in_a_loop_is_read_quickly(piece):
-    start = time.process_time()
-    with pytest.raises(NoJsonError):
-        find_json(piece * 50_000)
-    assert time.process_time() - start < 1
+def test_time_is_linear(piece):
+    assert_linear(found_or_none, lambda n: piece * n, size=5000)
+
+
+@given(soup([*'{}[]",:\\ \n-', "```", "json", "1", "1e999", "NaN", "null", '"a"', '"a":', "//"]))
+def test_whatever_is_found_is_json_that_is_found_again(reply):
+    if found := found_or_none(reply):
+        assert find_json(json.dumps(found.value, allow_nan=False)) == (found.value, True)
 
 
 VALUES = st.recursive(

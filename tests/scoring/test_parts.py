@@ -1,10 +1,12 @@
 from functools import partial
 
 import pytest
+from hypothesis import given
 
 from local_llm_bench.scoring import parts
 from local_llm_bench.scoring.case import Case, Part
 from local_llm_bench.scoring.parts import grade_case, grade_part, grade_total, mentions
+from tests.fuzzing import assert_linear, soup
 
 QUESTION = "Find the cost of 3 apples at $4, of 5 pears at $6 and of 7 plums at $2, and the total."
 PARTS = [
@@ -96,3 +98,23 @@ def test_a_runaway_key_is_unscored(monkeypatch):
     monkeypatch.setattr(parts, "find", partial(parts.find, timeout=0.1))
     case = Case("c", "?", parts=[Part("p", "(a+)+$", {"number": 1})])
     assert grade_case(case, "a" * 50 + "! 1").outcome == "unscored"
+
+
+WORDS = ["apples", "pears", "plums", "total", "respectively", " and ", "12", "30", *" ,.;:|-+=\n"]
+
+
+@given(soup(WORDS))
+def test_any_text_gets_a_finding_for_the_total_and_each_part(answer):
+    assert [found.passed is None for found in grade_case(CASE, answer).checks] == [False] * 4
+
+
+@pytest.mark.parametrize("piece", ["apple 1, pear ", "|a|\n", "total 1. ", " ", "- a\n"])
+def test_time_is_linear(piece):
+    assert_linear(partial(grade_case, CASE), lambda n: f"plum {piece * n} x", size=100)
+
+
+def test_a_long_answer_is_read_whole_or_left_unscored():
+    aside = "I like apples and pears.\n" * 400
+    answer = f"{aside}Apples: 12\nPears: 30\nPlums: 14\nTotal: 56\n{aside}"
+    assert grade_case(CASE, answer).outcome == "pass"
+    assert grade_case(CASE, answer * 5).outcome == "unscored"

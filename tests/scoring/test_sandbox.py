@@ -61,6 +61,12 @@ def test_so_does_one_endless_operation():
     )
 
 
+def test_time_spent_reading_a_long_answer_is_not_held_against_it():
+    job = Job(["a: b c\n" * 50_000 + "def f(): return 1"], "f", "assert f()")
+    verdict = run_tests(job, Limits(cpu_seconds=0.1))
+    assert verdict.passed is None and "too long to read" in verdict.reason
+
+
 def test_time_off_the_cpu_is_not_counted():
     assert run("time.sleep(0.4)\nreturn True", cpu_seconds=0.2).passed
 

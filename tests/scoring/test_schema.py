@@ -3,9 +3,12 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.schema import check_schema, problems
+from local_llm_bench.scoring.checks.schema import check_schema, problems
+from tests.fuzzing import assert_linear
 
 INTEGER, POSITIVE = {"type": "integer"}, {"exclusiveMinimum": 0}
 
@@ -80,3 +83,37 @@ def test_a_very_deep_schema_is_refused():
         schema = {"items": schema}
     with pytest.raises(InputError, match="nested"):
         check_schema(schema)
+
+
+VALUES = st.recursive(
+    st.sampled_from([None, True, False, 0, 1, 1.0, 2.5, -1, 10**30, "", "a", "ab", "integer"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab", max_size=1), inner),
+    max_leaves=5,
+)
+SIMPLE = ["type", "enum", "const", "required", "uniqueItems", "pattern", "multipleOf", "minimum"]
+SCHEMAS = st.recursive(
+    st.booleans() | st.dictionaries(st.sampled_from([*SIMPLE, "maxItems"]), VALUES, max_size=1),
+    lambda inner: st.one_of(
+        st.dictionaries(st.sampled_from(["items", "not", "additionalProperties"]), inner),
+        st.dictionaries(st.sampled_from(["anyOf", "oneOf"]), st.lists(inner, max_size=2)),
+        st.fixed_dictionaries({"properties": st.fixed_dictionaries({"a": inner})}),
+    ),
+    max_leaves=3,
+)
+
+
+@given(SCHEMAS, VALUES)
+def test_a_value_fits_either_a_schema_or_its_negation(schema, value):
+    try:
+        check_schema(schema)
+    except InputError:
+        return
+    assert bool(problems(schema, value)) != bool(problems({"not": schema}, value))
+    assert problems({"allOf": [schema, {"const": value}]}, value) == problems(schema, value)
+
+
+def test_time_is_linear():
+    schema = {"uniqueItems": True, "items": {"additionalProperties": {"enum": [0]}}}
+    assert_linear(
+        lambda value: problems(schema, value), lambda n: [{"a": i} for i in range(n)], 300
+    )

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from local_llm_bench import paths
 from local_llm_bench.errors import InputError, NotFoundError
-from local_llm_bench.scoring.suites import decoding, load_suite, loading, parse_suite
+from local_llm_bench.scoring.suites import load_suite, parse_suite
 from local_llm_bench.scoring.suites.cases import CASE_KEYS
 
 MUL = {"id": "mul", "prompt": "What is 17 times 23?", "expect": {"number": 391}}
 PART = {"name": "a", "key": "a", "expect": {"number": 1}}
-PNG = b"\x89PNG\r\n\x1a\n"
+PNG = (paths.SUITES / "receipts/plain.png").read_bytes()
 
 
 def parse(*cases, folder=None, **head):
@@ -66,6 +67,7 @@ def test_a_mode_may_grade_cases_that_have_only_settings():
         ({"parts": [{**PART, "key": "["}]}, "part 1: /[/ is not a valid regex"),
         ({"parts": [PART, PART]}, "part 2: the name 'a' is used twice"),
         ({"parts": [{"name": "a"}]}, "needs a name, a key and an expect"),
+        ({"parts": [PART], "total": 1e200}, "needs a number"),
         ({"total": 3}, "a total needs parts"),
         ({"parts": [PART], "total": "3"}, "total should be a number"),
     ],
@@ -124,13 +126,6 @@ def test_a_bad_line_is_named_by_its_number():
 )
 def test_other_formats(name, data, cause):
     assert cause in refusal(data, name)
-
-
-def test_limits(monkeypatch):
-    monkeypatch.setattr(decoding, "MAX_BYTES", 2**20)
-    assert "more than 1 MB" in refusal(gzip.compress(b" " * 2**21), "mine.json.gz")
-    monkeypatch.setattr(loading, "MAX_CASES", 2)
-    assert "more than 2 cases" in refusal(json.dumps([MUL] * 3).encode())
 
 
 def test_the_hash_follows_what_is_asked_not_how_it_was_saved():

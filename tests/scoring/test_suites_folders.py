@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from local_llm_bench import paths
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.suites import load_suite
 
-PNG = b"\x89PNG\r\n\x1a\n"
+PNG = (paths.SUITES / "receipts/plain.png").read_bytes()
 
 
 @pytest.fixture
@@ -43,6 +44,7 @@ def test_a_folder_fills_files_and_images_and_is_hashed(load, tmp_path):
         (".", {}, "and so the answers"),
         ("gone", {}, "cannot be read"),
         ("job", {"s.png": PNG}, "Write one in s.png.txt"),
+        ("job", {"s.png": PNG[:99], "s.png.txt": b"A scan"}, "it is cut short"),
         ("job", {"x.bin": b"abc\0" + b"d" * 20}, "'x.bin': line 1 holds a NUL"),
         ("job", {"big": b"x" * 100_001}, "at most 100,000 characters"),
         ("job", {str(n): b"x" for n in range(200)}, "at most 200 files"),

@@ -1,10 +1,10 @@
 """CSV, TSV and JSON Lines as people save them, and the checks that follow from their values."""
 
+import contextlib
 import csv
 import gzip
 import io
 import json
-import time
 import unicodedata
 
 import pytest
@@ -15,6 +15,7 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.parts import grade_case
 from local_llm_bench.scoring.suites import load_suite, parse_suite
 from tests.data import shared_data
+from tests.fuzzing import assert_linear, soup
 
 OPTIONS = "Pick the fruit.\nA. Leek\nB. Plum"
 ROWS = [
@@ -107,7 +108,15 @@ def test_the_clean_table_and_its_json_lines():
         ("FALSE", {"first": ["false", "true"]}),
         ("Paris.", {"contains": "Paris"}),
         *((text, {"contains": text}) for text in ("U.S.", "007", "1.2.3", "2,3,5", "K", "Na")),
-        *((text, {"contains": text}) for text in ("12 Angry Men", "2024-01-02", "$3m")),
+        *((text, {"contains": text}) for text in ("12 Angry Men", "$3m", "July 1969", "May")),
+        *((text, {"contains": text}) for text in ("|x|", "P(A|B)", "a || b", "3M")),
+        *((text, {"date": "1969-07-20"}) for text in ("7/20/1969", "20.07.1969", "20-Jul-1969")),
+        *((text, {"date": "1969-07-20"}) for text in ("July 20th, 1969", "1969-07-20 00:00:00")),
+        ("14 March", {"date": "14 March"}),
+        *((text, {"number": 42}) for text in ("Forty-two", "42 dollars")),
+        ("$1.2 million", {"number": 1_200_000}),
+        ("New York | NYC", {"contains": ["New York", "NYC"]}),
+        ("12|a dozen", {"any": [{"number": 12}, {"contains": "a dozen"}]}),
     ],
 )
 def test_the_check_follows_from_the_value(value, expect):
@@ -149,6 +158,8 @@ def test_the_column_settles_an_ambiguous_number(values, separator, first):
         ("prompt,expected\nWhat?", "row 2: the expected value is empty"),
         ("prompt,expected\n,3", "row 2: the prompt is missing"),
         ("prompt,expected\nWhat?,#DIV/0!", "row 2: the expected value '#DIV/0!'"),
+        ("prompt,expected\nWhen?,7/4/1776", "row 2: '7/4/1776' could be 1776-07-04 or 1776-04-07"),
+        ("prompt,expected\nWhen?,20-Jul-69", "row 2: '20-Jul-69' looks like a date"),
         ("prompt,expected\nWhat?,NaN", "row 2: the expected value 'NaN'"),
         ("prompt,expected\nA. x B. y,C", "row 2: the expected option is C"),
         ("prompt,A,B,expected\nWhat?,x,y,2", "row 2: '2' is not one of the options"),
@@ -194,6 +205,13 @@ def test_a_row_may_name_its_check(check, value, expect, reference):
         ('prompt,expected\nWhat?,"1,234"', "marking thousands"),
         ("prompt,expected\nWhat?,about 391", "word for word"),
         ("prompt,expected\nWhat?," + "word " * 20, "word for word"),
+        *(
+            (f'prompt,expected\nWhat?,"{value}"', "word for word")
+            for value in ("US or USA", "grey/gray", "red, blue", "Paris (France)", "3-Jan", "Y")
+        ),
+        ("prompt,expected\nWhat?,ls | wc", "'ls | wc' is read as several answers"),
+        ("prompt,expected\nWhen did it land?,25404", "If it was a date"),
+        ("prompt,expected\nWhat?,1.23457E+11", "may have lost digits"),
         ("prompt,expected\nWhat?,1\nTotal,1", "Row 3 is left out"),
         ("prompt,expected\n„Süß“ heißt?,sweet".encode("cp1252"), "Windows-1252"),
     ],
@@ -239,13 +257,51 @@ def test_any_prompt_survives_a_spreadsheet(prompt, separator):
     assert [case.prompt for case in parse(saved).cases] == [prompt]
 
 
-@pytest.mark.parametrize("piece", ['"', '",', '"",', " ", "1,", "1 ", "A. ", "\\"])
-def test_repetitive_input_takes_linear_time(piece):
-    body = piece * 50_000
-    started = time.process_time()
-    for content, name in ((f"prompt;expected\n{body};{body}x", "a.csv"), (f'["{body}', "a.json")):
+@given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_an_amount_survives_any_locale(amount, marks):
+    written = f"{amount:,}".translate(str.maketrans(",.", marks))
+    assert expects(written, delimiter=";") == [{"number": float(amount)}]
+
+
+CELLS = [*',;"|\n /-.%$(1', "20", "1969", "July", "yes", "one", "e9", "A", "B. ", "[", "#", "Total"]
+HEADERS = ["prompt,expected\n", "prompt;A;B;answer;tags\n", "expected\tcheck\tprompt\n", "", "sep="]
+
+
+@given(st.sampled_from(HEADERS), soup(CELLS), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
+def test_any_table_loads_or_is_refused_in_one_line(header, body, encoding):
+    try:
+        assert parse((header + body).encode(encoding, "replace")).cases
+    except InputError as error:
+        assert str(error).startswith("mine.csv: ") and "\n" not in str(error)
+
+
+@given(soup(CELLS, most=5))
+def test_any_expected_value_is_refused_or_gives_a_check_that_can_run(value):
+    with contextlib.suppress(InputError):
+        for case in parse(table([["prompt", "expected"], ["What?", value]])).cases:
+            assert grade_case(case, case.reference).outcome != "unscored"
+
+
+@given(
+    st.binary(max_size=30),
+    st.sampled_from([b"", b"\x1f\x8b", b"\xff\xfe", b"[", b"prompt,answer\n"]),
+)
+def test_any_bytes_load_or_are_refused(data, start):
+    with contextlib.suppress(InputError):
+        assert parse(start + data, "mine").cases
+
+
+@pytest.mark.parametrize("piece", ['"', '",', '"",', " ", "1,", "1 ", "A. ", "\\", "a;1\n", "a|"])
+@pytest.mark.parametrize("form", ["prompt;expected\n{0};{0}x", '["{0}'])
+def test_time_is_linear(form, piece):
+    def read(content):
         try:
-            parse(content, name)
+            parse(content, "mine")
         except InputError as error:
             assert len(str(error)) < 300
-    assert time.process_time() - started < 2
+
+    assert_linear(read, lambda n: form.format(piece * n), size=1000)
+
+
+def test_a_number_in_words_stays_text_when_words_are_asked_for():
+    assert expects("forty-two", prompt="Spell 42.") == [{"contains": "forty-two"}]

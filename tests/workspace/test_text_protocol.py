@@ -1,5 +1,4 @@
 import contextlib
-import time
 
 import pytest
 from hypothesis import given
@@ -8,6 +7,7 @@ from hypothesis import strategies as st
 from local_llm_bench.workspace.scratch import Scratch
 from local_llm_bench.workspace.text_protocol import HOW, UnreadableError, read_calls, spell
 from local_llm_bench.workspace.tools import use_all
+from tests.fuzzing import assert_linear, soup
 
 READ, COPY, WRITE = "READ in/a.txt", "COPY a.txt -> out/b.txt", "WRITE a.txt\none\n  two\nEND"
 READINGS = {
@@ -74,15 +74,30 @@ def test_reciting_the_protocol_neither_writes_nor_finishes():
 PIECES = ["READ", "WRITE", "COPY", "END", "a.b", "->", "```", "\n", " ", "*", '"', "{", "1."]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+@given(soup(PIECES, most=20))
 def test_any_reply_is_carried_out_or_refused(reply):
     with contextlib.suppress(UnreadableError):
         assert all(each.result for each in use_all(Scratch({}), read_calls(reply)))
 
 
 @pytest.mark.parametrize("piece", ["*" * 499 + "\n", "1." * 249 + "\n", "WRITE a.b\n```\n", "{"])
-def test_long_replies_are_read_quickly(piece):
-    start = time.process_time()
-    with contextlib.suppress(UnreadableError):
-        read_calls(piece * (200_000 // len(piece)))
-    assert time.process_time() - start < 2
+def test_time_is_linear(piece):
+    def read(reply):
+        with contextlib.suppress(UnreadableError):
+            read_calls(reply)
+
+    assert_linear(read, lambda n: piece * (n // len(piece)), size=10_000)
+
+
+PATHS = st.from_regex(r"([a-z]{1,3}/)?[a-z]{1,3}\.[a-z]{1,3}", fullmatch=True)
+
+
+@given(PATHS, PATHS, st.lists(soup(["READ a.b", "FINISH", " ", "{", "x"], 3), min_size=1))
+def test_calls_survive_being_spelled(one, other, lines):
+    content = "".join(f"| {line}\n" for line in lines if line.isprintable()) or "x\n"
+    calls = [
+        {"name": "write", "arguments": {"path": one, "content": content}},
+        {"name": "copy", "arguments": {"source": one, "destination": other}},
+        {"name": "read", "arguments": {"path": other}},
+    ]
+    assert read_calls("\n".join(map(spell, calls))) == calls

@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Checked, Expect, Grade
-from local_llm_bench.scoring.checks.check import Check, Context, Reply
+from local_llm_bench.scoring.case import Checked, Expect, Grade, UngradableError
+from local_llm_bench.scoring.checks.check import Check, Context, Reply, brief
 from local_llm_bench.thinking import split_thinking
 
-__all__ = ["Context", "combine", "grade", "has_settled_form", "runs_code", "settled", "validate"]
+__all__ = [
+    "Context",
+    "combine",
+    "every_check",
+    "grade",
+    "has_settled_form",
+    "runs_code",
+    "settled",
+    "validate",
+]
 
 # Looked in first, so that an ordinary suite does not import every module of this package.
 _COMMON = ("number", "meaning", "form", "groups")
@@ -32,7 +42,7 @@ def grade(expect: Expect, answer: str, question: str, context: Context = _DEFAUL
     if not reply.text:
         reason = "only thinking, no answer" if answer.strip() else "the answer is empty"
         return Grade("fail", None, reason, [Checked(name, False, None, reason) for name in expect])
-    return combine([_check(name).run(value, reply) for name, value in expect.items()])
+    return combine([_run(name, value, reply) for name, value in expect.items()])
 
 
 def combine(checks: list[Checked]) -> Grade:
@@ -63,8 +73,26 @@ def settled(expect: Expect, answer: str, question: str) -> str | None:
     for name, value in expect.items():
         settle = _check(name).settle
         if settle:
-            return settle(value, reply) if reply.text else None
+            try:
+                return settle(value, reply) if reply.text else None
+            except UngradableError:
+                return None
     return None
+
+
+def every_check(likeliest: str = "") -> Iterator[Check]:
+    """The checks in this package's modules, each of which is imported only once it is reached."""
+    modules = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+    for module in sorted(modules, key=lambda module: (module != likeliest, module not in _COMMON)):
+        members = vars(import_module(f"{__name__}.{module}")).values()
+        yield from [member for member in members if isinstance(member, Check)]
+
+
+def _run(name: str, value: object, reply: Reply) -> Checked:
+    try:
+        return _check(name).run(value, reply)
+    except UngradableError as error:
+        return Checked(name, None, None, str(error))
 
 
 def _reply(answer: str, question: str, context: Context) -> Reply:
@@ -73,18 +101,9 @@ def _reply(answer: str, question: str, context: Context) -> Reply:
 
 @cache
 def _check(name: str) -> Check:
-    known: list[str] = []
-    for module in _modules(name):
-        for found in vars(import_module(f"{__name__}.{module}")).values():
-            if isinstance(found, Check):
-                if found.name == name:
-                    return found
-                known.append(found.name)
-    hint = did_you_mean(str(name), known) or f" The checks are {', '.join(sorted(set(known)))}."
-    raise InputError(f"There is no check called {name!r}.{hint}")
-
-
-def _modules(name: str) -> list[str]:
-    """This package's modules, those likeliest to hold the named check first."""
-    modules = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
-    return sorted(modules, key=lambda module: (module != name, module not in _COMMON))
+    for found in every_check(name):
+        if found.name == name:
+            return found
+    known = sorted(found.name for found in every_check())
+    hint = did_you_mean(brief(name), known) or f" The checks are {', '.join(known)}."
+    raise InputError(f"There is no check called {brief(name)!r}.{hint}")

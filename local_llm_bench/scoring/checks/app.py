@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.case import Artifact, Checked
-from local_llm_bench.scoring.checks.check import Reply, check
+from local_llm_bench.scoring.case import Artifact, Checked, UngradableError
+from local_llm_bench.scoring.checks.check import NO_CONSENT, Reply, check
 from local_llm_bench.scoring.reading.code import code_blocks
 
 _KINDS = ("snake", "tetris", "todo")
@@ -25,12 +25,10 @@ def app(value: str, reply: Reply) -> Checked:
     if html is None:
         return Checked("app", False, "no artifact", "no artifact: the reply holds no HTML")
     if len(html) > _MOST_CHARACTERS:
-        return Checked("app", False, None, f"the page is over {_MOST_CHARACTERS:,} characters")
+        raise UngradableError(f"a page of over {_MOST_CHARACTERS:,} characters is not played")
     artifacts = [Artifact("html", f"{value}.html", html)]
     if not reply.context.allow_code:
-        fix = "pass --allow-code, which also works with --rescore"
-        reason = f"grading this means running the model's page: {fix}"
-        return Checked("app", None, None, reason, artifacts=artifacts)
+        return Checked("app", None, None, NO_CONSENT, artifacts=artifacts)
     from local_llm_bench.scoring.browser.probes import try_out
 
     tried = try_out(value, html)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.scoring.case import Checked, UngradableError
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,11 @@ class Reply(NamedTuple):
     context: Context
 
 
+NO_CONSENT = (
+    "grading this means running what the model wrote: "
+    "pass --allow-code, which also works with --rescore"
+)
+
 Run = Callable[[Any, Reply], Checked]
 Settle = Callable[[Any, Reply], "str | None"]
 
@@ -36,7 +41,11 @@ class Check(NamedTuple):
     runs_code: bool
 
     def validate(self, value: object) -> None:
-        if not self.accepts(value):
+        try:
+            accepted = self.accepts(value)
+        except UngradableError as error:
+            raise InputError(f"In the check {self.name}, {error}.") from None
+        if not accepted:
             raise InputError(f"The check {self.name} needs {self.needs}, not {brief(repr(value))}.")
 
 
@@ -50,7 +59,8 @@ def check(
     """Make a function into a check, which suites call by the function's name unless given another.
 
     `accepts` says whether a suite's value will do, and may raise an InputError that says more than
-    `needs` does. `settle` gives the form of an answer in which votes are counted.
+    `needs` does. `settle` gives the form of an answer in which votes are counted. The function
+    may raise UngradableError, which leaves the answer unscored.
     """
     return lambda run: Check(name or run.__name__, run, needs, accepts, settle, runs_code)
 
@@ -61,6 +71,16 @@ def is_text(value: object) -> bool:
 
 def is_count(value: object) -> bool:
     return type(value) is int and value > 0
+
+
+def list_of(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """A test for a list that is not empty, and whose every item will do."""
+    return lambda value: isinstance(value, list) and bool(value) and all(map(accepts, value))
+
+
+def as_list(value: Any) -> list[Any]:
+    """One value may stand for a list of one."""
+    return value if isinstance(value, list) else [value]
 
 
 def brief(text: str, limit: int = 80) -> str:

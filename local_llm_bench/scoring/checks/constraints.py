@@ -9,7 +9,7 @@ from typing import Any
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.scoring.case import Checked, Expect
 from local_llm_bench.scoring.checks import combine, grade, validate
-from local_llm_bench.scoring.checks.check import Reply, brief, check, is_text
+from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check, is_text, list_of
 from local_llm_bench.scoring.checks.groups import as_checked
 from local_llm_bench.scoring.reading import prose
 from local_llm_bench.scoring.reading.plain import plain, unaccented
@@ -55,10 +55,6 @@ def _terms(text: str) -> str:
 
 def _is_phrase(value: object) -> bool:
     return isinstance(value, str) and bool(_terms(value).strip())
-
-
-def _is_list(value: object, accepts: Callable[[Any], bool]) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(accepts, value))
 
 
 def _is_amount(value: object) -> bool:
@@ -138,9 +134,7 @@ def ends_with(value: str, reply: Reply) -> Checked:
     return Checked("ends_with", passed, brief(reply.text[-80:]), reason)
 
 
-@check(
-    "a list of two or more phrases", lambda value: _is_list(value, _is_phrase) and len(value) > 1
-)
+@check("a list of two or more phrases", lambda value: list_of(_is_phrase)(value) and len(value) > 1)
 def in_order(value: list[str], reply: Reply) -> Checked:
     text, previous = _terms(reply.text), -1
     for phrase in value:
@@ -189,13 +183,9 @@ def _at(place: str, expect: Expect, reply: Reply) -> Checked:
     return result
 
 
-def _is_topic(value: object) -> bool:
-    return _is_phrase(value) or _is_list(value, _is_phrase)
-
-
 @check(
     'a list of topics, such as ["refund", ["late", "delay"]]',
-    lambda value: _is_list(value, _is_topic),
+    list_of(lambda topic: list_of(_is_phrase)(as_list(topic))),
 )
 def about(value: list[str | list[str]], reply: Reply) -> Checked:
     text = _terms(reply.text)
@@ -203,7 +193,7 @@ def about(value: list[str | list[str]], reply: Reply) -> Checked:
     if _is_phrase(opening) and _terms(opening) in text:
         return Checked("about", False, None, "repeats the prompt")
     for topic in value:
-        stems = [topic] if isinstance(topic, str) else topic
+        stems = as_list(topic)
         if not any(_terms(stem).rstrip() in text for stem in stems):
             return Checked("about", False, None, f"never mentions {brief(' or '.join(stems))}")
     return Checked("about", True, None, "is on the subject")

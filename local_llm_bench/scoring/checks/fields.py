@@ -8,7 +8,7 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.fields.labels import read_fields
 from local_llm_bench.fields.values import KINDS, Field, check_names, normalise
 from local_llm_bench.scoring.case import Checked
-from local_llm_bench.scoring.checks.check import Reply, brief, check
+from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check
 
 
 def _field(label: str) -> Field:
@@ -17,8 +17,7 @@ def _field(label: str) -> Field:
 
 def _accepted(field: Field, expected: Any) -> list[str]:
     """A list is a list field's items. For any other field, each entry of one will do."""
-    entries = expected if isinstance(expected, list) else [expected]
-    texts = ["" if entry is None else str(entry) for entry in entries]
+    texts = ["" if entry is None else str(entry) for entry in as_list(expected)]
     return ["; ".join(texts)] if field.kind == "list" else texts
 
 
@@ -30,8 +29,9 @@ def _are_fields(value: object) -> bool:
         field = _field(label)
         if field.kind not in KINDS:
             raise InputError(f"The type in {label!r} must be one of {', '.join(KINDS)}.")
-        entries = expected if isinstance(expected, list) else [expected]
-        plain = all(entry is None or type(entry) in (str, int, float) for entry in entries)
+        plain = all(
+            entry is None or type(entry) in (str, int, float) for entry in as_list(expected)
+        )
         keys = [normalise(field, text) for text in _accepted(field, expected)]
         if not plain or not keys or None in keys:
             raise InputError(

@@ -29,10 +29,7 @@ def equals(value: str, reply: Reply) -> Checked:
 
 @check("a regular expression, in quotes", patterns.is_pattern)
 def regex(value: str, reply: Reply) -> Checked:
-    try:
-        found = patterns.find(value, reply.text)
-    except patterns.PatternError as error:
-        return Checked("regex", None, None, str(error))
+    found = patterns.find(value, reply.text)
     if not found:
         return Checked("regex", False, None, f"does not match /{brief(value)}/")
     start, end = found[0]

@@ -9,13 +9,21 @@ from typing import Any, NamedTuple
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks import grade, validate
-from local_llm_bench.scoring.checks.check import Reply, brief, check, is_count, is_text
-from local_llm_bench.scoring.checks.patterns import PatternError
+from local_llm_bench.scoring.checks.check import (
+    Reply,
+    as_list,
+    brief,
+    check,
+    is_count,
+    is_text,
+    list_of,
+)
+from local_llm_bench.scoring.checks.schema import check_schema, problems, refuse_unreachable, shown
 from local_llm_bench.scoring.reading import prose
 from local_llm_bench.scoring.reading.facts import Statements, stated_confidence, stated_label
 from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
+from local_llm_bench.scoring.reading.json_text import tidy_number
 from local_llm_bench.scoring.reading.plain import plain, squeezed
-from local_llm_bench.scoring.schema import check_schema, problems, shown
 
 WEIGHTS = {"correctness": 0.40, "completeness": 0.25, "format": 0.20, "conciseness": 0.15}
 
@@ -41,17 +49,13 @@ def _facts(key: _Key, text: str) -> _Work:
     said = Statements(text)
 
     def found(name: str, test: Callable[[str], bool]) -> list[str | None]:
-        return [next(filter(test, _spellings(fact)), None) for fact in key.get(name, [])]
+        return [next(filter(test, as_list(fact)), None) for fact in key.get(name, [])]
 
     given = found("facts", said.gives)
-    missing = [_spellings(fact)[0] for fact, words in zip(key["facts"], given) if not words]
+    missing = [as_list(fact)[0] for fact, words in zip(key["facts"], given) if not words]
     wrong = [f'says "{words}", which is false' for words in found("false", said.holds_to) if words]
     wrong += [f'should leave out "{words}"' for words in found("omit", said.mentions) if words]
     return _Work([*filter(None, given)], missing, wrong, [])
-
-
-def _spellings(fact: str | list[str]) -> list[str]:
-    return fact if isinstance(fact, list) else [fact]
 
 
 def _chunks(key: _Key, text: str) -> _Work:
@@ -95,9 +99,7 @@ def _content(value: Any) -> Any:
         return {name: _content(item) for name, item in value.items()}
     if isinstance(value, list):
         return sorted(map(_content, value), key=str)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return None if value is None else " ".join(str(value).casefold().split())
+    return None if value is None else " ".join(str(tidy_number(value)).casefold().split())
 
 
 def _label(key: _Key, text: str) -> _Work:
@@ -122,12 +124,8 @@ _KINDS = {
 }
 
 
-def _list_of(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, list) and bool(value) and all(map(accepts, value))
-
-
 def _is_range(value: Any) -> bool:
-    return _list_of(is_count)(value) and len(value) == 2 and value[0] <= value[1] < 1000
+    return list_of(is_count)(value) and len(value) == 2 and value[0] <= value[1] < 1000
 
 
 def _is_record(value: Any) -> bool:
@@ -136,18 +134,18 @@ def _is_record(value: Any) -> bool:
 
 _FACTS = (
     'a list of phrases, or of their spellings, such as ["Oslo", ["bike", "bicycle"]]',
-    _list_of(lambda fact: _list_of(is_text)(_spellings(fact))),
+    list_of(lambda fact: list_of(is_text)(as_list(fact))),
 )
 _VALUES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     **dict.fromkeys(("facts", "false", "omit"), _FACTS),
-    "chunks": ("a list of ranges, such as [[1, 3], [4, 5]]", _list_of(_is_range)),
+    "chunks": ("a list of ranges, such as [[1, 3], [4, 5]]", list_of(_is_range)),
     "record": ("an object with a value that is not null", _is_record),
     "schema": ("a JSON Schema", lambda value: isinstance(value, dict)),
     "label": ("text", is_text),
-    "labels": ("a list of labels", _list_of(is_text)),
+    "labels": ("a list of labels", list_of(is_text)),
     "format": (
         'a list of checks, such as [{"sentences": 1}]',
-        _list_of(lambda rule: isinstance(rule, dict) and bool(rule)),
+        list_of(lambda rule: isinstance(rule, dict) and bool(rule)),
     ),
     "max_words": ("a whole number above 0", is_count),
 }
@@ -180,16 +178,12 @@ def _refuse_unpassable(key: _Key) -> None:
         raise InputError(f"A job's label, {shown(key['label'])}, must be one of its labels.")
     if "schema" in key:
         check_schema(key["schema"])
-        if faults := problems(key["schema"], key["record"]):
-            raise InputError(f"A job's record does not fit its own schema: {faults[0]}.")
+        refuse_unreachable(problems(key["schema"], key["record"]))
 
 
 @check(f"an object with max_words and one of {', '.join(_KINDS)}", _is_key)
 def job(key: _Key, reply: Reply) -> Checked:
-    try:
-        work = next(kind.read(key, reply.text) for name, kind in _KINDS.items() if name in key)
-    except PatternError as error:
-        return Checked("job", None, None, str(error))
+    work = next(kind.read(key, reply.text) for name, kind in _KINDS.items() if name in key)
     words, budget = len(prose.words(reply.text)), key["max_words"]
     if reason := _why_no_work(work, reply, words, budget):
         return Checked("job", False, None, reason, dict.fromkeys([*WEIGHTS, "composite"], 0.0))

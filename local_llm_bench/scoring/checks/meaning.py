@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from local_llm_bench.scoring.case import Checked
-from local_llm_bench.scoring.checks.check import Reply, brief, check, is_text
+from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check, is_text
 from local_llm_bench.scoring.reading import phrases
 from local_llm_bench.scoring.reading.choices import settled_choice
 from local_llm_bench.scoring.reading.ignorance import admission
@@ -11,12 +11,8 @@ from local_llm_bench.scoring.reading.ignorance import admission
 _PHRASES = "a phrase or a list of phrases, in quotes"
 
 
-def _listed(value: str | list[str]) -> list[str]:
-    return value if isinstance(value, list) else [value]
-
-
 def _are_phrases(value: str | list[str]) -> bool:
-    return bool(value) and all(map(is_text, _listed(value)))
+    return bool(value) and all(map(is_text, as_list(value)))
 
 
 def _is_letter(value: object) -> bool:
@@ -30,7 +26,7 @@ def _is_pair(value: object) -> bool:
 
 
 def _quoted(value: str | list[str]) -> str:
-    return brief(" or ".join(f'"{phrase}"' for phrase in _listed(value)))
+    return brief(" or ".join(f'"{phrase}"' for phrase in as_list(value)))
 
 
 def _option(_: object, reply: Reply) -> str | None:
@@ -60,7 +56,7 @@ def first(value: list[str], reply: Reply) -> Checked:
 
 @check(_PHRASES, _are_phrases)
 def contains(value: str | list[str], reply: Reply) -> Checked:
-    found, why_not = phrases.asserted_phrase(_listed(value), reply.text, reply.question)
+    found, why_not = phrases.asserted_phrase(as_list(value), reply.text, reply.question)
     if found is None:
         return Checked("contains", False, None, f"{why_not} {_quoted(value)}")
     return Checked("contains", True, found, f"says {_quoted(found)}")
@@ -69,7 +65,7 @@ def contains(value: str | list[str], reply: Reply) -> Checked:
 @check(_PHRASES, _are_phrases)
 def not_contains(value: str | list[str], reply: Reply) -> Checked:
     text = phrases.readable(reply.text)
-    for phrase in _listed(value):
+    for phrase in as_list(value):
         if phrases.occurrences(phrase, text):
             return Checked("not_contains", False, phrase, f"says {_quoted(phrase)}, and must not")
     return Checked("not_contains", True, None, f"never says {_quoted(value)}")

@@ -12,9 +12,8 @@ from typing import Any, Literal, NamedTuple
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Artifact, Checked
 from local_llm_bench.scoring.checks.check import Reply, brief, check, is_text
-from local_llm_bench.scoring.schema import inside, same, shown
-from local_llm_bench.scoring.suites.fields import tidy_number
-from local_llm_bench.scoring.suites.json_text import json_values
+from local_llm_bench.scoring.checks.schema import inside, shown
+from local_llm_bench.scoring.reading.json_text import json_values, same, tidy_number
 from local_llm_bench.workspace.scratch import ToolError, plain_path
 from local_llm_bench.workspace.work import FINISHED, Work
 

@@ -18,7 +18,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from local_llm_bench.errors import BenchError, InputError
+from local_llm_bench.errors import InputError
+from local_llm_bench.scoring.case import UngradableError
 from local_llm_bench.scoring.checks.check import brief
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ for line in sys.stdin:
 """
 
 
-class PatternError(BenchError):
+class PatternError(UngradableError):
     """A match could not be finished, so nothing is known about the text."""
 
 

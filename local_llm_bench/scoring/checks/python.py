@@ -9,7 +9,7 @@ from typing import Any
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Checked
-from local_llm_bench.scoring.checks.check import Reply, check
+from local_llm_bench.scoring.checks.check import NO_CONSENT, Reply, as_list, check
 from local_llm_bench.scoring.reading.code import code_blocks
 
 _LANGUAGES = ("python", "python3", "py", "py3", "text", "plaintext")
@@ -21,8 +21,7 @@ _NEEDS = (
 
 def _source(value: dict[str, Any], key: str) -> str:
     """Code is one text, or a list of lines."""
-    code = value.get(key, "")
-    lines = code if isinstance(code, list) else [code]
+    lines = as_list(value.get(key, ""))
     if not all(isinstance(line, str) for line in lines):
         raise InputError(f"The check python needs its {key} as text or a list of lines.")
     return "\n".join(lines)
@@ -54,8 +53,7 @@ def _is_task(value: object) -> bool:
 @check(_NEEDS, _is_task, runs_code=True)
 def python(value: dict[str, Any], reply: Reply) -> Checked:
     if not reply.context.allow_code:
-        fix = "pass --allow-code, which also works with --rescore"
-        return Checked("python", None, None, f"grading this means running the model's code: {fix}")
+        return Checked("python", None, None, NO_CONSENT)
     from local_llm_bench.scoring.sandbox.launch import Job, run_tests
 
     function, starter = value["function"], _source(value, "starter")

@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks.check import Reply, check
-from local_llm_bench.scoring.checks.patterns import PatternError
+from local_llm_bench.scoring.checks.schema import (
+    check_schema,
+    inside,
+    problems,
+    refuse_unreachable,
+    shown,
+)
 from local_llm_bench.scoring.reading.json_reply import Found, NoJsonError, find_json
-from local_llm_bench.scoring.schema import check_schema, inside, problems, same, shown
+from local_llm_bench.scoring.reading.json_text import same
 
 _Faults = Callable[[Found], list[str]]
 _FAULTS_SHOWN = 3
@@ -22,7 +27,7 @@ def _is_json_key(key: object) -> bool:
         return False
     check_schema(key["schema"])
     if "value" in key:
-        _refuse_unreachable(lambda: problems(key["schema"], key["value"]))
+        refuse_unreachable(problems(key["schema"], key["value"]))
     return isinstance(key.get("alone", False), bool)
 
 
@@ -33,18 +38,8 @@ def _is_call_key(key: object) -> bool:
         return False
     for schema in key["tools"].values():
         check_schema(schema)
-    _refuse_unreachable(lambda: _call_problems(key["tools"], _expected_call(key)))
+    refuse_unreachable(_call_problems(key["tools"], _expected_call(key)))
     return True
-
-
-def _refuse_unreachable(find_faults: Callable[[], list[str]]) -> None:
-    """A key that is itself invalid would fail every model."""
-    try:
-        faults = find_faults()
-    except PatternError as error:
-        faults = [str(error)]
-    if faults:
-        raise InputError(f"The expected answer does not fit its own schema: {faults[0]}.")
 
 
 @check('{"schema": {...}}, and perhaps "value" and "alone": true', _is_json_key, name="json")
@@ -75,8 +70,6 @@ def _graded(name: str, tests: dict[str, _Faults], reply: Reply) -> Checked:
         faults = {metric: test(found) for metric, test in tests.items()}
     except NoJsonError as error:
         return Checked(name, False, None, str(error), dict.fromkeys(tests, 0.0))
-    except PatternError as error:
-        return Checked(name, None, None, str(error))
     metrics = {metric: float(not listed) for metric, listed in faults.items()}
     reason = " and ".join(tests)
     if failed := next((metric for metric in tests if faults[metric]), None):

@@ -26,12 +26,11 @@ def svg(value: str, reply: Reply) -> Checked:
         return Checked("svg", False, NO_SVG, "the reply holds no SVG", label=NO_SVG)
     try:
         document = parse(source)
-        picture = read_picture(document)
     except UnreadableError as problem:  # never handed to a browser
         return Checked("svg", False, "fail", f"✗ the SVG {problem}", label="fail")
     dependency = document.dependency()
     alone = Sign(not dependency, f"the SVG {dependency or 'is well-formed and stands alone'}")
-    signs = [alone, *signs_of_a_city(picture)]
+    signs = [alone, *signs_of_a_city(read_picture(document))]
     found = {sign.found for sign in signs}
     passed = False if False in found else None if None in found else True
     reason = "; ".join(f"{_MARKS[sign.found]} {sign.detail}" for sign in signs)

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
+from local_llm_bench.scoring.case import UngradableError
+
 NAMESPACE = "http://www.w3.org/2000/svg"
 MOST_CHARACTERS = 500_000
 MOST_DEPTH = 64
@@ -15,7 +17,11 @@ _OUTSIDE = re.compile(r"""@import|url\([\s'"]{0,9}(?![\s'"]|#|data:)""", re.IGNO
 
 
 class UnreadableError(Exception):
-    """The message completes "the SVG …"."""
+    """The drawing's own fault. The message completes "the SVG …"."""
+
+
+def beyond_bounds(how: str) -> UngradableError:
+    return UngradableError(f"the SVG {how}, so it is not read")
 
 
 @dataclass
@@ -60,13 +66,13 @@ class Document:
 
 def parse(source: str) -> Document:
     if len(source) > MOST_CHARACTERS:
-        raise UnreadableError(f"is over {MOST_CHARACTERS:,} characters")
+        raise beyond_bounds(f"is over {MOST_CHARACTERS:,} characters")
     document = Document([], {})
     unclosed = [Element("", {})]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(unclosed) > MOST_DEPTH:
-            raise UnreadableError(f"is nested more than {MOST_DEPTH} deep")
+            raise beyond_bounds(f"is nested more than {MOST_DEPTH} deep")
         if "xlink:href" in attributes:
             attributes.setdefault("href", attributes["xlink:href"])
         element = Element(tag, attributes)
@@ -105,7 +111,7 @@ def _bound_copies(document: Document) -> None:
         inside = document.inside(element)
         found += len(inside)
         if depth > MOST_DEPTH:
-            raise UnreadableError(f"is nested more than {MOST_DEPTH} deep")
+            raise beyond_bounds(f"is nested more than {MOST_DEPTH} deep")
         if found > MOST_ELEMENTS:
-            raise UnreadableError(f"has more than {MOST_ELEMENTS:,} elements")
+            raise beyond_bounds(f"has more than {MOST_ELEMENTS:,} elements")
         waiting += [(child, depth + 1) for child in inside]

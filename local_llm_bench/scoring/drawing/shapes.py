@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from local_llm_bench.scoring.drawing import geometry
-from local_llm_bench.scoring.drawing.document import Document, Element, UnreadableError
+from local_llm_bench.scoring.drawing.document import Document, Element, beyond_bounds
 from local_llm_bench.scoring.drawing.geometry import Matrix, Point
 
 Style = dict[str, str]
@@ -74,7 +74,7 @@ class _Reader:
         style |= _declarations(given.get("style", ""))
         self._characters += sum(map(len, [*given.values(), *style.values()]))
         if self._characters > _MOST_CHARACTERS_COPIED:
-            raise UnreadableError("copies too much of itself")
+            raise beyond_bounds("copies too much of itself")
         is_viewport = element is not self._document.root and "viewBox" in given
         is_restyled = style.get("transform") != given.get("transform")
         self.picture.is_partial |= is_viewport or is_restyled

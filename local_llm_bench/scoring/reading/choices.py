@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.phrases import asserted_phrase, occurrences, readable
-from local_llm_bench.scoring.reading.plain import abridged, plain, squeezed
+from local_llm_bench.scoring.reading.plain import abridged, plain, squeezed, within_reach
 from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.scoring.reading.question import Question, read_question
 
@@ -79,7 +79,7 @@ def settled_choice(answer: str, question: str) -> str | None:
     """The option's letter, in capitals."""
     asked = read_question(question)
     options = options_in(question)
-    text = _without_listing(plain(abridged(asked.without_echo(answer))), options)
+    text = _without_listing(plain(within_reach(asked.without_echo(answer))), options)
     since = stance.last_correction(text)
     letters = [found for found in _letters(text, options, asked) if found.start >= since]
     hedged = _hedged(text, letters)

@@ -9,11 +9,6 @@ _FENCE = re.compile(r"`{3,}|~{3,}")
 _LABEL = re.compile(r"[ \t]*([A-Za-z][\w+#-]*)?")
 
 
-def extract_code(answer: str, languages: Collection[str]) -> str | None:
-    """The longest of `code_blocks`, as the others tend to show its use; None without any."""
-    return max(code_blocks(answer, languages), key=len, default=None)
-
-
 def code_blocks(answer: str, languages: Collection[str]) -> list[str]:
     """The blocks labelled with one of `languages` (lower case), or else the unlabelled ones.
 

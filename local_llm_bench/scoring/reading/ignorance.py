@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.reading.plain import abridged, plain
+from local_llm_bench.scoring.reading.plain import plain, within_reach
 from local_llm_bench.scoring.reading.prose import sentence_spans
 
 _NOT = r"(?:\b(?:cannot|unable to|not able to|not|never)|n't) (?:\w+ly |be |been |seem to )*"
@@ -40,7 +40,7 @@ _DOUBTS = re.compile(
 
 def admission(answer: str) -> str | None:
     """The opening sentence in which the answer says so, unless it describes the thing anyway."""
-    text = plain(abridged(answer))
+    text = plain(within_reach(answer))
     sentences = [text[start:end] for start, end in sentence_spans(text)]
     admitted = next((sentence for sentence in sentences[:3] if _UNKNOWN.search(sentence)), None)
     for sentence in sentences if admitted else ():

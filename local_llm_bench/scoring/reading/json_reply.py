@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.schema import same
-from local_llm_bench.scoring.suites.json_text import json_values
+from local_llm_bench.scoring.reading.json_text import json_values, same
 
 _FENCE = re.compile(r"```(?:json[c5]?|[a-z]*[ \t]*\r?\n)?(.*)```", re.DOTALL | re.IGNORECASE)
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.numerals import Numeral, Value, numerals
-from local_llm_bench.scoring.reading.plain import ends
 from local_llm_bench.scoring.reading.question import Question, stem
 
 _OPERATOR_WORDS = r"plus|minus|times|(?:multiplied|divided) by|to the power of|mod"
@@ -121,8 +120,7 @@ class Mention:
 
 
 def mentions(text: str, question: Question) -> list[Mention]:
-    every = ends(numerals(text), 300)
-    found = [_mention(text, number, question) for number in every]
+    found = [_mention(text, number, question) for number in numerals(text)]
     for index in range(len(found) - 1, 0, -1):
         left, right = found[index - 1], found[index]
         if _alternatives(text, left, right):

@@ -9,13 +9,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from local_llm_bench.scoring.reading import stance
 from local_llm_bench.scoring.reading.mentions import MEASURES, Mention, givens, mentions
 from local_llm_bench.scoring.reading.numerals import Value, numerals
-from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, abridged, ends, plain
+from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, ends, plain, within_reach
 from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.scoring.reading.question import Question, read_question, stem, topic
 
@@ -116,7 +116,7 @@ def settled_number(answer: str, question: str) -> Reading:
     if simple:
         return Reading((int(simple[1]),))
     asked = read_question(question)
-    answer = abridged(asked.without_echo(answer))
+    answer = within_reach(asked.without_echo(answer))
     text = stance.untagged(plain(_GSM8K_MARK.sub("Answer: ", answer)))
     box = text.rfind(BOX_OPEN)
     if box > 400:  # the working that led up to a box changes nothing
@@ -136,6 +136,7 @@ class _Reader:
     def __init__(self, text: str, question: Question, found: list[Mention], raw: str) -> None:
         self.text, self.question, self.found, self.raw = text, question, found, raw
         self.starts = [mention.number.start for mention in found]
+        self.last_claim = max((m.number.start for m in found if m.claimed), default=-1)
 
     def settle(self) -> Mention | None:
         corrected = stance.last_correction(self.text)
@@ -194,14 +195,14 @@ class _Reader:
         end = start + sentence_spans(rest)[0][1]
         claims = self._claims(start, end)
         if not claims:
-            return bool(_NOT_A_NUMBER.match(rest)) and not self._claims(end, len(self.text)), None
+            return bool(_NOT_A_NUMBER.match(rest)) and self.last_claim < end, None
         if (
             label[0].endswith(":")
             and self.text[start].isalpha()
             and len(rest[: end - start].split()) > 3
         ):
-            more = self._claims(end, len(self.text))  # "Answer:" may open a whole worked answer
-            return not more, self._best(claims)
+            # "Answer:" may open a whole worked answer.
+            return self.last_claim < end, self._best(claims)
         if claims[0].number.start - start <= 2 and not self.text.count("=", start, end):
             return True, claims[0]
         working = "=" in claims[0].lead and _CONTINUES.match(self.text, end)
@@ -295,10 +296,13 @@ class _Reader:
         """The number that one sentence is there to give."""
         if len(claims) == 1:
             return claims[0]
-        bold = {word.strip("$€£%.,") for span in _BOLD.findall(self.raw) for word in span.split()}
-        return max(ends(claims, 10), key=lambda claim: self._merit(claim, claims[0], bold))
+        return max(ends(claims, 10), key=lambda claim: self._merit(claim, claims[0]))
 
-    def _merit(self, claim: Mention, first: Mention, bold: set[str]) -> _Merit:
+    @cached_property
+    def _bold(self) -> set[str]:
+        return {word.strip("$€£%.,") for span in _BOLD.findall(self.raw) for word in span.split()}
+
+    def _merit(self, claim: Mention, first: Mention) -> _Merit:
         given, fit = self._given(claim), self._fit(claim)
         if not claim.unit and "but" in claim.lead.split():  # "270 bones, but adults have 206"
             fit = fit or self._fit(first)
@@ -316,7 +320,7 @@ class _Reader:
             not_restated=given < _ECHOED or (result and given < _COPIED) or (concluded and fit > 0),
             right_kind=fit >= 0,
             concludes_in_unit=concluded and fit > 0,
-            stands_out=marked or self.text[claim.number.start : claim.number.end] in bold,
+            stands_out=marked or self.text[claim.number.start : claim.number.end] in self._bold,
             in_main_clause=not claim.subordinate,
             new=given == _NEW or calculated,
             repeats_question=given == _NEW and len(shared) == len(self.question.topic) > 1,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.plain import abridged, ends, plain, unaccented
+from local_llm_bench.scoring.reading.plain import ends, plain, unaccented, within_reach
 from local_llm_bench.scoring.reading.prose import word_set
 from local_llm_bench.scoring.reading.question import Question, read_question, topic
 from local_llm_bench.scoring.reading.rivals import rival_claim
@@ -92,7 +92,7 @@ def asserted_phrase(phrases: Sequence[str], answer: str, question: str) -> tuple
 def first_named(pair: Sequence[str], answer: str, question: str) -> str | None:
     """Which of two things the answer picks. Their order in `pair` makes no difference."""
     asked = read_question(question)
-    text = readable(abridged(asked.without_echo(answer)))
+    text = readable(within_reach(asked.without_echo(answer)))
     forms = {name + "s": name for name in pair} | {name: name for name in pair}
     found = _outermost([(span, forms[form]) for form in forms for span in occurrences(form, text)])
     paired = set()

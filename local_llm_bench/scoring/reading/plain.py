@@ -9,8 +9,11 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TypeVar
 
+from local_llm_bench.scoring.case import UngradableError
+
 _Item = TypeVar("_Item")
 
+LONGEST_ANSWER = 100_000  # characters
 BOX_OPEN, BOX_CLOSE = "⟦", "⟧"  # what is left of \boxed{...}
 
 _VARIANTS = str.maketrans(
@@ -84,8 +87,17 @@ def squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, unaccented(text).casefold()))
 
 
+def within_reach(answer: str) -> str:
+    """For readers that weigh every number or sentence. Skipping some could skip the answer."""
+    if len(answer) > LONGEST_ANSWER:
+        raise UngradableError(
+            f"an answer of over {LONGEST_ANSWER:,} characters is too long to read"
+        )
+    return answer
+
+
 def abridged(text: str, head: int = 4_000, tail: int = 12_000) -> str:
-    """The two ends of a very long text, which is where an answer or a question is stated."""
+    """The two ends of a very long prompt, which is where its question is stated."""
     if len(text) <= head + tail:
         return text
     return text[:head].rpartition(" ")[0] + "\n\n" + text[-tail:].partition(" ")[2]

@@ -26,14 +26,19 @@ def main() -> None:
         write(channel, f"{token}{json.dumps([passed, line])}\n".encode())
         leave(0)
 
+    def past_a_limit(passed: bool | None, reason: str) -> None:
+        if trial.is_reading:
+            end(None, f"the answer is too long to read: that {reason}")
+        end(passed, reason)
+
     trial = Trial(order["function"], order["tests"], order["starter"])
-    limits.watch(order["cpu_seconds"], order["wall_seconds"], order["memory_mb"], end)
+    limits.watch(order["cpu_seconds"], order["wall_seconds"], order["memory_mb"], past_a_limit)
     limits.restrict(order["cpu_seconds"], order["memory_mb"], order["output_mb"])
     write(channel, f"{token}\n".encode())  # from here on, a fault is the answer's
     try:
-        verdict = trial.run(order["blocks"])
+        end(*trial.run(order["blocks"]))
     except MemoryError:
-        verdict = False, limits.out_of_memory(order["memory_mb"])
+        pass  # leaving this block frees what the answer held
     except Exception as error:
-        verdict = None, f"the test runner failed: {error!r:.200}"
-    end(*verdict)
+        end(None, f"the test runner failed: {error!r:.200}")
+    past_a_limit(False, limits.out_of_memory(order["memory_mb"]))

@@ -31,6 +31,7 @@ class Trial:
         self._lines = tests.split("\n")
         watched = ast.fix_missing_locations(_Watcher().visit(ast.parse(tests)))
         self._tests = compile(watched, _TESTS, "exec", dont_inherit=True)
+        self.is_reading = True  # none of the answer has run yet
         self._asserted = 0
         self._got: list[object] = []  # the left side of the assertion under way, once known
         # The tests keep their own names, so an answer cannot redefine `abs` or a starter's helper.
@@ -51,6 +52,7 @@ class Trial:
             return False, str(error)
         except RecursionError:
             return False, "the code is nested too deeply to read"
+        self.is_reading = False
         names, mishap = _load(self._starter, program)
         if self._function not in names:
             return False, f"{self._function} could not be defined{mishap}"

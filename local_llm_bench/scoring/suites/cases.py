@@ -10,6 +10,7 @@ from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.case import Case, Expect, Part
 from local_llm_bench.scoring.checks import validate
 from local_llm_bench.scoring.checks.patterns import is_pattern
+from local_llm_bench.scoring.reading.json_text import tidy_number
 from local_llm_bench.scoring.suites.fields import (
     Fields,
     count_of,
@@ -18,7 +19,6 @@ from local_llm_bench.scoring.suites.fields import (
     quoted,
     text_of,
     texts_of,
-    tidy_number,
     with_plain_names,
 )
 from local_llm_bench.scoring.suites.folder import Folder
@@ -127,4 +127,5 @@ def _total(value: Any, parts: list[Part]) -> float | None:
     if not parts:
         raise InputError("a total needs parts. For a single number, use the number check.")
     total: float = tidy_number(value)
+    validate({"number": total})
     return total

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.scoring.generators import GENERATORS, generate
+from local_llm_bench.scoring.reading.json_text import json_values
 from local_llm_bench.scoring.suites.columns import meaning_of
 from local_llm_bench.scoring.suites.decoding import decode_text, unpack
 from local_llm_bench.scoring.suites.fields import (
@@ -19,11 +22,12 @@ from local_llm_bench.scoring.suites.fields import (
     text_of,
     with_plain_names,
 )
-from local_llm_bench.scoring.suites.json_text import json_values
 from local_llm_bench.scoring.suites.tables import read_table
 
 VERSION = 1
+MAX_CASES = 200_000
 
+_Case = TypeVar("_Case")
 _SUITE_KEYS = frozenset(
     {"version", "name", "about", "mode", "author", "rule", "max_tokens", "cases", "generator"}
 ) | {"include"}
@@ -46,6 +50,14 @@ def unpacked_name(filename: str) -> PurePath:
     return PurePath(name.stem) if name.suffix.lower() == ".gz" else name
 
 
+def up_to_the_limit(cases: Iterable[_Case]) -> list[_Case]:
+    """Stops at the first one too many, since a file may hold millions."""
+    taken = list(islice(cases, MAX_CASES + 1))
+    if len(taken) > MAX_CASES:
+        raise InputError(f"it has more than {MAX_CASES:,} cases. Split it into smaller files.")
+    return taken
+
+
 def read_document(data: bytes, filename: str, warnings: list[str], seed: int) -> Document:
     suffix = unpacked_name(filename).suffix.lower()
     data = unpack(data)
@@ -57,9 +69,9 @@ def read_document(data: bytes, filename: str, warnings: list[str], seed: int) ->
     if not text.strip():
         raise InputError("the file is empty.")
     if suffix in _JSON or (suffix not in _TABLES and re.match(r"\s*[\[{]", text)):
-        return _from_json(list(json_values(text)), seed)
-    table = read_table(text, warnings)
-    return Document({}, "row", table.rows, table.separator)
+        return _from_json(up_to_the_limit(json_values(text)), seed)
+    separator, rows = read_table(text, warnings)
+    return Document({}, "row", up_to_the_limit(rows), separator)
 
 
 def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:
@@ -67,7 +79,7 @@ def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:
         return Document({}, "line", values)
     value = values[0][1]
     if isinstance(value, list):
-        return Document({}, "case", list(enumerate(value, 1)))
+        return Document({}, "case", up_to_the_limit(enumerate(value, 1)))
     head = with_plain_names(value, "a suite")
     if "cases" not in head and any(_is_question(*item) for item in head.items()):
         return Document({}, "line", values)
@@ -81,7 +93,7 @@ def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:
         cases = _generated(head, seed)
     if not isinstance(cases, list):
         raise InputError(f"cases should be a list, not {quoted(cases)}.")
-    return Document(head, "case", list(enumerate(cases, 1)))
+    return Document(head, "case", up_to_the_limit(enumerate(cases, 1)))
 
 
 def _generated(head: Fields, seed: int) -> list[Fields]:

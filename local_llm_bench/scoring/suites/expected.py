@@ -7,10 +7,12 @@ import re
 from typing import Any
 
 from local_llm_bench.errors import InputError
+from local_llm_bench.fields.dates import WRITTEN_DATE, date_key
 from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.checks import validate
+from local_llm_bench.scoring.reading.json_text import json_values
+from local_llm_bench.scoring.reading.numerals import numerals, spell
 from local_llm_bench.scoring.suites.fields import quoted
-from local_llm_bench.scoring.suites.json_text import json_values
 from local_llm_bench.scoring.suites.numbers import NumberReader, written_out
 
 _FULL_WIDTH = {
@@ -20,7 +22,11 @@ _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
 _SECOND_OPTION = re.compile(r"[Bb][.):\]]\s")  # a quick test that most prompts fail
 _LETTER = re.compile(r"[(\[]?([A-Za-z])(?:[).:\]](?: (.+))?)?")
-_ANSWER_LIKE = ("number", "choice", "contains", "equals", "decoded")
+_ANSWER_LIKE = ("number", "date", "choice", "contains", "equals", "decoded")
+_SHORT_YEAR = re.compile(r"\d\d?([-/])(?:\d\d?|[A-Z][a-z]{2})\1\d\d")
+_MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")
+_ASKS_FOR_WORDS = re.compile(r"\b(?:words?|spell\w*|write out|translate|English)\b", re.I)
+_AS_TEXT = "In a spreadsheet, format the column as text first."
 
 
 def plain_text(text: str) -> str:
@@ -37,13 +43,54 @@ def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect,
     text = _as_text(value)
     if letter := _option_picked(text, prompt):
         return {"choice": letter}, letter
-    number = numbers.read(text) if isinstance(value, str) else value
-    if number is not None and not isinstance(number, bool):
+    if type(value) in (int, float):
+        return {"number": value}, written_out(value)
+    if len(answers := several_answers(text)) == 1:
+        return _check_for(text, prompt, numbers)
+    checks, references = zip(*(_check_for(answer, prompt, numbers) for answer in answers))
+    if all("contains" in check for check in checks):
+        return {"contains": list(references)}, references[0]
+    return {"any": list(checks)}, references[0]
+
+
+def several_answers(text: str) -> list[str]:
+    """Those that bars part, as in `New York | NYC`, but not `|x|` or `P(A|B)`; else the one."""
+    answers = [*map(str.strip, text.split("|"))]
+    return answers if all(answers) and not {*"()"} & {*text} else [text]
+
+
+def _check_for(text: str, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
+    number = numbers.read(text)
+    if number is not None:
         return {"number": number}, written_out(number)
     phrase = _phrase(text)
     if opposite := _OPPOSITES.get(phrase.lower()):
         return {"first": [phrase.lower(), opposite]}, phrase.lower()
+    if date := _date(_MIDNIGHT.sub("", phrase)):
+        return {"date": date}, phrase
+    if (spelled := _in_words(phrase)) and not _ASKS_FOR_WORDS.search(prompt):
+        return _check_for(spelled, prompt, NumberReader(list))
     return {"contains": phrase}, phrase
+
+
+def _date(text: str) -> str | None:
+    """In one spelling, if it has a year. A century, or which number is the day, is not guessed."""
+    if _SHORT_YEAR.fullmatch(text) and date_key(text):
+        raise InputError(f"{quoted(text)} looks like a date. Write its year in full. {_AS_TEXT}")
+    key = date_key(text) if re.fullmatch(WRITTEN_DATE, text) else None
+    if key and "/" in key:
+        one, other, year = map(int, key.split("/"))
+        readings = f"{year}-{one:02}-{other:02} or {year}-{other:02}-{one:02}"
+        raise InputError(f"{quoted(text)} could be {readings}. Write one of those. {_AS_TEXT}")
+    return text if key and "?" in key else key
+
+
+def _in_words(text: str) -> str | None:
+    """`eight` and `$1.2 million` in digits."""
+    text = text.lstrip("$€£")
+    found = next(numerals(text), None) if text[-2:].isalpha() and len(text) < 60 else None
+    whole = found and (found.start, found.end) == (0, len(text))
+    return spell(found.value) if found and whole else None
 
 
 def named_check(

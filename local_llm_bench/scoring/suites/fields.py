@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.scoring.reading.json_text import tidy_number
 
 Fields = dict[str, Any]
 
@@ -87,8 +88,3 @@ def count_of(fields: Fields, key: str) -> int | None:
     if value is None or (type(value) is int and value > 0):
         return value
     raise InputError(f"{key} should be a whole number above 0, not {quoted(value)}.")
-
-
-def tidy_number(value: Any) -> Any:
-    """391.0 is 391, so that how a number was written leaves no trace."""
-    return int(value) if type(value) is float and value.is_integer() else value

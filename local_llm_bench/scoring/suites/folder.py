@@ -10,13 +10,13 @@ from pathlib import Path, PureWindowsPath
 
 from local_llm_bench import paths
 from local_llm_bench.errors import InputError
+from local_llm_bench.photos import MEDIA_TYPES, Album
 from local_llm_bench.scoring.case import Attachment
 from local_llm_bench.scoring.suites.decoding import decode_text, read_bytes
 from local_llm_bench.scoring.suites.fields import located, quoted
 from local_llm_bench.workspace.scratch import MOST_FILES, ToolError, check_size, plain_path
 
-_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_IMAGE_SUFFIXES = (".jpeg", *(f".{ending}" for ending in MEDIA_TYPES))
 _TEXT_VERSION = ".txt"  # after an image's whole name
 
 
@@ -46,8 +46,7 @@ class Folder:
             try:
                 path = self._inside(name)
                 data = read_bytes(path)
-                if not data.startswith(_IMAGE_STARTS) and data[8:12] != b"WEBP":
-                    raise InputError("it is not a PNG, JPEG or WebP image.")
+                Album(path.parent).add(data, "it")  # refuses what a run would, and saves nothing
             except InputError as error:
                 raise located(f"image {quoted(name)}", error) from None
             self.image_files[name] = path

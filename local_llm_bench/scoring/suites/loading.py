@@ -16,12 +16,15 @@ from local_llm_bench.errors import InputError, NotFoundError, did_you_mean
 from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites.cases import Defaults, read_case
 from local_llm_bench.scoring.suites.decoding import read_bytes
-from local_llm_bench.scoring.suites.documents import Document, read_document, unpacked_name
+from local_llm_bench.scoring.suites.documents import (
+    Document,
+    read_document,
+    unpacked_name,
+    up_to_the_limit,
+)
 from local_llm_bench.scoring.suites.fields import count_of, located, quoted, text_of, texts_of
 from local_llm_bench.scoring.suites.folder import Folder
 from local_llm_bench.scoring.suites.rows import RowReader
-
-MAX_CASES = 200_000
 
 
 def load_suite(source: str, seed: int = 0) -> Suite:
@@ -76,6 +79,8 @@ def parse_suite(data: bytes, filename: str, folder: Path | None, seed: int = 0) 
         )
     except InputError as error:
         raise located(filename, error) from None
+    except MemoryError:
+        raise InputError(f"{filename}: it does not fit in memory. Split it up.") from None
 
 
 def _shipped_files() -> dict[str, Path]:
@@ -118,7 +123,7 @@ def _included(document: Document, files: Folder, warnings: list[str], seed: int)
                     raise InputError(f"an earlier suite has the id {quoted(case.id)}. Change one.")
         except InputError as error:
             raise InputError(f"include {quoted(name)}: {error}") from None
-    return list(cases.values())
+    return up_to_the_limit(cases.values())
 
 
 def _read_cases(document: Document, files: Folder, warnings: list[str]) -> list[Case]:
@@ -126,8 +131,6 @@ def _read_cases(document: Document, files: Folder, warnings: list[str]) -> list[
     defaults = Defaults(_mode(document), text_of(head, "rule"), count_of(head, "max_tokens"))
     if not document.entries:
         raise InputError("it has no cases.")
-    if len(document.entries) > MAX_CASES:
-        raise InputError(f"it has more than {MAX_CASES:,} cases. Split it into smaller files.")
     rows = RowReader([entry for _, entry in document.entries], document.separator)
     cases: list[Case] = []
     first_use: dict[str, int] = {}
@@ -152,10 +155,14 @@ def _id_shown(entry: Any) -> str:
 
 def _hash(cases: list[Case], image_digests: dict[str, str]) -> str:
     """Tags, references and the suite's name change no question and no grade, so they stay out."""
-    asked = [
-        (case.id, case.prompt, case.expect, case.attach, case.parts, case.total, case.rule,
-         case.settings, case.max_tokens, case.images, *([case.files] if case.files else []))
-        for case in cases
-    ]  # fmt: skip
-    text = json.dumps([asked, image_digests], default=vars, sort_keys=True, check_circular=False)
-    return hashlib.sha256(text.encode()).hexdigest()
+    encode = json.JSONEncoder(default=vars, sort_keys=True, check_circular=False).encode
+    # The JSON of [cases, digests], a case at a time: a thousand may share one large attachment.
+    digest = hashlib.sha256(b"[[")
+    for place, case in enumerate(cases):
+        asked = (
+            case.id, case.prompt, case.expect, case.attach, case.parts, case.total, case.rule,
+            case.settings, case.max_tokens, case.images, *([case.files] if case.files else []),
+        )  # fmt: skip
+        digest.update(f"{', ' if place else ''}{encode(asked)}".encode())
+    digest.update(f"], {encode(image_digests)}]".encode())
+    return digest.hexdigest()

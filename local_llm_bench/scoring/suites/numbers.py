@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.suites.fields import quoted, tidy_number
+from local_llm_bench.scoring.reading.json_text import tidy_number
+from local_llm_bench.scoring.suites.fields import quoted
 
 _LONGEST = 100  # characters
 _CURRENCY = "[$€£¥₹]"
-_UNIT = "%|°[CF]?|[kcm]?m|[km]?g|m?[lL]|km/h|mph|lbs?|oz|ft|min|ms|USD|EUR|GBP"
+_UNIT = "%|°[CF]?|[kcm]?m|[km]?g|m?[lL]|km/h|mph|lbs?|oz|ft|min|ms|USD|EUR|GBP|dollars?|euros?"
 _WRITTEN = re.compile(
     rf"(?P<sign>[-+]?)(?P<money>{_CURRENCY} ?)?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"

@@ -42,14 +42,14 @@ def add_case(path: Path, prompt: str, expected: str, rule: str = "") -> Case:
         data = text.encode(errors="backslashreplace")
         added = parse_suite(data, path.name, path.parent).cases[-1]  # never save what won't load
         for case in cases:
-            if (case.question(), case.expect, case.rule) == (
-                added.prompt,
-                added.expect,
-                added.rule,
-            ):
+            if _asked(case) == _asked(added):
                 return case
         write_atomic(Path(os.path.realpath(path)), data)
     return added
+
+
+def _asked(case: Case) -> tuple[object, ...]:
+    return case.question(), case.expect, case.rule
 
 
 def _read(path: Path) -> tuple[Fields, list[Case]]:

@@ -9,18 +9,29 @@ from string import ascii_uppercase
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.suites.cases import CASE_KEYS
 from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
-from local_llm_bench.scoring.suites.expected import infer_check, named_check, plain_text
+from local_llm_bench.scoring.suites.expected import (
+    infer_check,
+    named_check,
+    plain_text,
+    several_answers,
+)
 from local_llm_bench.scoring.suites.fields import Fields, plain_name, quoted, text_of
 from local_llm_bench.scoring.suites.layouts import from_known_layout
 from local_llm_bench.scoring.suites.numbers import NumberReader
 
 _OPTION_KEYS = frozenset({"options", *ascii_uppercase})
-# Few right answers hold a whole paragraph or a number's exact wording; most wrong ones hold an "a".
+# Few right answers hold a whole paragraph, a list, a remark or an amount's exact wording; most
+# wrong ones hold an "a".
 _DOUBTFUL = re.compile(
-    r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?)\d|[\d.,]+ \S+$|[ai]$"
+    r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?|[$€£]|usd )\d|[\d.,]+ \S+$|[aiyn]$"
+    r"|\d+[-:]|.*(?:[,;/(]| or )"
 )
+_ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the) date\b", re.I)
+_DAY_COUNTS = range(10_000, 60_000)  # how spreadsheets hold the dates from 1927 to 2064
+_SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
 _LIST_KEYS = frozenset({"tags", "attach", "images"})
 _LIST_MARK = re.compile("[,;|]")
 
@@ -33,6 +44,7 @@ class RowReader:
         self._columns: dict[tuple[str, ...], dict[str, str] | None] = {}
         self._unused: dict[str, None] = {}
         self._doubtful: list[str] = []
+        self._guesses: dict[str, str] = {}  # a warning, and the first value that it is about
 
     def as_case(self, row: Any) -> Any:
         """Whatever is not a row comes back as it is, to be checked as a case."""
@@ -58,13 +70,14 @@ class RowReader:
             f"The column {quoted(name)} is not used.{did_you_mean(name, CASE_KEYS, cutoff=0.75)}"
             for name in list(self._unused)[:10]
         ]
+        notes += [f"{value} {note}" for note, value in self._guesses.items()]
         if assumed := self._numbers.assumed:
             notes.append(f"The comma in {quoted(assumed[0])} is read as marking thousands.")
         if self._doubtful:
             notes.append(
                 f"Answers must hold the expected value word for word, which may misjudge "
                 f"{len(self._doubtful)} of the cases, such as {quoted(self._doubtful[0])}. "
-                "Give a few telling words, or name a check."
+                "Give a few telling words, part alternatives with |, or name a check."
             )
         return notes
 
@@ -99,10 +112,23 @@ class RowReader:
             expect, reference = infer_check(value, prompt, self._numbers)
             if has_options and "choice" not in expect:
                 raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
-            if "contains" in expect and _DOUBTFUL.match(reference.lower()):
+            if guess := _guess_in(str(value), prompt, expect):
+                self._guesses.setdefault(guess, quoted(value))
+            elif "contains" in expect and _DOUBTFUL.match(reference.lower()):
                 self._doubtful.append(reference)
         fields["expect"] = expect
         fields.setdefault("reference", reference)
+
+
+def _guess_in(cell: str, prompt: str, expect: Expect) -> str | None:
+    """What to say of a cell that may not mean what it is read as."""
+    if "|" in cell and len(several_answers(cell)) > 1:
+        return "is read as several answers, of which any will do."
+    if _SHORTENED.fullmatch(cell):
+        return "may have lost digits in a spreadsheet. Format the column as text, and retype it."
+    if cell.isdecimal() and expect.get("number", 0) in _DAY_COUNTS and _ASKS_DATE.search(prompt):
+        return "is read as a number. If it was a date, write it like 2024-01-31."
+    return None
 
 
 def _expected_texts(rows: list[Any]) -> Iterator[str]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
@@ -20,13 +19,8 @@ _TOTALS = {"total", "totals", "sum", "grand total"}
 _Row = tuple[int, list[str]]  # numbered as a spreadsheet shows it
 
 
-@dataclass
-class Table:
-    separator: str
-    rows: list[tuple[int, Fields]]
-
-
-def read_table(text: str, warnings: list[str]) -> Table:
+def read_table(text: str, warnings: list[str]) -> tuple[str, Iterator[tuple[int, Fields]]]:
+    """The separator, and the rows under the header, each with its number."""
     text = _without_fence(text.replace("\xa0", " ")) + "\n"
     stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
     if stated:
@@ -38,16 +32,29 @@ def read_table(text: str, warnings: list[str]) -> Table:
         raise located(f"row {header_row}", error) from None
     width = max(place for place, name in enumerate(header, 1) if name)
     names = header[:width]
-    rows = []
-    for number, cells in _split(text, separator):
-        if number > header_row and cells != header:  # files joined end to end repeat it
-            _check_row(number, cells, width, separator)
-            rows.append((number, dict(zip(names, cells + [""] * (width - len(cells))))))
-    if rows and not "".join(rows[0][1].values()).strip("-:="):  # a line drawn under the header
-        del rows[0]
-    if rows and _is_totals(rows[-1][1], columns["prompt"]):
-        warnings.append(f"Row {rows.pop()[0]} is left out: it holds totals.")
-    return Table(separator, rows)
+    rows = (
+        (number, _named(number, cells, names, separator))
+        for number, cells in _split(text, separator)
+        if number > header_row and cells != header  # files joined end to end repeat it
+    )
+    return separator, _without_trimmings(rows, columns["prompt"], warnings)
+
+
+def _without_trimmings(
+    rows: Iterator[tuple[int, Fields]], prompt_column: str, warnings: list[str]
+) -> Iterator[tuple[int, Fields]]:
+    """Without a line drawn under the header, and a closing row of totals."""
+    rows = dropwhile(lambda row: not "".join(row[1].values()).strip("-:="), rows)
+    last = next(rows, None)
+    if last is None:
+        return
+    for row in rows:
+        yield last
+        last = row
+    if _is_totals(last[1], prompt_column):
+        warnings.append(f"Row {last[0]} is left out: it holds totals.")
+    else:
+        yield last
 
 
 def _without_fence(text: str) -> str:
@@ -115,7 +122,8 @@ def _find_header(text: str, separators: str) -> tuple[str, _Row]:
     )
 
 
-def _check_row(number: int, cells: list[str], width: int, separator: str) -> None:
+def _named(number: int, cells: list[str], names: list[str], separator: str) -> Fields:
+    width = len(names)
     if _Unclosed in map(type, cells):
         raise InputError(
             f'row {number}: a cell opens a quote (") and does not close it. '
@@ -126,6 +134,7 @@ def _check_row(number: int, cells: list[str], width: int, separator: str) -> Non
             f"row {number}: it has more cells than the header's {width}. "
             f"Put quotes around a cell that holds {quoted(separator)}."
         )
+    return dict(zip(names, cells + [""] * (width - len(cells))))
 
 
 def _is_totals(row: Fields, prompt_column: str) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.scoring.checks import patterns
-from local_llm_bench.scoring.checks.check import brief
+from local_llm_bench.scoring.checks.check import as_list, brief
+from local_llm_bench.scoring.reading.json_text import identity, same
 
 _MAX_DEPTH = 32
 _NOTES = ("title", "description", "default", "examples", "$schema", "$comment")
@@ -47,16 +48,12 @@ _BOUNDS: dict[str, tuple[str, Callable[[Any, Any], bool], str]] = {
 }
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _are_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
 def _are_types(value: Any) -> bool:
-    return bool(value) and _are_names(_listed(value)) and set(_listed(value)) <= set(_TYPES)
+    return bool(value) and _are_names(as_list(value)) and set(as_list(value)) <= set(_TYPES)
 
 
 def _is_filled(value: Any) -> bool:
@@ -97,9 +94,10 @@ def problems(schema: Any, value: Any) -> list[str]:
     return list(_problems(schema, value, "$"))
 
 
-def same(a: Any, b: Any) -> bool:
-    """JSON's equality: 1.0 is 1, but true is not."""
-    return _identity(a) == _identity(b)
+def refuse_unreachable(faults: list[str]) -> None:
+    """A key that has problems itself would fail every model."""
+    if faults:
+        raise InputError(f"The expected answer does not fit its own schema: {faults[0]}.")
 
 
 def shown(value: Any) -> str:
@@ -134,14 +132,6 @@ def _check(schema: Any, trail: list[str]) -> None:
                 _check(inner, [*trail, f"{keyword}.{name}"])
 
 
-def _identity(value: Any) -> Hashable:
-    if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    if isinstance(value, list):
-        return ("array", *map(_identity, value))
-    return (isinstance(value, bool), value)
-
-
 def _problems(schema: Any, value: Any, path: str) -> Iterator[str]:
     if isinstance(schema, bool):
         yield from [] if schema else [f"{path} is not allowed"]
@@ -173,11 +163,11 @@ def _fault(keyword: str, wanted: Any, value: Any) -> str | None:
         kind, holds, fault = _BOUNDS[keyword]
         if _TYPES[kind](value) and not holds(value if kind == "number" else len(value), wanted):
             return fault.format(wanted)
-    if keyword == "type" and not any(_TYPES[name](value) for name in _listed(wanted)):
-        return f"is {shown(value)}, not of type {' or '.join(_listed(wanted))}"
+    if keyword == "type" and not any(_TYPES[name](value) for name in as_list(wanted)):
+        return f"is {shown(value)}, not of type {' or '.join(as_list(wanted))}"
     if keyword == "const" and not same(value, wanted):
         return f"is {shown(value)}, not {shown(wanted)}"
-    if keyword == "enum" and _identity(value) not in map(_identity, wanted):
+    if keyword == "enum" and identity(value) not in map(identity, wanted):
         return f"is {shown(value)}, not one of {shown(wanted)}"
     if keyword == "pattern" and isinstance(value, str) and not patterns.find(wanted, value):
         return f"is {shown(value)}, which does not match /{brief(wanted)}/"
@@ -204,4 +194,4 @@ def _decimal(number: float) -> Fraction:
 
 
 def _has_twins(value: Any) -> bool:
-    return isinstance(value, list) and len(set(map(_identity, value))) < len(value)
+    return isinstance(value, list) and len(set(map(identity, value))) < len(value)

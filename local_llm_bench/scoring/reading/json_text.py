@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, refusing what Python's parser would quietly let through."""
+"""JSON and JSON Lines, without what Python's parser and its `==` would quietly let through."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import gc
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from local_llm_bench.errors import InputError
 
 MAX_DEPTH = 64
 
-_BETWEEN_VALUES = re.compile(r"(?:\s|\ufeff|(?:#|//|```).*)*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff]+|(?:#|//|```).*)*")
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|[-+.\w]+')
 _HINTS = (
     (re.compile(r",?\s*[}\]]"), "Look for a comma with nothing after it."),
@@ -68,6 +68,25 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
         line += text.count("\n", start, position)
 
 
+def same(a: Any, b: Any) -> bool:
+    """JSON's equality: 1.0 is 1, but true is not."""
+    return identity(a) == identity(b)
+
+
+def identity(value: Any) -> Hashable:
+    """A key that is equal for values that are the `same`."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return ("array", *map(identity, value))
+    return (isinstance(value, bool), value)
+
+
+def tidy_number(value: Any) -> Any:
+    """391.0 is 391, so that how a number was written leaves no trace."""
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
 def _too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
@@ -106,7 +125,7 @@ def _fault_in(token: re.Match[str], open_keys: list[set[str]]) -> str | None:
     elif token[1]:
         key = json.loads(word.removesuffix(token[1]))
         if key in open_keys[-1]:
-            return f"the key {key!r} is given twice. Keep one."
+            return f"the key {key[:60]!r} is given twice. Keep one."
         open_keys[-1].add(key)
     elif word[0] in "-0123456789NI" and not math.isfinite(float(word)):
         return f"{word[:20]} is not a number that an answer could equal. Give a finite one."

@@ -1,0 +1,31 @@
+"""The `date` check."""
+
+from __future__ import annotations
+
+import re
+
+from local_llm_bench.fields.dates import WRITTEN_DATE, date_key
+from local_llm_bench.scoring.case import Checked
+from local_llm_bench.scoring.checks.check import Reply, check
+from local_llm_bench.scoring.reading import phrases
+
+
+def _is_date(value: object) -> bool:
+    is_written = isinstance(value, str) and re.fullmatch(WRITTEN_DATE, value)
+    return bool(is_written) and "/" not in (date_key(str(value)) or "/")
+
+
+@check('a date that can be read one way only, such as "1969-07-20" or "14 March"', _is_date)
+def date(value: str, reply: Reply) -> Checked:
+    year, month, day = str(date_key(value)).split("-")
+    year = year.replace("?", "")  # so that any year will do
+    written = set(re.findall(WRITTEN_DATE, phrases.readable(reply.text)))
+    keys = {text: date_key(text) or "" for text in sorted(written)}
+    right = [text for text, key in keys.items() if key.endswith(f"{year}-{month}-{day}")]
+    found, why_not = phrases.asserted_phrase(right, reply.text, reply.question)
+    if found:
+        return Checked("date", True, found, f"says {found}")
+    either_way = (f"{int(month)}/{int(day)}/{year}", f"{int(day)}/{int(month)}/{year}")
+    if unclear := next((text for text, key in keys.items() if key.startswith(either_way)), None):
+        return Checked("date", None, unclear, f"in {unclear}, either number could be the month")
+    return Checked("date", False, None, f"{why_not} {value}")
