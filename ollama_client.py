@@ -22,9 +22,15 @@ from local_llm_bench.backend import (
     is_cloud_name,
     is_overflow,
 )
-from local_llm_bench.replies import as_count, as_object, as_objects, as_text
+from local_llm_bench.replies import as_count, as_number, as_object, as_objects, as_text
 from local_llm_bench.stop import Stop
-from local_llm_bench.transport import Address, ServerError, Transport, error_text
+from local_llm_bench.transport import (
+    Address,
+    ConnectionLostError,
+    ServerError,
+    Transport,
+    error_text,
+)
 
 KEEP_ALIVE = "5m"
 UNLOAD_DEADLINE = 15.0
@@ -106,11 +112,16 @@ class OllamaClient:
         }
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
-        for line in self._http.lines("/api/chat", body, stop):
-            reply = self._http.decode(line)
-            if reply.get("error"):
-                raise ServerError(error_text(reply["error"]))
-            yield reply
+        reply: dict[str, Any] = {}
+        try:
+            for line in self._http.lines("/api/chat", body, stop, closing_ends=False):
+                reply = self._http.decode(line)
+                if reply.get("error"):
+                    raise ServerError(error_text(reply["error"]))
+                yield reply
+        except ConnectionLostError:
+            if not reply.get("done"):  # after its last line, a cut takes nothing from a reply
+                raise
 
     def _listed(self, path: str) -> list[dict[str, Any]]:
         entries = self._http.json(path).get("models")
@@ -176,8 +187,8 @@ def _chunk(reply: dict[str, Any], request: Request) -> Chunk:
     if "tool_calls" in message:
         functions = [as_object(call.get("function")) for call in as_objects(message["tool_calls"])]
         chunk.tool_calls = [
-            {"name": function.get("name"), "arguments": function.get("arguments", {})}
-            for function in functions
+            {"name": as_text(asked.get("name")) or "", "arguments": asked.get("arguments", {})}
+            for asked in functions
         ]
     if reply.get("done"):
         tokens = as_count(reply.get("eval_count"))
@@ -199,7 +210,9 @@ def _reason(given: object, tokens: int | None, limit: int) -> Literal["stop", "l
         return "length"
     if given == "stop" or (not given and tokens):
         return "stop"
-    raise ServerError(f"The server ended the reply early ({given or 'no reason given'}).")
+    raise ServerError(
+        f"The server ended the reply early ({error_text(given or 'no reason given')})."
+    )
 
 
 def _add_shown(model: ModelInfo, shown: dict[str, Any]) -> None:
@@ -220,7 +233,7 @@ def _add_shown(model: ModelInfo, shown: dict[str, Any]) -> None:
         name, _, value = line.strip().partition(" ")
         if name == "temperature":
             with contextlib.suppress(ValueError):
-                model.temperature = float(value)
+                model.temperature = as_number(float(value))
 
 
 def _seconds(nanoseconds: object) -> float | None:

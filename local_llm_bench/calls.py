@@ -23,6 +23,7 @@ from local_llm_bench.transport import ConnectionLostError, ServerError
 
 BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
 OPENING = 200  # characters; prompts that share this many are taken to share a cache
+MAX_ANSWER = 2_000_000  # characters; only a server that ignores the token limit gets this far
 MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
 
 Show = Callable[[Event], None]
@@ -141,9 +142,12 @@ class Caller:
         watch = Stopwatch(call.timing)
         texts: list[str] = []
         thoughts: list[str] = []
-        ending = None
+        ending, size = None, 0
         try:
             for chunk in backend.chat(request, self.stop):
+                size += len(chunk.text) + len(chunk.thinking)
+                if size > MAX_ANSWER:
+                    raise ServerError(f"The answer is longer than {MAX_ANSWER:,} characters.")
                 if chunk.text or chunk.thinking:
                     texts.append(chunk.text)
                     thoughts.append(chunk.thinking)

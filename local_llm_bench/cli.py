@@ -58,6 +58,9 @@ def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[s
         return error.exit_status
     except KeyboardInterrupt:
         return INTERRUPTED
+    except MemoryError:
+        say("Error: There is not enough memory for that. Close other programs, or ask for less.")
+        return InputError.exit_status
     except OSError as error:
         with contextlib.suppress(OSError):  # Python flushes once more on its way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

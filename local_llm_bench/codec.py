@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
-import math
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
@@ -28,9 +28,17 @@ class _ShapeError(Exception):
 
 
 # Escaping to ASCII keeps half a surrogate pair, which a model can send, from failing a write.
-dumps: Callable[[object], str] = json.JSONEncoder(
-    default=vars, separators=(",", ":"), check_circular=False
+_encode = json.JSONEncoder(
+    default=vars, separators=(",", ":"), check_circular=False, allow_nan=False
 ).encode
+
+
+def dumps(value: object) -> str:
+    """NaN and infinity, which a model can send but JSON cannot hold, are written as unknown."""
+    try:
+        return _encode(value)
+    except ValueError:
+        return _encode(json.loads(json.dumps(value, default=vars), parse_constant=lambda _: None))
 
 
 def loads(data: bytes, what: str) -> Any:
@@ -81,7 +89,7 @@ def _read_exactly(kind: type, value: Any) -> Any:
 
 
 def _read_number(value: Any) -> Any:
-    if type(value) is not int and not (type(value) is float and math.isfinite(value)):
+    if type(value) not in (int, float) or not abs(value) <= sys.float_info.max:
         raise _ShapeError("should be a number")
     return value
 

@@ -39,7 +39,7 @@ def reading_saved(name: str) -> Iterator[None]:
     """For work on a saved record's free-form parts, such as notes, which nothing has checked."""
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         raise InputError(f"{name} cannot be read ({error!r}). Was it edited by hand?") from error
 
 

@@ -24,7 +24,14 @@ from local_llm_bench.backend import (
 )
 from local_llm_bench.errors import NoServerError
 from local_llm_bench.privacy import without_identity
-from local_llm_bench.replies import as_count, as_object, as_objects, as_text
+from local_llm_bench.replies import (
+    as_count,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    parse_json,
+)
 from local_llm_bench.stop import Stop
 from local_llm_bench.transport import (
     Address,
@@ -233,7 +240,7 @@ def _add_llama_server(
     survey.kind, survey.version = _LLAMA_SERVER, as_text(props.get("build_info"))
     survey.in_memory = set()
     defaults = as_object(props.get("default_generation_settings"))
-    temperature = _number(as_object(defaults.get("params")).get("temperature"))
+    temperature = as_number(as_object(defaults.get("params")).get("temperature"))
     template = as_text(props.get("chat_template")) or ""
     for model_id, entry in entries.items():
         model, meta = survey.models[model_id], as_object(entry.get("meta"))
@@ -385,14 +392,10 @@ def _tool_call(pieces: list[dict[str, Any]]) -> ToolCall:
     parts = [piece["arguments"] for piece in pieces if piece.get("arguments")]
     text = "".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
     try:
-        return {"name": name, "arguments": json.loads(text or "{}")}
-    except (ValueError, RecursionError):
+        return {"name": name, "arguments": parse_json(text or "{}")}
+    except ValueError:
         return {"name": name, "arguments": text}  # the model's mistake, kept as it was made
 
 
-def _number(value: Any) -> float | None:
-    return float(value) if type(value) in (int, float) and 0 <= value < 1e15 else None
-
-
 def _seconds(milliseconds: object) -> float | None:
-    return (_number(milliseconds) or 0) / 1000 or None
+    return (as_number(milliseconds) or 0) / 1000 or None

@@ -214,12 +214,14 @@ class Run(Task):
 
     def apply(self, event: Event) -> None:
         if isinstance(event, TextArrived):
-            call = self.calls[self._place_of(event.call_id)]
-            call.text += event.text
-            call.thinking += event.thinking
+            (call,) = self.calls[self._place_of(event.call_id)]
+            # Python extends a string in place only if nothing else holds it. A copy is quadratic.
+            text, thinking, call.text, call.thinking = call.text, call.thinking, "", ""
+            text += event.text
+            thinking += event.thinking
+            call.text, call.thinking = text, thinking
         elif isinstance(event, (CallStarted, CallEnded)):
-            place = self._place_of(event.call.id)
-            self.calls[place : place + 1] = [event.call]
+            self.calls[self._place_of(event.call.id)] = [event.call]
         elif isinstance(event, Note):
             self.notes[event.name] = event.value
         else:
@@ -251,11 +253,12 @@ class Run(Task):
         matches = (call for call in self.calls if call.step == step and seat in (None, call.seat))
         return next(matches, None)
 
-    def _place_of(self, call_id: int) -> int:
-        for place in range(len(self.calls) - 1, -1, -1):
-            if self.calls[place].id == call_id:
-                return place
-        return len(self.calls)
+    def _place_of(self, call_id: int) -> slice:
+        """The call with this id, or the gap for it. Calls are in order, and new ones come last."""
+        end = len(self.calls)
+        while end and self.calls[end - 1].id > call_id:
+            end -= 1
+        return slice(end - 1 if end and self.calls[end - 1].id == call_id else end, end)
 
 
 def new_id() -> tuple[str, str]:

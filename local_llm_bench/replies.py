@@ -2,11 +2,35 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
+
+DEEPEST = 64  # far deeper, and the record that holds it could not be written or read back
+LARGEST = 2**63
+
+
+def parse_json(text: str) -> Any:
+    """Raises ValueError for all that cannot be read, or that is nested too deeply to be kept."""
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    level = [value] if text.count("[") + text.count("{") > DEEPEST else []
+    for _ in range(DEEPEST + 1):
+        if not (nests := [item for item in level if isinstance(item, (dict, list))]):
+            return value
+        level = [item for n in nests for item in (n.values() if isinstance(n, dict) else n)]
+    raise ValueError("it is nested too deeply")
 
 
 def as_count(value: object) -> int | None:
-    return value if type(value) is int and value >= 0 else None
+    return value if type(value) is int and 0 <= value < LARGEST else None
+
+
+def as_number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
+        return None
+    return float(value) if 0 <= value < LARGEST else None
 
 
 def as_text(value: object) -> str | None:

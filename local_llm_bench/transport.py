@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from local_llm_bench.errors import BenchError, InputError, NoServerError
+from local_llm_bench.replies import parse_json
 from local_llm_bench.stop import Stop
 
 OLLAMA_PORT = 11434
@@ -86,8 +87,8 @@ def parse_address(text: str | None) -> Address:
 def error_text(error: object) -> str:
     """A server's own words, whether they came as text, as an object or as JSON inside text."""
     if isinstance(error, str) and error.lstrip().startswith("{"):
-        with contextlib.suppress(ValueError, RecursionError):
-            error = json.loads(error)
+        with contextlib.suppress(ValueError):
+            error = parse_json(error)
     if isinstance(error, dict) and (inner := error.get("error") or error.get("message")):
         return error_text(inner)
     return " ".join(str(error).split())[:500]
@@ -106,17 +107,26 @@ class Transport:
 
     def decode(self, data: bytes) -> dict[str, Any]:
         try:
-            value = json.loads(data.decode(errors="replace"))
-        except (ValueError, RecursionError):
+            value = parse_json(data.decode(errors="replace"))
+        except ValueError:
             value = None
         if not isinstance(value, dict):
             raise ServerError(f"{self.address.url} sent {data[:60]!r} where JSON was expected.")
         return value
 
     def lines(
-        self, path: str, body: object, stop: Stop | None = None, timeout: float | None = None
+        self,
+        path: str,
+        body: object,
+        stop: Stop | None = None,
+        timeout: float | None = None,
+        closing_ends: bool = True,
     ) -> Iterator[bytes]:
-        """The reply's non-empty lines as they arrive. A cut connection is an error, not an end."""
+        """The reply's non-empty lines as they arrive. A cut connection is an error, not an end.
+
+        A reply with neither a length nor chunks, as some proxies send, ends just as a cut one does.
+        `closing_ends` says which it is taken for.
+        """
         timeout = timeout or FIRST_BYTE_TIMEOUT
         payload = None if body is None else json.dumps(body).encode()
         connection = self._connect()
@@ -129,10 +139,13 @@ class Transport:
                 with connection.getresponse() as response:
                     if response.status != 200:
                         raise self._refusal(response)
+                    is_framed = response.chunked or response.length is not None
                     yield from _split_lines(response, sock, min(timeout, IDLE_TIMEOUT))
+                    if not (is_framed or closing_ends):
+                        raise ConnectionAbortedError
         except socket.timeout:
             raise ConnectionLostError(f"{self.address.url} stopped answering.") from None
-        except (OSError, http.client.HTTPException):
+        except (OSError, ValueError, http.client.HTTPException):
             raise ConnectionLostError(f"The connection to {self.address.url} was cut.") from None
         finally:
             connection.close()

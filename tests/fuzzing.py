@@ -22,6 +22,11 @@ def register_profiles():
     settings.load_profile("quick")
 
 
+def effort(quick, long):
+    """For a test that searches without hypothesis: how far to go under the profile in use."""
+    return quick if settings().derandomize else long
+
+
 def soup(pieces, most=40):
     """Texts made of a parser's own tokens, with a little of anything between them."""
     piece = st.sampled_from(list(pieces))

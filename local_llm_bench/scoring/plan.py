@@ -13,13 +13,19 @@ from local_llm_bench.photos import Album
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, Seat, new_id
 from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.checks import Context
-from local_llm_bench.scoring.result import CallOrder, JudgeBy, Result, Setup, SuiteInfo
+from local_llm_bench.scoring.result import (
+    MOST_REPEATS,
+    CallOrder,
+    JudgeBy,
+    Result,
+    Setup,
+    SuiteInfo,
+)
 from local_llm_bench.scoring.suites import select
 from local_llm_bench.settings import settle
 from local_llm_bench.speed.record import Protocol
 from local_llm_bench.tasks import Order, check_order, check_question, make_chain, provenance, seeded
 
-MOST_REPEATS = 100
 MOST_PARALLEL = 256
 SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
 TEAM, SAMPLE = "team", "sample"

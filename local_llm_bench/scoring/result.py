@@ -14,6 +14,8 @@ from local_llm_bench.scoring.verdict import Verdict, verdict
 from local_llm_bench.speed.record import Protocol, Speed
 from local_llm_bench.timing import total
 
+MOST_REPEATS = 100
+
 CallOrder = Literal["model", "case"]
 Preference = Literal["answer", "reference", "tie"]
 JudgeBy = Literal["rubric", "reference"]
@@ -152,7 +154,9 @@ class Result:
     think: bool = False
     seed: int = 0
     repeats: int = 1
-    order: CallOrder = "model"
+    order: MOST_REPEATS = 100
+
+CallOrder = "model"
     cold: bool = False
     equal_cost: bool = False
     parallel: int = 1
@@ -245,6 +249,8 @@ class Result:
         self.totals = self._totals()
 
     def flaw(self) -> str | None:
+        if not 1 <= self.repeats <= MOST_REPEATS:
+            return f"its repeats are not from 1 to {MOST_REPEATS}"
         names = [s.setup for s in self.scores] + [line.setup for line in self.summary]
         names += [name for pair in self.comparisons for name in (pair.a, pair.b)]
         seats = [label for setup in self.setups for label in setup.seats]
