@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,16 +21,25 @@ def sole_use(
     paths = {_lock_path(address): address for address in addresses}
     with contextlib.ExitStack() as held:
         for path in sorted(paths):
-            try:
-                descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0))
-                held.callback(os.close, descriptor)
-                if not try_lock(descriptor):
+            # Without a lock, a call that had to queue is still flagged as such.
+            with contextlib.suppress(OSError), _opened(f"{path}.next") as next_in_line:
+                # Whoever waits holds that, so a program with many jobs cannot keep going first.
+                locks = [next_in_line, held.enter_context(_opened(path))]
+                if taken_by_others := list(itertools.dropwhile(try_lock, locks)):
                     on_wait(f"Waiting for another run on {paths[path].url} to end.")
-                    while not stop.asked and not try_lock(descriptor):
+                for lock in taken_by_others:
+                    while not stop.asked and not try_lock(lock):
                         stop.sleep(0.1)
-            except OSError:
-                continue  # without a lock, a call that had to queue is still flagged as such
         yield
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0))
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _lock_path(address: Address) -> str:
