@@ -80,7 +80,7 @@ class Catalog:
 
     @staticmethod
     def how_to_get_models() -> str:
-        return f"Get some with `{command('server')} --setup`, or with `ollama pull`."
+        return f"Get two with `{command('server')} --setup`, and any other with `--pull MODEL`."
 
 
 def qualified(server: str, model: str) -> str:

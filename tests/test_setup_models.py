@@ -61,9 +61,9 @@ def empty(fake):
     return fake
 
 
-def set_up(fake, source="library"):
+def set_up(fake, source="library", *also):
     said = []
-    with prepared(fake.url, source, said.append) as url:
+    with prepared(fake.url, source, said.append, also) as url:
         assert url == fake.url
     return "\n".join(said)
 
@@ -75,7 +75,7 @@ def installed(fake):
 @pytest.mark.parametrize("source", ["library", "huggingface"])
 def test_nothing_is_downloaded_when_there_is_a_chat_model(empty, hub, source):
     empty.models = [FakeModel("gemma3:1b")]
-    assert "nothing is downloaded" in set_up(empty, source)
+    assert "has chat models already" in set_up(empty, source)
     assert (empty.pulls, hub.sent) == ([], [])
 
 
@@ -129,7 +129,7 @@ def test_a_setup_that_stopped_after_one_model_gets_the_other(empty):
     set_up(empty)
     assert empty.pulls == LIBRARY[1:]
     empty.models.pop()  # a model that the user removes later stays removed
-    assert "nothing is downloaded" in set_up(empty)
+    assert "has chat models already" in set_up(empty)
 
 
 def test_hugging_face_files_are_imported_whole_and_then_removed(empty):
@@ -195,3 +195,28 @@ def test_an_unreachable_hub_is_named(empty, monkeypatch, closed_url):
     monkeypatch.setenv("HF_ENDPOINT", closed_url)
     with pytest.raises(BenchError, match=f"Cannot download {closed_url}/.*Check the network"):
         set_up(empty, "huggingface")
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "first"),
+    [("library", "third:latest", LIBRARY), ("huggingface", "smollm2:1.7b", SMOLLM)],
+)
+def test_a_named_model_is_added_once(empty, source, name, first):
+    empty.library.append(FakeModel("third:latest", size=10_000_000))
+    set_up(empty, source, name)
+    assert installed(empty) == [*first, name]
+    assert "Ready" not in set_up(empty, source, name.removesuffix(":latest").upper())
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "cause"),
+    [
+        ("library", "huge:cloud", "cloud model"),
+        ("library", "misspelt:1b", "did not send misspelt:1b .*does not exist"),
+        ("huggingface", "gemma3:1b", "can get smollm2:135m"),
+    ],
+)
+def test_a_model_that_cannot_be_had_is_named(fake, source, name, cause):
+    with pytest.raises(BenchError, match=cause):
+        set_up(fake, source, name)
+    assert "huge:cloud" not in str(fake.seen)

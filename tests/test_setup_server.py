@@ -153,7 +153,9 @@ def test_a_system_package_manager_comes_first(programs, free_url, manager, packa
     assert package in arguments
 
 
-@pytest.mark.parametrize(("gpu", "spec"), [("other", "ollama=*=cpu*"), ("nvidia-smi", "ollama")])
+@pytest.mark.parametrize(
+    ("gpu", "spec"), [("other", "ollama=*=cpu*"), ("nvidia-smi", "ollama=*=*")]
+)
 def test_conda_installs_privately_once_and_cuda_only_for_nvidia(
     programs, free_url, monkeypatch, gpu, spec
 ):

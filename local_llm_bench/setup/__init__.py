@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from local_llm_bench.errors import NoServerError
@@ -19,15 +19,23 @@ __all__ = ["prepared"]
 
 @contextlib.contextmanager
 def prepared(
-    host: str | None, source: Literal["library", "huggingface"], say: Callable[[str], None]
+    host: str | None,
+    source: Literal["library", "huggingface"],
+    say: Callable[[str], None],
+    also: Sequence[str] = (),
 ) -> Iterator[str]:
-    """The URL of a ready Ollama. On exit it is stopped, if it was started here."""
+    """The URL of an Ollama that has two models, and those in `also`.
+
+    On exit it is stopped, if it was started here.
+    """
+    _models.check_names(also, source)
     address = parse_address(host or os.environ.get("OLLAMA_HOST"))
     with contextlib.ExitStack() as stack:
         try:
             with _alone():
-                _reach(address, stack, say)
+                _reach(address, stack, say, imports=source == "huggingface")
                 _models.provide(address, source, say)
+                _models.add(address, source, also, say)
         except OSError as error:
             raise SetupError(
                 f"Setup cannot use {error.filename or home_folder()}: {error.strerror or error}. "
@@ -46,14 +54,14 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def _reach(address: Address, stack: contextlib.ExitStack, say: Say) -> None:
+def _reach(address: Address, stack: contextlib.ExitStack, say: Say, imports: bool) -> None:
     if not _serve.version_at(address):
         if not address.is_local or address.scheme != "http" or address.prefix:
             raise NoServerError(
                 f"No server answers at {address.url}, and --setup only starts Ollama at a plain "
                 "http address on this machine. Start it there, or name another with --host."
             )
-        program = _install.find() or _install.install(say)
+        program = _install.find() or _install.install(say, imports)
         if not _serve.version_at(address):  # an installer may have started it
             say(f"Starting {program}. It stops when this program does.")
             stack.enter_context(_serve.running(program, address))

@@ -35,7 +35,7 @@ def describe(repository: str, names: Sequence[str]) -> list[HubFile]:
     for name in names:
         entry = listed.get(name, {})
         if not (size := as_count(entry.get("size"))):
-            raise SetupError(f"{url} lists no {name}. Get a model with `ollama pull` instead.")
+            raise SetupError(f"{url} lists no {name}. Run --setup alone, for Ollama's library.")
         sha256 = as_text(as_object(entry.get("lfs")).get("oid"))
         files.append(HubFile(repository, name, size, sha256))
     return files

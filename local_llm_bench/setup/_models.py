@@ -1,10 +1,13 @@
-"""Getting two small chat models into an Ollama that has none."""
+"""Getting two small chat models into an Ollama that has none, and any that the user names."""
 
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Sequence
 
 from local_llm_bench.backend import is_cloud_name
+from local_llm_bench.catalog import CLOUD
+from local_llm_bench.errors import InputError
 from local_llm_bench.paths import home_folder
 from local_llm_bench.replies import as_count, as_objects, as_text
 from local_llm_bench.setup import _smollm
@@ -27,7 +30,7 @@ def provide(address: Address, source: str, say: Say) -> None:
     # Without this mark, a setup stopped after its first model would never fetch the second.
     unfinished = home_folder() / "setup.unfinished"
     if have and not (unfinished.exists() and set(have) <= {*LIBRARY_MODELS, *_smollm.MODELS}):
-        say("It has chat models already, so nothing is downloaded.")
+        say("It has chat models already.")
         return
     unfinished.touch()
     for name in LIBRARY_MODELS if source == "library" else ():
@@ -44,6 +47,34 @@ def provide(address: Address, source: str, say: Say) -> None:
             have.append(name)
     unfinished.unlink()
     say(f"Ready: {', '.join(have)}.")
+
+
+def check_names(names: Sequence[str], source: str) -> None:
+    for name in names:
+        if is_cloud_name(name):
+            raise InputError(f"{name} cannot be used: {CLOUD}. Choose a local model.")
+        if source != "library" and name.lower() not in _smollm.MODELS:
+            raise InputError(
+                f"From Hugging Face, setup can get {', '.join(_smollm.MODELS)}, but not {name}. "
+                "For Ollama's library, leave `huggingface` out."
+            )
+
+
+def add(address: Address, source: str, names: Sequence[str], say: Say) -> None:
+    ollama = Transport(address)
+    for name in names:
+        if {name.lower(), f"{name.lower()}:latest"} & set(map(str.lower, _chat_models(ollama))):
+            continue
+        try:
+            if source == "library":
+                _pull(ollama, name, say)
+            else:
+                _smollm.install(address, name.lower(), say)
+        except _NotServedError as error:
+            raise SetupError(
+                f"Ollama's library did not send {name} ({error}). Check its name and the network."
+            ) from None
+        say(f"Ready: {name}.")
 
 
 def _chat_models(ollama: Transport) -> list[str]:

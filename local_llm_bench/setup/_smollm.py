@@ -25,6 +25,7 @@ from local_llm_bench.transport import IDLE_TIMEOUT, Address, ServerError, Transp
 MODELS = {
     "smollm2:135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "smollm2:360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "smollm2:1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 FILES = (
     "config.json",
@@ -71,7 +72,7 @@ def install(address: Address, name: str, say: Say) -> None:
     except ServerError as error:
         raise SetupError(
             f"Ollama could not import {name}: {str(error).rstrip('.')}. The download is kept in "
-            f"{folder}. Run --setup again, or get a model with `ollama pull`."
+            f"{folder}. Run it again, or run --setup alone for models from Ollama's library."
         ) from None
     shutil.rmtree(folder)
 
