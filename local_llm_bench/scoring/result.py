@@ -154,9 +154,7 @@ class Result:
     think: bool = False
     seed: int = 0
     repeats: int = 1
-    order: MOST_REPEATS = 100
-
-CallOrder = "model"
+    order: CallOrder = "model"
     cold: bool = False
     equal_cost: bool = False
     parallel: int = 1
