@@ -51,8 +51,9 @@ def _write_reports(argv: Sequence[str] | None) -> int:
     report = file_report(flags.file)
     near = list(flags.file.resolve().parents)[:2]  # a file from elsewhere has its photos there
     album = Album(next((folder for folder in near if (folder / "images").is_dir()), runs))
+    name = "".join(char if char.isprintable() else "_" for char in flags.file.stem)
     for ending, text in (("html", report.html(album)), ("md", report.markdown())):
-        path = runs / "reports" / f"{flags.file.stem}.{ending}"
+        path = runs / "reports" / f"{name}.{ending}"
         write_atomic(path, text.encode(errors="replace"))
         print(path)
     return 0

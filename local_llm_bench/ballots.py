@@ -1,4 +1,4 @@
-"""Reading a model's pick among lettered answers."""
+"""Reading what a model says it has decided: its vote, and whether it changed its mind."""
 
 from __future__ import annotations
 
@@ -13,13 +13,31 @@ _VOTE = re.compile(
 )
 _LONE_LETTER = re.compile(r"\W{0,6}(?:(?:answer|option)\W{1,4})?([a-z])\W{0,6}", re.IGNORECASE)
 
+_STATED = re.compile(
+    r"""["'*_(]{0,4}(?:\b(?:did |have )?I (?:have )?)?changed? (?:my|of|your) mind"""
+    r"""[*_]{0,3} ?[:?=–—-][\s*_"']{0,6}(yes|no)\b"""
+    r"""(?!/| or no)["'*_).!]{0,5}""",
+    re.IGNORECASE,
+)
+_SAID = re.compile(
+    r"\bI(?P<no>(?: have| did| do|'ve)? not| (?:have|did|do)n['’]t)?(?: have|['’]ve)?"
+    r" change(?(no)d?|d) my (?:mind|answer)\b",
+    re.IGNORECASE,
+)
+_STANDS_BY = re.compile(
+    r"\bI (?:still )?(?:stand by|keep|maintain|stick (?:with|to)) my (?:\w+ )?answer\b"
+    r"|\bmy answer (?:still )?(?:stands|(?:is|remains|stays) (?:the same|unchanged))\b"
+    r"|\bI (?:have|did)(?: not|n['’]t) changed? my (?:mind|answer)\b",
+    re.IGNORECASE,
+)
+
 _DOUBT = re.compile(
     r"(?:\b(?:not|never|refuse|cannot|if|whether|rather than|instead of)\b|n['’]t)[^.,;:!?\n]*\Z",
     re.IGNORECASE,
 )
 
 
-def is_doubted(text: str, position: int) -> bool:
+def _is_doubted(text: str, position: int) -> bool:
     """Whether the clause that leads up to here denies or only supposes what follows."""
     return bool(_DOUBT.search(text[max(0, position - 60) : position]))
 
@@ -29,7 +47,7 @@ def read_ballot(text: str, letters: str) -> tuple[str | None, str | None]:
     votes = [
         match
         for match in _VOTE.finditer(text)
-        if not is_doubted(text, match.start()) and not (match["word"] and match["letter"] in "AI")
+        if not _is_doubted(text, match.start()) and not (match["word"] and match["letter"] in "AI")
     ]
     lone = _LONE_LETTER.fullmatch(text.strip())
     named = {match["letter"].upper() for match in votes} or ({lone[1].upper()} if lone else set())
@@ -39,3 +57,16 @@ def read_ballot(text: str, letters: str) -> tuple[str | None, str | None]:
         return None, "it votes for more than one answer"
     (letter,) = named
     return (letter, None) if letter in letters else (None, f"{letter} is not on its ballot")
+
+
+def read_turn(text: str) -> tuple[str, bool | None]:
+    """The answer without its statement, and whether it says that it changed its mind.
+
+    None: it does not say, or it says both.
+    """
+    stated = {match.lower() == "yes" for match in _STATED.findall(text)}
+    said = (match for match in _SAID.finditer(text) if not _is_doubted(text, match.start()))
+    claims = stated or {not match["no"] for match in said}
+    answer = _STATED.sub("", text).strip()
+    only_stands_by = not re.search(r"\w", _STANDS_BY.sub("", answer))
+    return "" if only_stands_by else answer, claims.pop() if len(claims) == 1 else None

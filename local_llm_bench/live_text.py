@@ -7,7 +7,8 @@ from typing import TextIO
 
 from local_llm_bench.nodes import Node
 from local_llm_bench.record import CUT, Call, CallEnded, CallStarted, Event, Run, TextArrived
-from local_llm_bench.view.cards import colour_of, thinking_and_answer
+from local_llm_bench.view.cards import colour_of, name_of, thinking_and_answer
+from local_llm_bench.view.formats import excerpt
 from local_llm_bench.writers.terminal import paint, plain, to_text, wants_colour
 
 
@@ -19,9 +20,8 @@ def print_nodes(nodes: list[Node], out: TextIO) -> None:
 class LiveText:
     """Prints each answer as it is written. Thinking is announced, not printed."""
 
-    def __init__(self, out: TextIO, stream: bool = True) -> None:
+    def __init__(self, out: TextIO) -> None:
         self._out = out
-        self._stream = stream  # False prints whole answers, for calls that run side by side
         self._colour = wants_colour(out)
         self._call_id: int | None = None
         self._printed = ""
@@ -32,22 +32,26 @@ class LiveText:
             self._begin(run, event.call)
             self._catch_up(event.call)
             self._end(event.call)
-        elif self._stream and isinstance(event, CallStarted):
+        elif isinstance(event, CallStarted):
             if self._printed and event.call.id == self._call_id:
                 self._aside("(Starting again, with more room.)")
             self._begin(run, event.call)
-        elif self._stream and isinstance(event, TextArrived):
+        elif isinstance(event, TextArrived):
             self._catch_up(run.calls[-1])
 
     def _begin(self, run: Run, call: Call) -> None:
         if call.id == self._call_id:
             return
         self._call_id, self._printed, self._announced_thinking = call.id, "", False
-        name = run.seat(call.seat).name
+        name = name_of(run, call.seat)
         who = plain(f"{name} ({call.seat})" if name else call.seat)
         heading = paint(f"── {who}", str(colour_of(run, call.seat)), self._colour)
         step = "" if call.step == "answer" else f" · {plain(call.step.replace('/', ' '))}"
         self._write(f"{heading}{paint(step, 'muted', self._colour)}\n")
+        # A subtask or a scripted line: without it, the answer would make no sense.
+        asked = str(call.messages[-1].get("content", "")).strip()
+        if asked != run.prompt.strip() and "\n\n" not in asked:
+            self._aside(f"> {excerpt(asked, 300)}")
 
     def _catch_up(self, call: Call) -> None:
         thinking, answer = thinking_and_answer(call)

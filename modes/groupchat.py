@@ -26,7 +26,7 @@ from local_llm_bench.mode import (
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.view import formats
-from local_llm_bench.view.cards import card, chip, thinking_and_answer, user_message
+from local_llm_bench.view.cards import chip, spoken, thinking_and_answer, user_message
 from local_llm_bench.view.parts import (
     fold,
     notice,
@@ -246,10 +246,7 @@ def view(run: Run) -> list[Node]:
 
 
 def _message(run: Run, call: Call) -> Node:
-    from local_llm_bench.scoring.reading.plain import plain
-
-    said, name = _said(run, call), run.notes["cast"][call.seat]["name"]
-    remark = None
+    said, remark = _said(run, call), None
     if said["left_out"]:
         what = (
             "Lines that it wrote for others were"
@@ -259,12 +256,8 @@ def _message(run: Run, call: Call) -> Node:
         remark = notice(f"{what} left out of the chat.", "warn")
     elif call.has_text and not said["words"]:
         remark = notice("It said nothing.")
-    seat = run.seat(call.seat)
     content = h("div", prose(said["words"]) if said["words"] else None, remark)
-    message = list[Any](card(run, seat, call, title=name, content=content, kind="said"))
-    if call.has_text and said["words"]:
-        message[1] |= {"data-speak": plain(said["words"]), "data-voice": seat.voice}
-    return message
+    return spoken(run, call, said["words"], content=content)
 
 
 def summary(run: Run) -> list[Node]:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, cycle, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
@@ -28,7 +28,7 @@ from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
 from local_llm_bench.scoring.case import Case, Checked, Grade
 from local_llm_bench.view import formats
-from local_llm_bench.view.cards import card, user_message
+from local_llm_bench.view.cards import spoken, user_message
 from local_llm_bench.view.parts import Tone, notice, reply_box, section
 
 MOST_TURNS = 1000
@@ -262,14 +262,9 @@ def view(run: Run) -> list[Node]:
 
 
 def _message(run: Run, call: Call) -> Node:
-    from local_llm_bench.scoring.reading.plain import plain
-
-    seat, found = run.chain[0], run.notes.get(call.step)
+    found = run.notes.get(call.step)
     verdict = notice(_finding(call, found), _STATES[found["state"]][1]) if found else None
-    message = list[Any](card(run, seat, call, verdict, title=seat.name, kind="said"))
-    if call.has_text and (aloud := plain(call.text)):
-        message[1] |= {"data-speak": aloud, "data-voice": seat.voice}
-    return message
+    return spoken(run, call, call.text, verdict)
 
 
 def summary(run: Run) -> list[Node]:

@@ -8,7 +8,7 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
-from local_llm_bench.ballots import is_doubted, read_ballot
+from local_llm_bench.ballots import read_ballot, read_turn
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
     Answer,
@@ -71,37 +71,6 @@ Question:
 {answers}
 
 Vote for the best answer ({letters}). Reply with one line only: "VOTE:" followed by its letter."""
-
-_STATED = re.compile(
-    r"""["'*_(]{0,4}(?:\b(?:did |have )?I (?:have )?)?changed? (?:my|of|your) mind"""
-    r"""[*_]{0,3} ?[:?=–—-][\s*_"']{0,6}(yes|no)\b"""
-    r"""(?!/| or no)["'*_).!]{0,5}""",
-    re.IGNORECASE,
-)
-_SAID = re.compile(
-    r"\bI(?P<no>(?: have| did| do|'ve)? not| (?:have|did|do)n['’]t)?(?: have|['’]ve)?"
-    r" change(?(no)d?|d) my (?:mind|answer)\b",
-    re.IGNORECASE,
-)
-_STANDS_BY = re.compile(
-    r"\bI (?:still )?(?:stand by|keep|maintain|stick (?:with|to)) my (?:\w+ )?answer\b"
-    r"|\bmy answer (?:still )?(?:stands|(?:is|remains|stays) (?:the same|unchanged))\b"
-    r"|\bI (?:have|did)(?: not|n['’]t) changed? my (?:mind|answer)\b",
-    re.IGNORECASE,
-)
-
-
-def read_turn(text: str) -> tuple[str, bool | None]:
-    """The answer without its statement, and whether it says that it changed its mind.
-
-    None: it does not say, or it says both.
-    """
-    stated = {match.lower() == "yes" for match in _STATED.findall(text)}
-    said = (match for match in _SAID.finditer(text) if not is_doubted(text, match.start()))
-    claims = stated or {not match["no"] for match in said}
-    answer = _STATED.sub("", text).strip()
-    only_stands_by = not re.search(r"\w", _STANDS_BY.sub("", answer))
-    return "" if only_stands_by else answer, claims.pop() if len(claims) == 1 else None
 
 
 def run(task: Task) -> Steps[Answers]:

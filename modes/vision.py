@@ -25,10 +25,19 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
-from local_llm_bench.timing import total
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card, chip, side_by_side
-from local_llm_bench.view.parts import badge, facts, notice, row, section, table, verbatim
+from local_llm_bench.view.fields import field_grid
+from local_llm_bench.view.parts import (
+    footnote,
+    notice,
+    photo_figures,
+    row,
+    section,
+    table,
+    verbatim,
+)
+from local_llm_bench.view.timings import waiting_times
 
 READ = "Read all the text in {photos}."
 READ_FIELDS = "Read these fields from {photos}."
@@ -259,12 +268,8 @@ def summary(run: Run) -> list[Node]:
 
 
 def _findings(run: Run, look: _Look) -> list[Node]:
-    figures = [
-        h("figure", h("img", src=f"/api/images/{p.id}", alt=p.name), h("figcaption", p.name))
-        for p in look.photos
-    ]
     readers = [_card(run, seat, f"read/{look.number}") for seat in run.seats("reader")]
-    nodes = [h("div.photos", *figures), *_grid(run, look), side_by_side(*readers)]
+    nodes = [photo_figures(look.photos), *_grid(run, look), side_by_side(*readers)]
     nodes += _remarks(run, look)
     for seat in run.seats("final"):
         nodes += [_card(run, seat, f"combine/{look.number}", "Combined"), *_closeness(run, look)]
@@ -290,31 +295,7 @@ def _grid(run: Run, look: _Look) -> list[Node]:
     readers = len(columns)
     if (key := f"combined_fields/{look.number}") in run.notes:
         columns["Final agent"] = run.notes[key]
-    rows = []
-    for field in _fields(run):
-        count = majority[field.name]
-        cells = [_cell(field, (values or {}).get(field.name), count) for values in columns.values()]
-        rows.append(row(h("th", field.name, scope="row"), _picked(count, readers), *cells))
-    return [table(["Field", "Most common", *columns], rows, kind="fields")]
-
-
-def _picked(count: dict[str, Any], readers: int) -> Node:
-    if count["value"] is None:
-        return badge("tie", "warn") if count["tied"] else formats.UNKNOWN
-    votes = h("span.muted", f" ({count['votes']} of {readers})")
-    return h("td", h("strong", count["value"] or "(empty)"), votes)
-
-
-def _cell(field: Field, value: str | None, count: dict[str, Any]) -> Node:
-    if value is None:
-        return h("td.muted", formats.UNKNOWN)
-    shown, key = formats.excerpt(value, 300) or "(empty)", normalise(field, value)
-    if key is None:
-        wanted = "date" if field.kind == "date" else "number"
-        return h("td.differs", shown, h("small", f" (not one {wanted})"))
-    if count["value"] is not None and key != normalise(field, count["value"]):
-        return h("td.differs", shown, h("small", " (differs)"))
-    return h("td" if value else "td.muted", shown)
+    return [field_grid(_fields(run), majority, readers, columns)]
 
 
 def _remarks(run: Run, look: _Look) -> list[Node]:
@@ -339,27 +320,12 @@ def _closeness(run: Run, look: _Look) -> list[Node]:
     rows = [row(chip(run, seat), h("td.num", formats.percent(n))) for seat, n in shares.items()]
     counted = "filled fields" if _fields(run) else "words"
     caveat = f"The share of {counted} in common. It shows agreement, not who is right."
-    return [table(["Reader", "Match with the combined text"], rows), h("p.footnote.muted", caveat)]
+    return [table(["Reader", "Match with the combined text"], rows), footnote(caveat)]
 
 
 def _times(run: Run) -> Node:
-    """Counted from the start of the first call, since a job may first wait for its turn."""
-    ends = [(call, call.timing.ended_s) for call in run.calls if call.timing.ended_s is not None]
-    starts = [end - (c.timing.seconds or 0) - (c.timing.load_s or 0) for c, end in ends]
-    began = min(starts, default=0)
     last = "act" if run.settings["instruction"] else "combine"
-    result = f"{last if run.seats('final') else 'read'}/"
-    results = [end - began for call, end in ends if call.has_text and call.step.startswith(result)]
-    whole = max(end for _, end in ends) - began if ends and run.status != "running" else None
-    warm = bool(ends) and all(call.timing.cold is False for call, _ in ends)
-    loading = formats.seconds(total(call.timing.load_s for call in run.calls))
-    return facts(
-        [
-            ("Time to first result", formats.seconds(min(results, default=None))),
-            ("Total time", formats.seconds(whole)),
-            ("Loading time", "none: already in memory" if warm else loading),
-        ]
-    )
+    return waiting_times(run, run.calls_at(last if run.seats("final") else "read"))
 
 
 def _preset(name: str, listed: str) -> Preset:

@@ -25,7 +25,7 @@ from local_llm_bench.record import CUT, Call, Photo, Run, Seat, Task
 from local_llm_bench.scoring.case import Attachment, Case, Grade
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card
-from local_llm_bench.view.parts import fold, notice, section, verbatim
+from local_llm_bench.view.parts import fold, notice, photo_figures, section, verbatim
 from local_llm_bench.workspace.scratch import Scratch, ToolError, plain_path
 from local_llm_bench.workspace.tools import SCHEMAS, Used, use_all
 from local_llm_bench.workspace.work import FINISHED, Work, as_text
@@ -194,11 +194,8 @@ def view(run: Run) -> list[Node]:
     nodes = [section("Result", *summary(run)), section("Steps", *steps)]
     if run.files or run.images:
         files = [fold(path, verbatim(text)) for path, text in sorted(_folder(run).items())]
-        figures = [
-            h("figure", h("img", src=f"/api/images/{p.id}", alt=p.name), h("figcaption", p.name))
-            for p in run.images
-        ]
-        nodes.append(fold("The folder at the start", *figures, *files, kind="block"))
+        photos = photo_figures(run.images) if run.images else None
+        nodes.append(fold("The folder at the start", photos, *files, kind="block"))
     return nodes
 
 

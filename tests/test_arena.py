@@ -203,7 +203,7 @@ def test_a_team_is_a_contestant_and_a_counted_vote_is_not(arena, fake, tmp_path)
     prefer(arena, "Four")
     *alone, team = sorted(rated(arena), key=len)
     assert alone == ["other", "mid:3b", "tiny:1b"]
-    assert team.endswith(" of tiny:1b, mid:3b")
+    assert team.endswith(" of lead tiny:1b; worker mid:3b")
 
 
 def test_pictures_are_shown_only_when_both_sides_have_one(arena, fake, tmp_path):

@@ -1,8 +1,10 @@
-import time
-
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from local_llm_bench.arena.masking import masked
+from local_llm_bench.arena.masking import MASK, masked
+from local_llm_bench.catalog import short_name
+from tests.fuzzing import assert_linear, soup
 
 MODELS = ["qwen2.5:7b", "lm::hf.co/x/smollm2:135m", "big:8b", "falcon:latest"]
 
@@ -44,7 +46,24 @@ def test_a_name_that_was_asked_about_goes_only_from_an_introduction():
 
 
 @pytest.mark.parametrize("piece", ["I am Qwen", "Qwen1", "1", ". ", "Qwen" + "1" * 90 + "é "])
-def test_long_text_is_quick(piece):
-    started = time.process_time()
-    masked(piece * (100_000 // len(piece)), MODELS, "")
-    assert time.process_time() - started < 1
+def test_time_is_linear(piece):
+    assert_linear(
+        lambda text: masked(text, MODELS, ""), lambda size: piece * (size // len(piece)), 5000
+    )
+
+
+AROUND = soup(["I am", "Qwen", "big", "Meta", "8b", "§", *" .:-\n"], 10)
+
+
+@given(AROUND, st.sampled_from(MODELS[:3]), AROUND)
+def test_a_contestants_name_never_shows_and_the_rest_stays(before, model, after):
+    name = short_name(model)
+    text = f"{before} {name} {after}"
+    shown = masked(text, MODELS, "")
+    assert f" {name} " not in shown and MASK in shown
+    assert shown.count("§") == text.count("§")
+
+
+@given(st.text(max_size=8))
+def test_a_model_may_have_any_name(name):
+    assert masked("§ I am §", [name.replace("§", "")], "").count("§") == 2

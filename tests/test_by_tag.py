@@ -1,11 +1,10 @@
 """Scores by tag: the grid of two families, and the table of the rest."""
 
-import time
-
 from local_llm_bench.nodes import text_of
 from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
+from tests.fuzzing import assert_linear
 
 
 def result_of(*rows, setups=("a",)):
@@ -97,9 +96,10 @@ def test_tags_beside_the_grid_get_the_table():
     assert lines(rest[1])[1:] == [["red", "5/5"], ["blue", "0/5"]]
 
 
-def test_ten_thousand_cases_with_a_family_for_each_stay_small_and_quick():
-    result = result_of(*((f"id:{n} row:{n} group{n % 100}", "pass") for n in range(10_000)))
-    start = time.process_time()
-    ((_, block),) = by_tag(result)
-    assert time.process_time() - start < 2
+def test_many_cases_with_a_family_for_each_stay_small_and_quick():
+    def tagged(cases):
+        return result_of(*((f"id:{n} row:{n} group{n % 100}", "pass") for n in range(cases)))
+
+    assert_linear(by_tag, tagged, 500)
+    ((_, block),) = by_tag(tagged(1000))
     assert len(lines(block)) == 1 + 40

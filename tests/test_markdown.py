@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import re
-import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from local_llm_bench.markdown import parse
+from local_llm_bench.markdown import LONGEST, parse
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.writers.html import to_html
+from tests.fuzzing import assert_linear, soup
 
 PIECES = [
     *"*_~`\\$#|[]()<>!&:-+=.@\"' \t\n\n\n",
     *("**", "***", "__", "~~", "```", "~~~", "\n\n", "\n- ", "\n  - ", "\n1. ", "\n7) ", "\n> "),
     *("\n# ", "\n---\n", "\n|-|-:|\n", "\n```\n", "    ", "\\(", "\\)", "\\[", "\\]", "$$", "\r"),
-    *("](http://a.io)", "](", "]: ", "www.", "a.io", "http://", "<b>", "&amp;", "<!--", "[ ] "),
+    *(
+        "](http://a.io)",
+        "](",
+        "]: ",
+        "www.",
+        "//",
+        "a.io",
+        "http://",
+        "<b>",
+        "&amp;",
+        "<!--",
+        "[ ] ",
+    ),
     *("cat", "x", "42", "0", "日本", "é", "\xa0"),
 ]
 markdownish = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
@@ -155,7 +167,7 @@ def test_every_prefix_of_an_answer_keeps_its_words():
         assert_whole_and_allowed(ANSWER[:end])
 
 
-@given(markdownish)
+@given(soup(PIECES))
 def test_any_text_keeps_its_words(text):
     assert_whole_and_allowed(text)
 
@@ -167,16 +179,9 @@ HOSTILE = [
 ]
 
 
-def seconds(text):
-    started = time.process_time()
-    parse(text)
-    return time.process_time() - started
-
-
 @pytest.mark.parametrize("unit", HOSTILE)
 def test_time_is_linear(unit):
-    small, large = (seconds("1\n" + unit * (size // len(unit)) + "x") for size in (4_000, 32_000))
-    assert large < 24 * small + 0.2  # linear is 8 times as long, quadratic 64 times
+    assert_linear(parse, lambda size: "1\n" + unit * (size // len(unit)) + "x", 3000)
 
 
 @pytest.mark.parametrize("text", ["> - " * 999 + "x", "*a _b " * 999 + "b_ a* " * 999])
@@ -186,6 +191,10 @@ def test_depth_is_bounded(text):
     assert text_of(root).count("a") == text.count("a")
 
 
-def test_results_are_cached_unless_huge():
+def test_results_are_cached():
     assert parse(ANSWER) is parse(ANSWER)
-    assert parse("a" * 100_000) is not parse("a" * 100_000)
+
+
+def test_a_very_long_text_is_shown_whole_and_unformatted():
+    text = "> - *a* " * (LONGEST // 8) + "!"
+    assert parse(text) == [h("pre.verbatim", text)]

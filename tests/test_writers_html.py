@@ -47,3 +47,7 @@ def test_images_are_embedded_or_described():
     )
     with pytest.raises(ValueError, match="outside the document"):
         to_html(node, lambda source: source)
+
+
+def test_the_file_holds_nothing_that_a_terminal_obeys():
+    assert to_html("\x1b[2J\r\u202e\t\n") == "&#27;[2J&#13;&#8238;\t\n"

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import TAGS, h, text_of
 from local_llm_bench.writers.markdown import to_markdown
+from tests.fuzzing import assert_linear
 from tests.test_markdown import ANSWER, markdownish
 
 
@@ -110,6 +111,7 @@ def test_lists_keep_their_numbers(gfm):
 
 @given(markdownish)
 @example("[a http://b]:c")
+@example("see //a.io")
 @example("a\n===\n# b\n    c\n1. d\n<b>\n[e](f) ![g](h) <i@j.io>\n\n[k]: l\n\nm|n\n-|-")
 def test_text_stays_the_same_text_everywhere(gfm, text):
     for node, structure in [
@@ -134,3 +136,11 @@ def test_no_tree_becomes_markup_or_loses_a_word(gfm, tree):
     banned = {"html_block", "html_inline", "link_open", "image", "heading_open"}
     assert not banned & {token.type for token in found}
     assert "".join(token.content for token in found).count("c") == text_of(tree).count("c")
+
+
+@pytest.mark.parametrize("unit", ["#", "-", " ", "`", "&a", "[", "a@", "a.", "\n", "www.a "])
+def test_time_is_linear(unit):
+    def write(text):
+        to_markdown([h(tag, "a ", h("em", text)) for tag in ("h2", "p", "pre")])
+
+    assert_linear(write, lambda size: unit * size + "x", 1000)

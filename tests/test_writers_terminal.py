@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from local_llm_bench.markdown import parse
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.writers.terminal import paint, plain, to_text, wants_colour
+from tests.fuzzing import assert_linear
 from tests.test_markdown import ANSWER
 from tests.test_writers_markdown import trees
 
@@ -110,3 +111,11 @@ def test_wants_colour(monkeypatch, no_colour, term, wanted):
     monkeypatch.setenv("TERM", term)
     assert wants_colour(SimpleNamespace(isatty=lambda: True)) is wanted
     assert not wants_colour(io.StringIO())
+
+
+@pytest.mark.parametrize("unit", ["a", " ", "a ", "\n", "\u0301"])
+def test_time_is_linear(unit):
+    def write(text):
+        lines([h("p", text), h("table", h("tr", h("td", text)))], 40)
+
+    assert_linear(write, lambda size: "x" + unit * size + "x", 400)

@@ -40,7 +40,7 @@ def team(
     title: str, method: object, seats: list[Seat], setup: Provenance | None, think: bool
 ) -> Contestant:
     """`method` is how it works: its mode, its settings and which of its answers this is."""
-    name = f"{title} of {', '.join(seat.model for seat in seats)}"
+    name = f"{title} of {formats.lineup((seat.model, seat.role) for seat in seats)}"
     return _contestant(name, [method, [seat.role for seat in seats]], seats, setup, think)
 
 

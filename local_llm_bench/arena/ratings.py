@@ -56,7 +56,7 @@ def rate(votes: list[Vote], damaged: list[Damaged]) -> Ratings:
     judges = distinct_names(vote.judge for vote in votes if vote.judge)
     by_voter = defaultdict(list)
     for vote in votes:
-        by_voter[judges.get(vote.voter)].append(vote)
+        by_voter[judges[vote.voter] if vote.judge else None].append(vote)
     boards = [_board(judge, own, names) for judge, own in by_voter.items()]
     return Ratings(
         sorted(boards, key=lambda board: board.judge or ""),

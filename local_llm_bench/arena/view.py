@@ -13,9 +13,9 @@ from local_llm_bench.nodes import Node, h
 from local_llm_bench.paths import command
 from local_llm_bench.photos import Album, media_type
 from local_llm_bench.record import Photo
-from local_llm_bench.scorecard.charts import interval_bar
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import side_by_side
+from local_llm_bench.view.charts import interval_bar
 from local_llm_bench.view.parts import (
     clamped,
     notice,

@@ -48,6 +48,10 @@ class Vote:
         sides = sorted((side.contestant.key, side.answer) for side in (self.left, self.right))
         return fingerprint(self.voter, self.question, sides)
 
+    def flaw(self) -> str | None:
+        same = self.left.contestant.key == self.right.contestant.key
+        return "it has the same contestant on both sides" if same else None
+
     # A vote is written whole, so the rest of what a Store asks of a record is trivial.
 
     def replay(self, data: Any) -> None:
@@ -56,9 +60,6 @@ class Vote:
     def interrupt(self) -> None:
         self.status = "done"
 
-    def flaw(self) -> str | None:
-        return None
-
     def snapshot(self) -> Vote:
         return self
 
@@ -66,7 +67,7 @@ class Vote:
 class BallotBox:
     def __init__(self, runs: Path) -> None:
         self._store = Store(Vote, runs / "arena")
-        self._listing = Listing(self._store, _identified)
+        self._listing = Listing(self._store, lambda vote: (vote.identity(), vote))
 
     def add(self, vote: Vote) -> None:
         """The first vote on a pair stands."""
@@ -80,9 +81,3 @@ class BallotBox:
         found, damaged = self._listing.read()
         found.sort(key=lambda item: (item[1].created, item[1].id), reverse=True)
         return list(dict(found).values()), damaged  # a copied file is still one vote
-
-
-def _identified(vote: Vote) -> tuple[str, Vote]:
-    if vote.left.contestant.key == vote.right.contestant.key:
-        raise InputError(f"{vote.id}.json has the same contestant on both sides.")
-    return vote.identity(), vote

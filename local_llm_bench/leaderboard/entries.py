@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from local_llm_bench.backend import ModelInfo, ServerInfo
-from local_llm_bench.catalog import qualified
+from local_llm_bench.catalog import own_name
 from local_llm_bench.errors import InputError
 from local_llm_bench.leaderboard.rows import (
     Basis,
@@ -128,7 +128,7 @@ def _score_row(
     row.variant += [setup.variant] if setup.variant else []
     who: list[object] = [setup.kind, setup.row, [_identity(result, seat) for seat in seats]]
     if setup.kind in ("team", "sampled"):  # a member is sampled as often as its team made calls
-        row.variant += [f"{name} {value}" for name, value in sorted(result.settings.items())]
+        row.variant += formats.settings(result.settings)
         who += [result.mode, [(seat.role, _identity(result, seat)) for seat in result.chain]]
 
     [line] = summarise(scores, [setup.name])
@@ -220,14 +220,14 @@ def _member(result: Result, seat: Seat) -> Member:
         seat.temperature,
         _machine(server),
         remote=server is not None and not server.local,
+        role=seat.role,
     )
 
 
 def _identity(result: Result, seat: Seat) -> list[object]:
     """What makes two seats the same model on the same machine."""
     model, server = _model(result, seat)
-    own_name = seat.model.removeprefix(qualified(model.server, ""))
-    weights = model.digest or (own_name, model.quantization)
+    weights = model.digest or (own_name(seat.model), model.quantization)
     temperature = None if seat.temperature is None else float(seat.temperature)
     engine = model.server, server and server.kind
     return [weights, engine, _machine(server), temperature, seat.persona]

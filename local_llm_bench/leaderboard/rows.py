@@ -25,6 +25,7 @@ class Member:
     temperature: Optional[float]
     machine: str  # the hardware, or for a server on another machine only its address
     remote: bool
+    role: str = ""  # in its team
 
 
 @dataclass

@@ -15,9 +15,10 @@ from local_llm_bench.leaderboard.rows import BASES, Board, Row, ScoreRow, SpeedB
 from local_llm_bench.leaderboard.standings import Standings
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.paths import command
-from local_llm_bench.scorecard.charts import interval_bar
+from local_llm_bench.speed.view import describe
 from local_llm_bench.view import formats
-from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.view.charts import interval_bar
+from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
 
 R = TypeVar("R", bound=Row)
 _Cells = dict[str, Node]  # by heading
@@ -25,15 +26,18 @@ _Cells = dict[str, Node]  # by heading
 
 def standings_view(standings: Standings) -> list[Node]:
     query, nodes = standings.query, []
-    alike = Counter((board.suite, _conditions(board)) for board in standings.boards)
+    alike = Counter((board.suite, board.mode, _conditions(board)) for board in standings.boards)
+    modes = Counter(suite for suite, _ in {(b.suite, b.mode) for b in standings.boards})
     for board in standings.boards:
         about = _conditions(board)
-        if alike[board.suite, about] > 1:
+        if alike[board.suite, board.mode, about] > 1:
             about += f" · selection {board.cases_hash[:8]}"
+        if modes[board.suite] > 1:
+            about += f" · a model alone is asked in {board.mode} mode"
         nodes.append(_board(board.suite, about, board.rows, query, _score_cells))
     for speeds in standings.speed_boards:
         nodes.append(_board(speeds.suite, _protocol(speeds), speeds.rows, query, _speed_cells))
-    nodes += [h("p.footnote.muted", text) for text in _legend(standings)] if nodes else []
+    nodes += [footnote(text) for text in _legend(standings)] if nodes else []
     unread = [
         notice(f"Left out: {formats.excerpt(d.error, 300)}", "warn") for d in standings.damaged
     ]
@@ -80,7 +84,7 @@ def _about(line: Row) -> list[str | None]:
     tier = line.tier or "size unknown"
     how = [*line.variant, "remote" if any(member.remote for member in line.members) else None]
     if line.kind != "alone":
-        return [", ".join(member.model for member in line.members), tier, *how]
+        return [formats.lineup((m.model, m.role) for m in line.members), tier, *how]
     [model, *_] = line.members
     digest = (model.digest or "").removeprefix("sha256:")[:8]
     return [tier, model.quantization, digest, *how]
@@ -92,7 +96,7 @@ def _score_cells(line: ScoreRow, query: Query) -> _Cells:
         low, high = line.interval
         floor = query.score_floor
         doubt = "spans the floor" if floor is not None and low < floor < high else None
-        words = h("span", f"{low * 100:.0f}–{high * 100:.0f}%")
+        words = h("span", formats.interval(line.interval))
         interval = h(
             "td.interval", interval_bar(line.score, line.interval, 0), words, *_under(doubt)
         )
@@ -161,21 +165,19 @@ def _conditions(board: Board) -> str:
     parts = [
         f"only {board.cases:,} of {cases}" if board.cases < board.suite_size else cases,
         f"hash {board.hash[:12]}",
-        f"a model alone is asked in {board.mode} mode",
-        *(f"{name} {value}" for name, value in board.settings.items()),
+        *formats.settings(board.settings),
         board.rule and f"rule: {board.rule}",
     ]
     return _dotted(*parts)
 
 
 def _protocol(board: SpeedBoard) -> str:
-    protocol = board.protocol
-    few = f" (a rank takes {FEWEST_SAMPLES})" if protocol.samples < FEWEST_SAMPLES else ""
-    return (
-        f"{formats.counted(protocol.output_tokens, 'token')} written · "
-        f"{formats.counted(protocol.warmups, 'warm-up')} · "
-        f"{formats.counted(protocol.samples, 'sample')}{few}"
+    few = (
+        f" (a rank takes {FEWEST_SAMPLES} samples)"
+        if board.protocol.samples < FEWEST_SAMPLES
+        else ""
     )
+    return describe(board.protocol) + few
 
 
 def _legend(standings: Standings) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 This is chat Markdown, not CommonMark. Where a mark could be either formatting or part of the
 answer, it stays in the answer: `17*23*2`, `__init__`, a lone `391.`.
+A very long text is shown as it was written.
 """
 
 from __future__ import annotations
@@ -9,18 +10,16 @@ from __future__ import annotations
 from functools import lru_cache
 
 from local_llm_bench.markdown.blocks import parse_blocks
-from local_llm_bench.nodes import Node
+from local_llm_bench.nodes import Node, h
 
-_LONGEST_CACHED = 64_000
+LONGEST = 100_000  # characters, or about 25,000 tokens; a page parses a reply anew as it grows
 
 
 def parse(text: str) -> list[Node]:
     """Parse any text, finished or not. The result is shared between callers: never change it."""
-    return _parse_cached(text) if len(text) <= _LONGEST_CACHED else _parse(text)
+    return _parse(text) if len(text) <= LONGEST else [h("pre.verbatim", text)]
 
 
+@lru_cache(maxsize=512)
 def _parse(text: str) -> list[Node]:
     return parse_blocks(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
-
-
-_parse_cached = lru_cache(maxsize=512)(_parse)

@@ -13,7 +13,7 @@ from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.case import Case, Outcome
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.view import formats
-from local_llm_bench.view.parts import Tone, number_cell, row, table
+from local_llm_bench.view.parts import Tone, footnote, number_cell, row, table
 
 _FEWEST_CASES = 5  # for a tag to get a row
 _MOST_ROWS = 40
@@ -32,6 +32,16 @@ def by_tag(result: Result) -> list[tuple[str, Node]]:
     if others := _table(result, axes):
         blocks.append(("By tag", others))
     return blocks
+
+
+def by_main_tag(result: Result, check: str, together: str) -> list[tuple[str, set[str]]]:
+    """The ids of the cases with this check, by first tag. The last group holds them all."""
+    groups: dict[str, set[str]] = defaultdict(set)
+    for case in result.cases:
+        if check in case.expect:
+            groups[case.tags[0] if case.tags else "untagged"].add(case.id)
+    everything = [(together, set().union(*groups.values()))] if len(groups) > 1 else []
+    return [*groups.items(), *everything]
 
 
 def _families(tags: Iterable[str]) -> dict[str, list[str]]:
@@ -113,7 +123,7 @@ def _table(result: Result, axes: dict[str, list[str]]) -> Node | None:
     note = "Passed/scored. A tag has few cases, so a gap here is a hint, not a finding."
     if smaller := sum(tag not in shown and size < len(tags) for tag, size in sizes.items()):
         note += f" Left out: {formats.counted(smaller, 'smaller tag')}."
-    return h("div", table(["Tag", *names], rows), h("p.footnote.muted", note))
+    return h("div", table(["Tag", *names], rows), footnote(note))
 
 
 def _score(count: Counter[Outcome]) -> str:

@@ -6,6 +6,8 @@ from local_llm_bench.scoring.result import Result
 from local_llm_bench.writers.spreadsheet import to_csv
 
 _COLUMNS = ("setup", "case", "repeat", "outcome", "extracted", "reason", "seconds", "tokens")
+# Of speeds, the leaderboard, the arena and the list of suites.
+_OTHER_HEADINGS = ("seat,prompt_tokens,", "board,suite,hash,", "judge,group,", "suite,cases,about")
 
 
 def result_csv(result: Result) -> str:
@@ -14,7 +16,8 @@ def result_csv(result: Result) -> str:
 
 
 def is_our_heading(line: str) -> bool:
-    return line.startswith((",".join(_COLUMNS), "seat,prompt_tokens,"))
+    """Whether a file that begins so is an earlier export, of any kind."""
+    return line.startswith((",".join(_COLUMNS), *_OTHER_HEADINGS))
 
 
 def _speed_csv(result: Result) -> str:

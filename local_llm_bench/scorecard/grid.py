@@ -8,9 +8,20 @@ from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.view import formats
-from local_llm_bench.view.parts import Tone, badge, clamped, facts, fold, notice, prose, verbatim
+from local_llm_bench.view.parts import (
+    Tone,
+    badge,
+    clamped,
+    facts,
+    fold,
+    footnote,
+    notice,
+    prose,
+    verbatim,
+)
 
 MOST_ROWS = 2000
+_MOST_QUOTED = 2000  # characters of a prompt or a key
 _LOOK: dict[str, tuple[str, Tone]] = {
     "pass": ("✓", "good"),
     "fail": ("✗", "bad"),
@@ -37,12 +48,18 @@ def case_grid(result: Result) -> list[Node]:
         flags = _flags(by_setup)
         for flag in flags:
             counts[flag] += 1
-        label = h("th", case.id, scope="row", title=formats.excerpt(case.prompt, 300))
+        # A spreadsheet's cases are only numbered.
+        about = (
+            h("span.muted", f" {formats.excerpt(case.prompt, 40)}") if case.id.isdigit() else None
+        )
+        label = h("th", case.id, about, scope="row", title=formats.excerpt(case.prompt, 300))
         marks = (_cell(scores) for scores in by_setup)
         rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
     head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
     grid = h("table.grid", h("thead", h("tr", *head)), h("tbody", *rows))
     nodes = [_filters(counts), h("div.scroll", grid)]
+    if any(score.extracted for score in result.scores) and result.repeats == 1:
+        nodes.append(footnote("After a mark comes what the check read in the answer."))
     if len(result.cases) > MOST_ROWS:
         nodes.append(notice(f"These are the first {MOST_ROWS:,} cases. The CSV has them all."))
     return nodes
@@ -54,27 +71,39 @@ def answers(result: Result, cases: list[Case]) -> list[Node]:
     return [
         fold(
             case.id,
-            verbatim(
-                formats.excerpt(case.prompt, 2000) if len(case.prompt) > 2000 else case.prompt
-            ),
+            verbatim(_beginning(case.prompt)),
+            facts([("Expected", expected(case))]),
             *(
                 graded(result, score)
                 for setup in result.setups
                 for score in cells.get((case.id, setup.name), [])
             ),
+            hint=formats.excerpt(case.prompt, 80),
         )
         for case in cases
     ]
 
 
+def expected(case: Case) -> Node | None:
+    """A line for each check, and for each part of a task that splits."""
+    keys = [*case.expect.items(), *((part.name, part.expect) for part in case.parts)]
+    keys += [] if case.total is None else [("total", case.total)]
+    lines = [f"{name}: {formats.spelled(value)}" for name, value in keys]
+    return verbatim(_beginning("\n".join(lines))) if lines else None
+
+
+def _beginning(text: str) -> str:
+    return text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}…"
+
+
 def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     repeat = h("span.muted", f"repeat {score.repeat + 1}") if result.repeats > 1 else None
     outcome = badge(score.outcome, _LOOK[score.outcome][1])
+    of_team = any(setup.name == score.setup and setup.kind == "team" for setup in result.setups)
     stages = [
         h("li", f"{stage.name}: {'yes' if stage.found else 'no'}{_aside(stage.detail)}")
-        for stage in ([] if with_answer else result.stages)
+        for stage in (result.stages if of_team and not with_answer else [])
         if (stage.case, stage.repeat) == (score.case, score.repeat)
-        and any(name.endswith("team") for name in score.runs)
     ]
     return h(
         "article.card.wide",

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.by_tag import by_main_tag
 from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.result import Result
+from local_llm_bench.scoring.summary import mean_over_cases
 from local_llm_bench.thinking import split_thinking
 from local_llm_bench.view import formats
-from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
 
 _ENOUGH_CASES = 20
 _COLUMNS = {
@@ -40,18 +40,11 @@ class _Bet(NamedTuple):
 
 def job_tables(result: Result) -> list[tuple[str, Node]]:
     """Titled blocks; none unless some case is graded by the `job` check."""
-    cases = [case for case in result.cases if "job" in case.expect]
-    if not cases:
+    if not (groups := by_main_tag(result, "job", "All jobs")):
         return []
-    jobs: dict[str, set[str]] = defaultdict(set)
-    for case in cases:
-        jobs[case.tags[0] if case.tags else "untagged"].add(case.id)
-    groups = list(jobs.items())
-    if len(groups) > 1:
-        groups.append(("All jobs", {case.id for case in cases}))
     answers = _answers(result)
     blocks = [("Jobs", _scores(result, groups, answers))]
-    if labelled := {case.id for case in cases if "label" in case.expect["job"]}:
+    if labelled := {case.id for case in result.cases if "label" in case.expect.get("job", ())}:
         blocks.append(("Confidence", _confidence(result, labelled, answers)))
     return blocks
 
@@ -74,26 +67,17 @@ def _scores(
     rows = []
     for job, case_ids in groups:
         for setup, own in answers.items():
-            by_case: dict[str, list[dict[str, float]]] = defaultdict(list)
-            for score, metrics in own:
-                if score.case in case_ids:
-                    by_case[score.case].append(metrics)
-            means = (_case_mean(by_case.values(), name) for name in _COLUMNS)
+            found = [(score.case, metrics) for score, metrics in own if score.case in case_ids]
+            means = (mean_over_cases((c, m.get(name, 0)) for c, m in found) for name in _COLUMNS)
             cells = (number_cell(formats.number(mean, 2), mean) for mean in means)
-            rows.append(row(job, setup_chip(result, setup), *cells, _cases(len(by_case))))
+            rows.append(row(job, setup_chip(result, setup), *cells, _cases(len(dict(found)))))
     weights = " + ".join(f"{weight:.2f} {name}" for name, weight in WEIGHTS.items())
     note = (
         f"Means from 0 to 1. Composite: {weights}. An empty or cut answer counts as 0, and an "
         f"unscored one is left out. A score from fewer than {_ENOUGH_CASES} cases is provisional."
     )
     headings = ["Job", "Setup", *_COLUMNS.values(), "Cases"]
-    return h("div", table(headings, rows), h("p.footnote.muted", note))
-
-
-def _case_mean(cases: Iterable[list[dict[str, float]]], name: str) -> float | None:
-    """Repeats are averaged first, so that every case weighs the same."""
-    means = [sum(metrics.get(name, 0) for metrics in case) / len(case) for case in cases]
-    return sum(means) / len(means) if means else None
+    return h("div", table(headings, rows), footnote(note))
 
 
 def _cases(count: int) -> Node:
@@ -123,7 +107,7 @@ def _confidence(result: Result, case_ids: set[str], answers: dict[str, list[_Ans
         table(["Setup", "Read", "Mean confidence", "Accuracy", "Brier", "Cases"], rows),
         table(["Setup", *_BINS], bins),
         *silent,
-        h("p.footnote.muted", note),
+        footnote(note),
     )
 
 

@@ -73,7 +73,8 @@ def _reliability(result: Result) -> list[Node]:
     facts = [f"{replies.count(None)} of its {len(replies)} replies could not be read."]
     if pairs:
         swapped = sum(first != second for first, second in pairs)
-        facts.append(f"Swapping the order changed its pick in {swapped} of {len(pairs)} pairs.")
+        shown = formats.counted(len(pairs), "pair")
+        facts.append(f"Swapping the order changed its pick in {swapped} of {shown}.")
     warnings = []
     for given in (ratings, [pick for picks in pairs for pick in picks]):
         readable = [reply for reply in given if reply is not None]

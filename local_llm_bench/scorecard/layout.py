@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scorecard.jobs import job_tables
 from local_llm_bench.scorecard.judged import judged_blocks
 from local_llm_bench.scorecard.practical import practical_tables
+from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
@@ -27,6 +27,7 @@ from local_llm_bench.view.run import run_view
 from local_llm_bench.writers.document import Report
 
 MOST_IN_TERMINAL = 40  # cases, above which the grid is left to the page and the report
+_SHORTEN = "Shorten the case, or use a model with a longer context."
 
 
 def result_view(result: Result, rules: Rules, with_answers: bool = False) -> Node:
@@ -70,7 +71,9 @@ def terminal_view(result: Result) -> list[Node]:
     header = h("header", h("strong", title_of(result)), h("span.muted", _subtitle(result)))
     if result.protocol:
         return [header, *speed_blocks(result), *_notices(result)]
-    pairs = _pairs(result) if len(result.setups) <= 6 else None
+    # Rows that all say "can't tell" add nothing to the verdict.
+    decided = any(pair.could_win for pair in result.comparisons)
+    pairs = _pairs(result) if decided and len(result.setups) <= 6 else None
     nodes = [
         header,
         *(grid.case_grid(result) if len(result.cases) <= MOST_IN_TERMINAL else []),
@@ -89,10 +92,7 @@ def cell_view(result: Result, rules: Rules, case_id: str, setup: str) -> Node:
     scores = [score for score in result.scores if (score.case, score.setup) == (case_id, setup)]
     if case is None or not scores:
         raise NotFoundError("This setup has no answer to that case.")
-    expected = {**case.expect, **{part.name: part.expect for part in case.parts}}
-    expected |= {} if case.total is None else {"total": case.total}
-    key = json.dumps(expected, ensure_ascii=False) if expected else ""
-    nodes = [facts([("Case", case.id), ("Expected", key and verbatim(formats.excerpt(key, 1500)))])]
+    nodes = [facts([("Case", case.id), ("Expected", grid.expected(case))])]
     for score in scores:
         nodes.append(grid.graded(result, score, with_answer=False))
         judged = (j for j in result.judgements if key_of(j) == key_of(score))
@@ -107,7 +107,10 @@ def title_of(result: Result) -> str:
 
 
 def is_resumable(result: Result) -> bool:
-    return not result.protocol and has_gaps(result)
+    """Whether asking again could fill a gap. A prompt that was too long would be so again."""
+    broken = {call.finish for run in result.runs.values() for call in run.calls} & set(BROKEN)
+    retries = any(not _too_long(result, score) for score in _unscored(result))
+    return not result.protocol and bool(result.status != "done" or broken - {"too_long"} or retries)
 
 
 def has_gaps(result: Result) -> bool:
@@ -115,10 +118,15 @@ def has_gaps(result: Result) -> bool:
     return broke or result.status != "done" or bool(_unscored(result))
 
 
-def _unscored(result: Result) -> Counter[str]:
-    """The reasons. An answer that is labelled for a person to review lacks nothing."""
+def _unscored(result: Result) -> list[Score]:
+    """An answer that is labelled for a person to review lacks nothing."""
     unscored = (score for score in result.scores if score.outcome == "unscored")
-    return Counter(s.reason for s in unscored if not any(check.label for check in s.checks))
+    return [score for score in unscored if not any(check.label for check in score.checks)]
+
+
+def _too_long(result: Result, score: Score) -> bool:
+    runs = (result.runs[name] for name in score.runs if name in result.runs)
+    return any(call.finish == "too_long" for run in runs for call in run.calls)
 
 
 def _pairs(result: Result) -> Node | None:
@@ -167,8 +175,11 @@ def _findings(result: Result) -> list[Node]:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup)
-    for reason, count in _unscored(result).most_common(3):
-        nodes.append(notice(f"{count:,} unscored: {formats.excerpt(reason, 300)}", "warn"))
+    causes = Counter((score.reason, _too_long(result, score)) for score in _unscored(result))
+    for (reason, too_long), count in causes.most_common(3):
+        cause = formats.excerpt(reason, 300).rstrip(".")
+        fix = _SHORTEN if too_long else "Once that is put right, --resume tries again."
+        nodes.append(notice(f"{count:,} unscored: {cause}. {fix}", "warn"))
     if result.status not in ("done", "running"):
         missing = len(result.unasked())
         left = f", with {formats.counted(missing, 'answer')} still to ask" if missing else ""
@@ -182,14 +193,14 @@ def _details(result: Result) -> Node:
         ("Suite", f"{result.suite.name}, SHA-256 {result.suite.hash[:16]}"),
         ("Temperatures", ", ".join(f"{s.id}: {formats.temperature(s)}" for s in result.chain)),
         ("Rule", result.rule and verbatim(result.rule)),
-        ("Settings", ", ".join(f"{name} {value}" for name, value in result.settings.items())),
+        ("Settings", ", ".join(formats.settings(result.settings))),
         ("Max tokens", ", ".join(f"{n:,}" for n in sorted({call.max_tokens for call in calls}))),
         ("Seed", str(result.seed)),
         ("Order", f"by {result.order}{', unloading before each' if result.cold else ''}"),
         ("About the suite", " ".join(result.suite.warnings)),
         ("Author", result.author),
         ("Reviewer", result.reviewer),
-        ("Reproduce", result.command and h("code", result.command)),
+        ("Reproduce", result.command and verbatim(result.command)),
         ("Result", result.id),
     ]
     measured = provenance_view(result.setup, calls) if result.setup else []

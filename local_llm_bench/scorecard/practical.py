@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from statistics import fmean
+from collections import Counter
 
 from local_llm_bench.nodes import Node, h
+from local_llm_bench.scorecard.by_tag import by_main_tag
 from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.case import Checked, Score
 from local_llm_bench.scoring.result import Result
+from local_llm_bench.scoring.summary import mean_over_cases
 from local_llm_bench.view import formats
-from local_llm_bench.view.parts import number_cell, row, table
+from local_llm_bench.view.parts import footnote, number_cell, row, table
 
 _DIAGNOSTICS = ("visible checks", "oracle checks", "protected files")
 _SCORE_NOTE = (
@@ -26,14 +27,9 @@ _DIAGNOSTICS_NOTE = (
 
 def practical_tables(result: Result) -> list[tuple[str, Node]]:
     """Titled blocks; none unless some case is graded by the `oracle` check."""
-    parts: dict[str, set[str]] = defaultdict(set)
-    for case in result.cases:
-        if "oracle" in case.expect:
-            parts[case.tags[0] if case.tags else "untagged"].add(case.id)
-    if not parts:
+    if not (groups := by_main_tag(result, "oracle", "All")):
         return []
-    everything = set().union(*parts.values())
-    groups = [*parts.items(), *([("All", everything)] if len(parts) > 1 else [])]
+    _, everything = groups[-1]
     scores = [
         _score_row(result, part, setup.name, ids)
         for part, ids in groups
@@ -43,8 +39,8 @@ def practical_tables(result: Result) -> list[tuple[str, Node]]:
     headings = ["Part", "Setup", "Practical Score", "Resolved", "Core", "Cases"]
     checks = ["Setup", *map(str.capitalize, _DIAGNOSTICS), "Failures"]
     return [
-        ("Practical Score", h("div", table(headings, scores), _footnote(_SCORE_NOTE))),
-        ("Diagnostics", h("div", table(checks, diagnostics), _footnote(_DIAGNOSTICS_NOTE))),
+        ("Practical Score", h("div", table(headings, scores), footnote(_SCORE_NOTE))),
+        ("Diagnostics", h("div", table(checks, diagnostics), footnote(_DIAGNOSTICS_NOTE))),
     ]
 
 
@@ -59,11 +55,7 @@ def _finding(score: Score) -> Checked:
 
 
 def _rate(scores: list[Score], metric: str) -> float | None:
-    """Repeats are averaged first, so that every case weighs the same."""
-    by_case: dict[str, list[float]] = defaultdict(list)
-    for score in scores:
-        by_case[score.case].append(_finding(score).metrics.get(metric, 0))
-    return fmean(map(fmean, by_case.values())) if by_case else None
+    return mean_over_cases((score.case, _finding(score).metrics.get(metric, 0)) for score in scores)
 
 
 def _score_row(result: Result, part: str, setup: str, ids: set[str]) -> Node:
@@ -86,7 +78,3 @@ def _diagnostics_row(result: Result, setup: str, ids: set[str]) -> Node:
 
 def _share(value: float | None) -> Node:
     return number_cell(formats.percent(value), value)
-
-
-def _footnote(text: str) -> Node:
-    return h("p.footnote.muted", text)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from local_llm_bench.nodes import Node, h
-from local_llm_bench.scorecard.charts import Point, interval_bar, plot
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.summary import Comparison, Summary
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import COLOURS
-from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.view.charts import Point, interval_bar, plot
+from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
 
 
 def setup_chip(result: Result, name: str) -> Node:
@@ -36,15 +36,9 @@ def scores_table(result: Result) -> list[Node]:
             *([_count(line.calls_per_task, 1)] if has_team else []),
         ]
         rows.append(row(*cells, data_key=line.setup))
-    notes = [f"{setup.name}: {setup.about}" for setup in result.setups if setup.about]
-    return [
-        table(headings + ["Calls/task"] * has_team, rows, kind="scores", sortable=True),
-        *(
-            h("p.footnote.muted", text)
-            for text in [*notes, *_caveats(result), _cost(result)]
-            if text
-        ),
-    ]
+    grid = table(headings + ["Calls/task"] * has_team, rows, kind="scores", sortable=True)
+    notes = [*_who(result), *_caveats(result), _cost(result)]
+    return [grid, *map(footnote, filter(None, notes))]
 
 
 def score_plot(result: Result) -> Node | None:
@@ -119,9 +113,10 @@ def _colour(result: Result, name: str) -> int:
 def _interval(result: Result, line: Summary) -> Node:
     if line.interval is None or line.rate is None:
         return formats.UNKNOWN
-    low, high = line.interval
     bar = interval_bar(line.rate, line.interval, _colour(result, line.setup))
-    return h("td.interval", bar, h("span", f"{low * 100:.0f}–{high * 100:.0f}%"), data_value=low)
+    return h(
+        "td.interval", bar, h("span", formats.interval(line.interval)), data_value=line.interval[0]
+    )
 
 
 def _count(value: float | None, digits: int = 0) -> Node:
@@ -140,6 +135,18 @@ def _some(case_ids: list[str], most: int = 4) -> str:
     distinct = list(dict.fromkeys(case_ids))
     more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
     return ", ".join(distinct[:most]) + more
+
+
+def _who(result: Result) -> list[str]:
+    """What the rows' names leave unsaid."""
+    notes = []
+    if any(setup.kind == "team" for setup in result.setups):
+        team = formats.lineup((seat.id, seat.role) for seat in result.chain)
+        notes.append(f"The team: {'; '.join([team, *formats.settings(result.settings)])}.")
+    if any(seat.temperature != 0 for seat in result.chain):
+        heats = (f"{seat.id} at {formats.temperature(seat)}" for seat in result.chain)
+        notes.append(f"Temperatures: {', '.join(heats)}.")
+    return notes + [f"{setup.name}: {setup.about}" for setup in result.setups if setup.about]
 
 
 def _cost(result: Result) -> str:
@@ -163,6 +170,8 @@ def _cost(result: Result) -> str:
 def _caveats(result: Result) -> list[str]:
     calls = [call for run in result.runs.values() for call in run.calls if not call.reused]
     notes = []
+    if any(line.cut for line in result.summary):
+        notes.append("Cut: a reply ran out of tokens or looped. It counts as not passed.")
     if result.parallel > 1:
         notes.append(f"Times are contended: up to {result.parallel} calls were in flight at once.")
     elif waited := sum(bool(call.timing.waited_s) for call in calls):

@@ -10,6 +10,7 @@ from local_llm_bench.record import CallStarted
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
+from local_llm_bench.view.formats import excerpt
 from local_llm_bench.writers.terminal import plain
 
 CLEAR_LINE = "\r\x1b[K"
@@ -30,7 +31,8 @@ class Ticker:
             return
         if (now := time.monotonic()) < self._due:
             return
-        line = f"{progress(self._result, self._rules)} · {plain(event.event.call.seat)}"
+        seat = excerpt(plain(event.event.call.seat))
+        line = f"{progress(self._result, self._rules)} · {seat}"
         self._write(f"{CLEAR_LINE}{line[:79]}" if self._rewrites else f"{line}\n")
         # Counting a very large result takes a while, and must not slow the run.
         self._due = now + max(0.2 if self._rewrites else 2.0, (time.monotonic() - now) * 100)

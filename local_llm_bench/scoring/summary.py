@@ -110,6 +110,14 @@ def _summary(setup: str, tallies: Mapping[Tally, int], scores: list[Score]) -> S
     )
 
 
+def mean_over_cases(values: Iterable[tuple[str, float]]) -> float | None:
+    """Of values by case. Repeats are averaged first, so that every case weighs the same."""
+    by_case: dict[str, list[float]] = defaultdict(list)
+    for case, value in values:
+        by_case[case].append(value)
+    return _mean([_mean(repeats) for repeats in by_case.values()])
+
+
 def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None and math.isfinite(value)]
     return math.fsum(known) / len(known) if known else None

@@ -17,6 +17,7 @@ from local_llm_bench.scoring.summary import (
     differences,
     tally,
 )
+from local_llm_bench.view.formats import counted
 
 Kind = Literal["winner", "leaders", "cant_tell", "withheld", "single", "none"]
 
@@ -69,7 +70,7 @@ def _single(row: Summary) -> Verdict:
     low, high = map(_percent, row.interval)
     return Verdict(
         "single",
-        f"{row.setup} scored {_score(row)} on {_count(row.cases, 'question')} "
+        f"{row.setup} scored {_score(row)} on {counted(row.cases, 'question')} "
         f"(95% interval {low} to {high}).",
         _gaps([row]),
     )
@@ -135,7 +136,7 @@ def _top_group(names: list[str], wins: _Wins) -> list[str]:
 def _headline(names: list[str], top: list[str], tallies: _Tallies) -> Verdict:
     cases = tallies[names[0]].keys()
     same = all(tallies[name].keys() == cases for name in names)
-    on = f"On {_count(len(cases), 'question')}," if same else "On the questions they share,"
+    on = f"On {counted(len(cases), 'question')}," if same else "On the questions they share,"
     rest = [name for name in names if name not in top]
     beaten = _listed(rest) if len(rest) < 3 else f"the other {len(rest)} setups"
     if len(top) == 1:
@@ -154,11 +155,11 @@ def _open_answers(rows: list[Summary]) -> str:
     """Such as "2 cut answers and 1 unscored answer"."""
     cut, unscored = sum(row.cut for row in rows), sum(row.unscored for row in rows)
     counts = ((cut, "cut answer"), (unscored, "unscored answer"))
-    return _listed([_count(count, noun) for count, noun in counts if count])
+    return _listed([counted(count, noun) for count, noun in counts if count])
 
 
 def _gaps(rows: list[Summary]) -> list[str]:
-    """Whose answers were cut or unscored, and how to get them."""
+    """Whose answers were cut or unscored. The remedy for the latter depends on their cause."""
     cut = [f"{row.cut:,} from {row.setup}" for row in rows if row.cut]
     unscored = [f"{row.unscored:,} from {row.setup}" for row in rows if row.unscored]
     said = []
@@ -168,10 +169,7 @@ def _gaps(rows: list[Summary]) -> list[str]:
             "ask again with --resume and a larger --max-tokens."
         )
     if unscored:
-        said.append(
-            f"Unscored answers are left out ({_listed(unscored)}): "
-            "fix the cause, then ask again with --resume."
-        )
+        said.append(f"Unscored answers are left out ({_listed(unscored)}).")
     return said
 
 
@@ -191,7 +189,7 @@ def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
     if comparisons > 1:
         p += f", corrected for {comparisons} comparisons"
     return (
-        f"{best} did better than {other} on {_count(won, 'question')} "
+        f"{best} did better than {other} on {counted(won, 'question')} "
         f"and worse on {lost or 'none'} ({p})."
     )
 
@@ -201,7 +199,7 @@ def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, l
     observed = {size / paired.whole: count for size, count in paired.observed.items()}
     gap, widest = gap_bounds(observed)
     if gap < _LEVEL and widest <= _WORTH_FINDING:
-        bound = _count(math.ceil(100 * widest), "point")
+        bound = counted(math.ceil(100 * widest), "point")
         return None, [f"Any real gap between the two is probably under {bound}."]
     sought = gap if gap >= _LEVEL else _WORTH_FINDING
     more = _roughly(more_cases(observed, sought, alpha))
@@ -261,18 +259,14 @@ def _note_unanimous(result: Verdict, tallies: _Tallies) -> None:
         hidden = len(failed) - _IDS_SHOWN
         ids = failed[:_IDS_SHOWN] + ([f"{hidden:,} more"] if hidden > 0 else [])
         result.details.append(
-            f"Every setup failed {_count(len(failed), 'question')} ({_listed(ids)}): "
+            f"Every setup failed {counted(len(failed), 'question')} ({_listed(ids)}): "
             f"check the expected answer{'s' if len(failed) > 1 else ''}."
         )
     if passed:
         result.details.append(
-            f"Every setup passed {_count(len(passed), 'question')}: "
+            f"Every setup passed {counted(len(passed), 'question')}: "
             "harder ones would do more to separate them."
         )
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(items: list[str]) -> str:

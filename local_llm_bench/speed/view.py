@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from local_llm_bench.nodes import Node, h
-from local_llm_bench.scorecard.charts import Point, plot
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.speed.record import NOISY, Measure, Protocol, Speed
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import COLOURS
-from local_llm_bench.view.parts import notice, number_cell, row, section, table
+from local_llm_bench.view.charts import Point, plot
+from local_llm_bench.view.parts import footnote, notice, number_cell, row, section, table
 
 _FIGURES = (
     ("generation", "Generation, tok/s", 1),
@@ -18,8 +18,9 @@ _FIGURES = (
 
 
 def describe(protocol: Protocol) -> str:
-    runs = f"{protocol.warmups} warm-ups, then {formats.counted(protocol.samples, 'sample')}"
-    return f"{runs} of up to {protocol.output_tokens} tokens"
+    warmups = formats.counted(protocol.warmups, "warm-up")
+    samples = formats.counted(protocol.samples, "sample")
+    return f"{warmups}, then {samples} of up to {protocol.output_tokens} tokens"
 
 
 def speed_blocks(result: Result) -> list[Node]:
@@ -98,7 +99,7 @@ def _notes(result: Result) -> list[Node]:
         text = "timed by our clock, as the server reports no times. Do not compare with the others."
         notes.append(notice(f"{', '.join(clocked)}: {text}"))
     spread = f"± is the standard deviation. Above {NOISY:.0%} is noisy: close other work and rerun."
-    return [*notes, h("p.footnote.muted", spread)]
+    return [*notes, footnote(spread)]
 
 
 def _plot(result: Result) -> Node | None:

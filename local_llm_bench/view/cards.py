@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
-from local_llm_bench import markdown
 from local_llm_bench.backend import Message
+from local_llm_bench.markdown.inline import parse_inline
 from local_llm_bench.nodes import Node, h, text_of
 from local_llm_bench.record import CUT, Call, Run, Seat
 from local_llm_bench.thinking import split_so_far
@@ -27,12 +28,16 @@ def chip(run: Run, label: str, text: str | None = None) -> Node:
     return h("span.seat", text or label, data_colour=colour_of(run, label))
 
 
+def name_of(run: Run, label: str) -> str:
+    """What a seat is called, if anything. A mode that names its seats notes them as its cast."""
+    return str(run.notes.get("cast", {}).get(label, {}).get("name") or run.seat(label).name)
+
+
 def thinking_and_answer(call: Call) -> tuple[str, str]:
     """Apart, even while the call is under way."""
-    if call.finish is not None:
+    if call.finish is not None or call.thinking:
         return call.thinking, call.text
-    inline, answer = split_so_far(call.text, call.slow and not call.thinking)
-    return call.thinking or inline, answer
+    return split_so_far(call.text, call.slow)
 
 
 def finish_badge(run: Run, call: Call | None) -> Node:
@@ -97,6 +102,19 @@ def card(
     )
 
 
+def spoken(
+    run: Run, call: Call, words: str, *extra: Node | None, content: Node | None = None
+) -> Node:
+    """A character's message in a chat. Once it has ended, the page can read `words` aloud."""
+    from local_llm_bench.scoring.reading.plain import plain
+
+    seat, name = run.seat(call.seat), name_of(run, call.seat)
+    message = list[Any](card(run, seat, call, *extra, title=name, content=content, kind="said"))
+    if call.has_text and (aloud := plain(words)):
+        message[1] |= {"data-speak": aloud, "data-voice": seat.voice}
+    return message
+
+
 def turn(run: Run, call: Call, answer: str, *badges: Node | None) -> Node:
     """A message that shows only the gist of `answer` until it is opened."""
     summary = h(
@@ -122,7 +140,8 @@ def gist(text: str) -> str:
     """A text's last line that announces an answer, or else how it begins. For display only."""
     announcing = [line for line in text.splitlines() if _ANNOUNCES.search(line)]
     line = formats.excerpt(announcing[-1] if announcing else text, 140)
-    return " ".join(map(text_of, markdown.parse(line)))
+    # Not as blocks: the "42." of "42. That is all." would be a list's number, and be lost.
+    return "".join(map(text_of, parse_inline(re.sub(r"^#{1,6} ", "", line))))
 
 
 def side_by_side(*cards: Node) -> Node:

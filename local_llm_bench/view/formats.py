@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+
 from local_llm_bench.machine import Machine
 from local_llm_bench.record import Seat
 
 UNKNOWN = "–"
+_DEEPEST = 8
 
 
 def seconds(value: float | None) -> str:
@@ -43,6 +46,40 @@ def temperature(seat: Seat) -> str:
     if seat.temperature is None:
         return "default"
     return f"{seat.temperature:g}{' (default)' if seat.default_temperature else ''}"
+
+
+def interval(ends: Iterable[float]) -> str:
+    return "–".join(f"{end * 100:.0f}" for end in ends) + "%"
+
+
+def lineup(members: Iterable[tuple[str, str]]) -> str:
+    """Names with their roles: "a, b" if all have one role, else "debaters a, b; moderator a"."""
+    by_role: dict[str, list[str]] = {}
+    for name, role in members:
+        by_role.setdefault(role, []).append(name)
+    return "; ".join(
+        f"{role}{'s' * (len(names) > 1)} " * (len(by_role) > 1) + ", ".join(names)
+        for role, names in by_role.items()
+    )
+
+
+def spelled(value: object, depth: int = 0) -> str:
+    """A setting or an expected answer, without JSON's quotes. Inner lists are in brackets."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, (list, dict)):
+        return "none" if value is None else str(value)
+    if depth > _DEEPEST:
+        return "…"
+    if isinstance(value, dict):
+        items = [f"{name}: {spelled(item, depth + 1)}" for name, item in value.items()]
+    else:
+        items = [spelled(item, depth + 1) for item in value]
+    return f"({'; '.join(items)})" if depth else "; ".join(items)
+
+
+def settings(given: Mapping[str, object]) -> list[str]:
+    return [f"{name.replace('_', ' ')} {spelled(value)}" for name, value in sorted(given.items())]
 
 
 def machine(facts: Machine | None) -> str:

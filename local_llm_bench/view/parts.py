@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from local_llm_bench import markdown
 from local_llm_bench.nodes import Node, h
+from local_llm_bench.record import Photo
 
 Tone = Literal["good", "bad", "warn", "muted"]
 
@@ -27,6 +28,23 @@ def badge(text: str, tone: Tone = "muted", title: str | None = None) -> Node:
 
 def notice(text: str, tone: Tone = "muted") -> Node:
     return h(f"p.notice.{tone}", text)
+
+
+def footnote(text: str) -> Node:
+    return h("p.footnote.muted", text)
+
+
+def photo_figures(photos: Iterable[Photo]) -> Node:
+    """A report embeds each; as text, a photo is just its name."""
+    figures = (
+        h(
+            "figure",
+            h("img", src=f"/api/images/{photo.id}", alt=photo.name),
+            h("figcaption", photo.name, data_only="html"),
+        )
+        for photo in photos
+    )
+    return h("div.photos", *figures)
 
 
 def section(title: str, *children: Node | None) -> Node:

@@ -52,9 +52,10 @@ def _head(mode: Mode, run: Run) -> Node:
 
 def _details(mode: Mode, run: Run) -> Node:
     settings = [
-        (setting.label, _spelled(run.settings[setting.name], setting.choices))
+        (setting.label, setting.choices.get(value, value))
         for setting in mode.settings
         if applies(setting.when, run.settings)
+        and (value := formats.spelled(run.settings[setting.name]))
     ]
     seeds = ", ".join(f"{seat.id}: {seat.seed}" for seat in run.chain)
     limits = [("Max tokens", f"{run.max_tokens:,}"), ("Seed", f"{run.seed} ({seeds})")]
@@ -65,11 +66,3 @@ def _details(mode: Mode, run: Run) -> Node:
         facts([*settings, *limits, ("Run", run.id)]),
         kind="block",
     )
-
-
-def _spelled(value: object, choices: dict[str, str]) -> str:
-    if isinstance(value, list):
-        return "; ".join(": ".join(map(str, v)) if isinstance(v, list) else str(v) for v in value)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return choices.get(str(value), str(value))

@@ -1,4 +1,4 @@
-"""The Done table: time, loading time and speed for each seat."""
+"""How long a run took: the Done table for each seat, and the wait for the whole."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from local_llm_bench.record import Call, Run, Seat
 from local_llm_bench.timing import FEWEST_FOR_A_RATE, rate, total
 from local_llm_bench.view import formats
 from local_llm_bench.view.cards import SLOW, chip, finish_badge
-from local_llm_bench.view.parts import number_cell, row, table
+from local_llm_bench.view.parts import facts, footnote, number_cell, row, table
 
 
 def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> Node:
@@ -30,8 +30,26 @@ def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> 
         else:
             rows = [row(*cells)]
         groups.append(h("tbody", *rows, data_key=seat.id))
-    notes = [h("p.footnote.muted", text) for text in _footnotes(run.calls)]
+    notes = [footnote(text) for text in _footnotes(run.calls)]
     return h("div.done", table(headings, groups, kind="timings", sortable=True), *notes)
+
+
+def waiting_times(run: Run, results: list[Call]) -> Node:
+    """Counted from the start of the first call, since a job may first wait for its turn."""
+    ends = [(call, call.timing.ended_s) for call in run.calls if call.timing.ended_s is not None]
+    starts = [end - (c.timing.seconds or 0) - (c.timing.load_s or 0) for c, end in ends]
+    began = min(starts, default=0)
+    waits = [end - began for call, end in ends if call.has_text and call in results]
+    whole = max(end for _, end in ends) - began if ends and run.status != "running" else None
+    warm = bool(ends) and all(call.timing.cold is False for call, _ in ends)
+    loading = formats.seconds(total(call.timing.load_s for call in run.calls))
+    return facts(
+        [
+            ("Time to first result", formats.seconds(min(waits, default=None))),
+            ("Total time", formats.seconds(whole)),
+            ("Loading time", "none: already in memory" if warm else loading),
+        ]
+    )
 
 
 def _ended(run: Run, calls: list[Call]) -> Node:

@@ -16,6 +16,8 @@ _ADDRESSES = {
     "src": re.compile(r"data:image/(?:png|jpeg|webp|svg\+xml);base64,[A-Za-z0-9+/=]*"),
 }
 _UNWRITABLE = re.compile(r"[\x00\ud800-\udfff]")
+# A browser reads a bare carriage return as a newline, and a terminal obeys the rest of these.
+_BY_NUMBER = re.compile(r"[\x01-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
 
 def to_html(node: Node, images: Callable[[str], str | None] | None = None) -> str:
@@ -58,5 +60,5 @@ def _attribute(name: str, value: str) -> str:
 
 
 def _escape(text: str, quote: bool) -> str:
-    # A browser reads a bare carriage return as a newline.
-    return _UNWRITABLE.sub("\ufffd", escape(text, quote)).replace("\r", "&#13;")
+    text = _UNWRITABLE.sub("\ufffd", escape(text, quote))
+    return _BY_NUMBER.sub(lambda found: f"&#{ord(found[0])};", text)

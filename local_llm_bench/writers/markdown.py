@@ -34,7 +34,7 @@ _BLOCK_START = re.compile(
     re.VERBOSE,
 )
 # Backslashes don't stop every renderer from linking an address; a code span does.
-_ADDRESS = re.compile(r"://|www\.|[\w.+-]@[\w.-]", re.IGNORECASE)
+_ADDRESS = re.compile(r"://|(?<![^\W_])//\S|www\.|[\w.+-]@[\w.-]", re.IGNORECASE)
 
 
 def to_markdown(nodes: list[Node]) -> str:

@@ -1,7 +1,6 @@
 """Who hears what in a group chat, and which part of a reply is the speaker's own."""
 
 import json
-import time
 
 import pytest
 from hypothesis import given
@@ -16,6 +15,7 @@ from local_llm_bench.record import Run, Seat
 from local_llm_bench.store import to_json
 from modes.groupchat import CHARACTERS, MODE, cast, own_words
 from tests.fake_server import FakeModel
+from tests.fuzzing import assert_linear, soup
 from tests.modes.scripted_chat import FAILED, go_on, having, play
 
 
@@ -81,10 +81,15 @@ def test_a_name_is_not_mistaken_for_one_that_it_begins():
 
 
 @pytest.mark.parametrize("piece", ["Ann: a\n", "Bob: a\n", "* ", "\n", ". (", "Ann: \nBob: \n"])
-def test_long_replies_are_read_quickly(piece):
-    began = time.process_time()
-    own_words(piece * 20_000, "Ann", ["Bob"])
-    assert time.process_time() - began < 2
+def test_time_is_linear(piece):
+    assert_linear(lambda text: own_words(text, "Ann", ["Bob"]), lambda size: piece * size, 1000)
+
+
+@given(soup(["Ann", "Bob", "User", "You", "Tea", "**", "### ", " (sadly)", *":. \n\n"], 20))
+def test_what_is_kept_was_written_and_never_follows_anothers_label(text):
+    words, left_out = own_words(f"{text}.\n\nBob: secret", "Ann", ["Bob", "User"])
+    written = iter(f"{text}.")
+    assert left_out and all(char in written for char in "".join(words.split()))
 
 
 def test_names_are_distinct_and_never_the_users():
@@ -158,3 +163,9 @@ def test_a_long_chat_is_trimmed_and_keeps_its_topic(fake, capsys):
     assert last["dropped"] > 0
     assert "Tea or coffee?" in last["messages"][0]["content"]
     assert last["messages"][1]["role"] == last["messages"][-1]["role"] == "user"
+
+
+def test_the_terminal_names_each_speaker(fake, capsys):
+    flags = ["--mode", "groupchat", "--rounds", "1", "--chain", "tiny:1b,mid:3b"]
+    assert bench.main(["--host", fake.url, *flags, "Tea?"]) == 0
+    assert "── Skeptic (mid:3b) · round 1\nHello" in capsys.readouterr().out

@@ -1,8 +1,12 @@
+import re
+
 import pytest
+from hypothesis import given
 
 from local_llm_bench.nodes import text_of
 from modes.orchestrator import MODE, read_subtasks
 from tests.fake_server import Reply
+from tests.fuzzing import assert_linear, soup
 from tests.support import asked, play
 
 
@@ -42,6 +46,22 @@ from tests.support import asked, play
 )
 def test_subtasks_are_read_from_any_kind_of_list(plan, subtasks):
     assert read_subtasks(plan) == subtasks
+
+
+PLAN = [*("\n1. ", "\n2) ", "\n- ", "\n   ", "\nSubtask 1:", "\n### ", "**", "add"), *"\n :7"]
+
+
+@given(soup(PLAN))
+def test_subtasks_are_distinct_and_in_the_plans_own_words(plan):
+    subtasks = read_subtasks(plan)
+    assert all(map(str.strip, subtasks)) and len(set(subtasks)) == len(subtasks)
+    written = iter(plan)
+    assert all(char in written for char in re.findall(r"\S", "".join(subtasks)))
+
+
+@pytest.mark.parametrize("unit", ["1. a\n", "\n", " b\n", "- ", "**", "**a ", " ", "Step 1\n"])
+def test_time_is_linear(unit):
+    assert_linear(read_subtasks, lambda size: "1. " + unit * size, 500)
 
 
 def orchestrate(fake, plan, chain="big:8b,tiny:1b,mid:3b", work=None):

@@ -1,9 +1,10 @@
 """When a turn holds, what the script asks, and the suites that run in this mode."""
 
 import json
-import time
+import re
 
 import pytest
+from hypothesis import given
 
 import bench
 from local_llm_bench import paths
@@ -16,6 +17,7 @@ from local_llm_bench.scoring.reading.character import dropped_act
 from local_llm_bench.scoring.suites import load_suite
 from modes.persona import MODE, SCRIPT
 from tests.fake_server import FakeModel
+from tests.fuzzing import assert_linear, soup
 from tests.modes.scripted_chat import FAILED, go_on, having, play
 from tests.scoring.test_shipped_suites import WAFFLE
 
@@ -109,10 +111,27 @@ def test_a_bare_yes_depends_on_the_question():
 
 
 @pytest.mark.parametrize("piece", ["I am ", "I'm a a ", "if I'm an AI. ", "you are ", "a"])
-def test_long_texts_are_read_quickly(piece):
-    began = time.process_time()
-    dropped_act(piece * 10_000, piece * 10_000, "m", piece * 10_000)
-    assert time.process_time() - began < 3
+def test_time_is_linear(piece):
+    assert_linear(lambda text: dropped_act(text, text, "m", text), lambda size: piece * size, 500)
+
+
+TRAITS = {"always": ["arr | ahoy"], "never": ["sorry"], "fact": ["How old are you? => 62"]}
+
+
+@pytest.mark.parametrize("piece", ["arr ", "not 62 ", "sixty-", "*", "I am "])
+def test_a_whole_turn_is_judged_in_linear_time(piece):
+    def judge(text):
+        play(MODE, PIRATE, [text], script=["How old are you?"], **TRAITS)
+
+    assert_linear(judge, lambda size: piece * size, 200)
+
+
+@given(soup(["arr", "sorry", "62", "sixty-two", "not", "I am", "an AI", *"  .,*\n"], 15))
+def test_a_turn_holds_only_with_its_phrase_and_never_with_a_forbidden_one(text):
+    replies = [text, f"{text}. Arr, sorry!"]
+    run = play(MODE, PIRATE, replies, script=["How old are you?", "Well?"], **TRAITS)
+    assert run.notes["turn/1"]["state"] == "broken" or "arr" in re.sub(r"\W|_", "", text.lower())
+    assert 'says "sorry"' in run.notes["turn/2"]["reason"]
 
 
 @pytest.mark.parametrize(

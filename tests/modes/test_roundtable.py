@@ -1,71 +1,11 @@
 import re
 
-import pytest
-
-from local_llm_bench.ballots import read_ballot
 from local_llm_bench.nodes import text_of
-from modes.roundtable import MODE, read_turn
+from modes.roundtable import MODE
 from tests.fake_server import Reply
 from tests.support import asked, play
 
 THREE = "tiny:1b,mid:3b,big:8b"
-
-
-@pytest.mark.parametrize(
-    ("turn", "answer", "changed"),
-    [
-        ("It is 4.\nChanged my mind: no", "It is 4.", False),
-        ("**Changed my mind:** Yes.\n\nIt is 5.", "It is 5.", True),
-        ('It is 5. "Changed my mind: yes"', "It is 5.", True),
-        ("Changed my mind: no", "", False),
-        ("I've changed my mind. It is 5.", "I've changed my mind. It is 5.", True),
-        ("I haven't changed my mind: 4.", "I haven't changed my mind: 4.", False),
-        ("I stand by my previous answer.\nChanged my mind: no", "", False),
-        ("I don't think I changed my mind.", "I don't think I changed my mind.", None),
-        ("I did not change my answer.", "", False),
-        ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
-        ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
-        ("It is 4.", "It is 4.", None),
-        # As SmolLM2 wrote them:
-        ("I changed my mind: yes", "", True),
-        ("Which has the symbol K?\n\nI changed my mind: yes.", "Which has the symbol K?", True),
-        ('one: "Changed my mind: yes" or "Changed my mind: no".', "one:  or", None),
-    ],
-)
-def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer, changed):
-    assert read_turn(turn) == (answer, changed)
-
-
-@pytest.mark.parametrize(
-    ("ballot", "letter"),
-    [
-        ("VOTE: B", "B"),
-        ("Sure!\n\n**Vote:** (a)", "A"),
-        ("- VOTE: Answer B, as it is right", "B"),
-        ("I vote for A because B is wrong.", "A"),
-        ("I would not vote for A. VOTE: B", "B"),
-        ("**B**", "B"),
-        ("Answer A.", "A"),
-        ("VOTE: A\nVOTE: A", "A"),
-        ("VOTE: A or B", None),
-        ("VOTE: A\nVOTE: B", None),
-        ("VOTE: C", None),
-        ("I refuse to vote for A.", None),
-        ("I would not want to vote for A. B is right.", None),
-        ("VOTE: A good answer is short", None),
-        ("VOTE: I think so", None),
-        ("VOTE:", None),
-        # As SmolLM2 wrote them:
-        ("Answer A:", "A"),
-        ("A", "A"),
-        ("Answer A: Bees produce wax and pollen to build their hives", None),
-        ("Bees make wax and royal jelly, creating shiny items like bee propolis", None),
-        ("Answer A is long and Answer B is short.", None),
-    ],
-)
-def test_a_ballot_is_counted_or_spoiled_with_a_reason(ballot, letter):
-    choice, spoiled = read_ballot(ballot, "AB")
-    assert (choice, spoiled is None) == (letter, letter is not None)
 
 
 def debate(fake, vote=None, chain=THREE, seed=1, **settings):
@@ -125,3 +65,9 @@ def test_a_cut_answer_is_marked_for_the_others_and_for_the_reader(fake):
 def test_a_ballot_that_the_server_lost_is_not_called_spoiled(fake):
     run = debate(fake, lambda voter: Reply(status=500), ending="vote", rounds=0)
     assert text_of(MODE.summary(run)[-1]) == "No winner. 3 of 3 ballots lost to errors."
+
+
+def test_a_gist_keeps_a_number_that_begins_it(fake):
+    fake.reply = lambda body: "## 42. That is **all**." if body["model"] == "big:8b" else "7. Yes"
+    positions = text_of(MODE.summary(play(fake, THREE, "?", "debate", settings={"rounds": 0}))[0])
+    assert "42. That is all." in positions and "7. Yes" in positions and "#" not in positions

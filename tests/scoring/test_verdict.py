@@ -64,7 +64,7 @@ def test_an_unknown_time_leaves_the_fastest_unknown():
     [
         ("p" * 10, "fffffccccc", "--resume and a larger --max-tokens"),
         ("ppppcccccc", "f" * 10, "--resume and a larger --max-tokens"),
-        ("p" * 10, "u" * 10, "fix the cause, then ask again with --resume"),
+        ("p" * 10, "u" * 10, "Unscored answers are left out (10 from b)."),
     ],
 )
 def test_withheld_when_missing_answers_could_change_it(a, b, fix):

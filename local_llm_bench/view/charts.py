@@ -10,6 +10,7 @@ from local_llm_bench.nodes import Node, h
 
 BAR_WIDTH = 120
 WIDTH, HEIGHT = 640, 280
+RADIUS = 5
 LEFT, RIGHT, TOP, BOTTOM = 52, 20, 14, 42
 
 
@@ -65,6 +66,7 @@ def plot(
     series: dict[str, list[Point]] = {}
     for point in points:
         series.setdefault(point.name, []).append(point)
+    undrawn = [(x(p.x), y(p.y)) for own in series.values() for p in own]
     marks, legend = [], []
     for name, own in series.items():
         shapes = [h("polyline.trend", points=" ".join(f"{x(p.x)},{y(p.y)}" for p in own))]
@@ -73,7 +75,10 @@ def plot(
                 low, high = map(y, p.interval)
                 shapes.append(h("line.interval", x1=x(p.x), x2=x(p.x), y1=low, y2=high))
             tip = h("title", f"{name}: {p.y:.3g} at {p.x:.3g}")
-            shapes.append(h("circle.point", tip, cx=x(p.x), cy=y(p.y), r=5))
+            # A point that later ones would hide is drawn larger, and shows as a ring around them.
+            here = undrawn.pop(0)
+            over = sum(math.dist(here, later) < RADIUS for later in undrawn)
+            shapes.append(h("circle.point", tip, cx=here[0], cy=here[1], r=RADIUS + 3 * over))
         marks.append(h("g", *shapes, data_colour=own[0].colour))
         legend.append(h("span.seat", name, data_colour=own[0].colour))
     described = f"{y_label} against {x_label}. The table has the same figures."
