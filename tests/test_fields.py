@@ -186,7 +186,7 @@ def test_a_wide_heading_is_not_copied_to_every_row():
     assert_linear(
         lambda text: read_fields(RECEIPT, text),
         lambda n: f"tip|total|{'x' * n}" + "\n1|2|3" * (n // 8),
-        400,
+        1000,
     )
 
 

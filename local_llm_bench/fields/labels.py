@@ -108,9 +108,9 @@ def _with_tables_turned(fields: Sequence[Field], lines: list[str]) -> Iterator[s
     for line in lines:
         cells = line.strip().removeprefix("|").split("|") if "|" in line else []
         if headings and cells:
-            yield from (f"{name.strip()}: {cell}" for name, cell in zip(headings, cells))
+            yield from (f"{name}: {cell}" for name, cell in zip(headings, cells))
         elif sum(label_key(cell) in wanted for cell in cells) > 1:
-            headings = cells
+            headings = [cell.strip()[:200] for cell in cells]  # each is repeated for every row
         else:
             headings = []
             yield line.strip() if line.strip().startswith('"') else line

@@ -303,5 +303,12 @@ def test_time_is_linear(form, piece):
     assert_linear(read, lambda n: form.format(piece * n), size=1000)
 
 
+def test_short_rows_are_not_filled_out_to_a_wide_header():
+    def sheet(n):
+        return "prompt,expected" + "".join(f",c{i}" for i in range(n)) + "\na,1" * n
+
+    assert_linear(parse, sheet, size=300)
+
+
 def test_a_number_in_words_stays_text_when_words_are_asked_for():
     assert expects("forty-two", prompt="Spell 42.") == [{"contains": "forty-two"}]

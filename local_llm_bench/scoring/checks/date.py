@@ -9,6 +9,8 @@ from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks.check import Reply, check
 from local_llm_bench.scoring.reading import phrases
 
+_MOST_SPELLINGS = 20  # each is looked for in the whole answer
+
 
 def _is_date(value: object) -> bool:
     is_written = isinstance(value, str) and re.fullmatch(WRITTEN_DATE, value)
@@ -22,7 +24,7 @@ def date(value: str, reply: Reply) -> Checked:
     written = set(re.findall(WRITTEN_DATE, phrases.readable(reply.text)))
     keys = {text: date_key(text) or "" for text in sorted(written)}
     right = [text for text, key in keys.items() if key.endswith(f"{year}-{month}-{day}")]
-    found, why_not = phrases.asserted_phrase(right, reply.text, reply.question)
+    found, why_not = phrases.asserted_phrase(right[:_MOST_SPELLINGS], reply.text, reply.question)
     if found:
         return Checked("date", True, found, f"says {found}")
     either_way = (f"{int(month)}/{int(day)}/{year}", f"{int(day)}/{int(month)}/{year}")

@@ -31,9 +31,9 @@ def read_table(text: str, warnings: list[str]) -> tuple[str, Iterator[tuple[int,
     except InputError as error:
         raise located(f"row {header_row}", error) from None
     width = max(place for place, name in enumerate(header, 1) if name)
-    names = header[:width]
+    names, used = header[:width], list(columns.values())
     rows = (
-        (number, _named(number, cells, names, separator))
+        (number, _named(number, cells, names, used, separator))
         for number, cells in _split(text, separator)
         if number > header_row and cells != header  # files joined end to end repeat it
     )
@@ -122,7 +122,9 @@ def _find_header(text: str, separators: str) -> tuple[str, _Row]:
     )
 
 
-def _named(number: int, cells: list[str], names: list[str], separator: str) -> Fields:
+def _named(
+    number: int, cells: list[str], names: list[str], used: list[str], separator: str
+) -> Fields:
     width = len(names)
     if _Unclosed in map(type, cells):
         raise InputError(
@@ -134,7 +136,8 @@ def _named(number: int, cells: list[str], names: list[str], separator: str) -> F
             f"row {number}: it has more cells than the header's {width}. "
             f"Put quotes around a cell that holds {quoted(separator)}."
         )
-    return dict(zip(names, cells + [""] * (width - len(cells))))
+    row = dict(zip(names, cells))
+    return row if len(cells) >= width else row | {name: "" for name in used if name not in row}
 
 
 def _is_totals(row: Fields, prompt_column: str) -> bool:
