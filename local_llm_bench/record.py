@@ -238,6 +238,9 @@ class Run(Task):
         seats = {seat.id for seat in self.chain}
         if not seats or any(call.seat not in seats for call in self.calls):
             return "a seat is missing from its chain"
+        sent = (message for call in self.calls for message in call.messages)
+        if not all(type(m.get("role")) is type(m.get("content")) is str for m in sent):
+            return "a message has lost its role or its content"
         return None
 
     def snapshot(self) -> Run:

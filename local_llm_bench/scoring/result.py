@@ -260,7 +260,7 @@ class Result:
         for part, (named, present) in parts.items():
             if missing := set(named) - present:
                 return f"it has lost the {part} {min(missing)}"
-        return None
+        return next(filter(None, (run.flaw() for run in self.runs.values())), None)
 
     def seats(self) -> list[Seat]:
         """Every seat that is asked, the judge's too."""
