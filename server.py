@@ -20,7 +20,7 @@ from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.cli import handling_signals, run_program, say
-from local_llm_bench.errors import BenchError, InputError, StorageError
+from local_llm_bench.errors import BenchError, InputError, NotFoundError, StorageError
 from local_llm_bench.flags import parser_for
 from local_llm_bench.mode import Answers, Reply, Steps
 from local_llm_bench.paths import runs_folder
@@ -33,8 +33,9 @@ from local_llm_bench.tasks import Order, check_order, check_question, check_same
 from local_llm_bench.web import static_files
 from local_llm_bench.web.arena_routes import arena_routes
 from local_llm_bench.web.desk import Desk
+from local_llm_bench.web.examples import Examples, example_photos
 from local_llm_bench.web.harness_routes import HarnessRoutes
-from local_llm_bench.web.history import History
+from local_llm_bench.web.history import History, describe_run
 from local_llm_bench.web.http import Request, Response, Route, WebServer, json_response
 from local_llm_bench.web.jobs import Job, Worker
 from local_llm_bench.web.leaderboard_routes import leaderboard_routes
@@ -49,15 +50,14 @@ class RunRoutes:
     def __init__(self, backends: dict[str, Backend], runs: Path, worker: Worker) -> None:
         self._backends = backends
         self._album = Album(runs)
-        self._desk = Desk(Store(Run, runs), worker)
+        self._desk = Desk(Store(Run, runs), Examples(Run), worker)
 
     def routes(self) -> list[Route]:
         return [
-            Route("GET", "/api/runs", History(self._desk.store).page),
+            Route("GET", "/api/runs", History(self._desk, "runs", describe_run).page),
             Route("POST", "/api/runs", self._start),
             Route("GET", "/api/runs/*", self._record),
-            Route("GET", "/api/runs/*/events", self._events),
-            Route("POST", "/api/runs/*/stop", self._stop),
+            *self._desk.routes("/api/runs", lambda run: run_report(run).view),
             Route("POST", "/api/runs/*/reply", self._reply),
             *report_routes("/api/runs", self._report, self._album),
             Route("POST", "/api/images", self._add_photo, MAX_PHOTO),
@@ -73,8 +73,7 @@ class RunRoutes:
             self._album.read(photo.id)
         catalog = Catalog(self._backends)
         run = new_run(mode, order, catalog)
-        self._desk.start(run.id, lambda: self._job(run, catalog))
-        return json_response({"id": run.id})
+        return self._desk.start(run.id, lambda: self._job(run, catalog))
 
     def _reply(self, request: Request, run_id: str) -> Response:
         reply, catalog = request.json(Reply), Catalog(self._backends)
@@ -91,8 +90,7 @@ class RunRoutes:
             check_same_models(run.setup, [seat.model for seat in seats], catalog)
             return self._job(run, catalog, steps)
 
-        self._desk.start(run_id, job)
-        return json_response({"id": run_id})
+        return self._desk.start(run_id, job)
 
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
         # However a reply goes, the run that it is added to stays as done or as broken as it was.
@@ -107,6 +105,7 @@ class RunRoutes:
                 with job.lock:
                     run.apply(event)
                     job.revision, job.waiting = job.revision + 1, None
+                job.track_model(event)
                 recorder(run, event)
 
             try:
@@ -127,13 +126,6 @@ class RunRoutes:
     def _record(self, request: Request, run_id: str) -> Response:
         return json_response(self._desk.record(run_id))
 
-    def _events(self, request: Request, run_id: str) -> Response:
-        return self._desk.events(request, run_id, lambda run: run_report(run).view)
-
-    def _stop(self, request: Request, run_id: str) -> Response:
-        self._desk.stop(run_id)
-        return json_response({"id": run_id})
-
     def _report(self, run_id: str) -> Report:
         return run_report(self._desk.record(run_id))
 
@@ -144,7 +136,11 @@ class RunRoutes:
         return json_response(photo)
 
     def _photo(self, request: Request, photo_id: str) -> Response:
-        return Response(self._album.read(photo_id), media_type(photo_id))
+        try:
+            data = self._album.read(photo_id)
+        except NotFoundError:
+            data = example_photos().read(photo_id)
+        return Response(data, media_type(photo_id))
 
 
 def routes(
@@ -177,10 +173,10 @@ def _serve(argv: Sequence[str] | None) -> int:
         stack.enter_context(handling_signals(interrupt))
         web = stack.enter_context(WebServer(flags.port))
         host = flags.host or os.environ.get("OLLAMA_HOST")
-        if flags.setup:
+        if flags.setup or flags.pull:
             from local_llm_bench.setup import prepared
 
-            host = stack.enter_context(prepared(host, flags.setup, say))
+            host = stack.enter_context(prepared(host, flags.setup or "library", say, flags.pull))
         backends, worker = connect(host, flags.server), Worker()
         stack.callback(worker.shut_down)
         web.routes = routes(backends, runs_folder(flags.runs), worker, flags.allow_code)

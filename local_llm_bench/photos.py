@@ -51,8 +51,8 @@ class Album:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
     def read(self, photo_id: str) -> bytes:
-        if photo_id in self._unsaved:
-            return self._unsaved[photo_id]
+        if data := self._unsaved.get(photo_id):
+            return data
         try:
             if _ID.fullmatch(photo_id):
                 return (self._folder / photo_id).read_bytes()
@@ -64,7 +64,7 @@ class Album:
         for photo_id, data in list(self._unsaved.items()):
             if not (self._folder / photo_id).exists():
                 write_atomic(self._folder / photo_id, data)
-            del self._unsaved[photo_id]
+            self._unsaved.pop(photo_id, None)  # another tab's upload may have saved it too
 
     def warnings(self, photo: Photo) -> list[str]:
         """What the user should know before a model sees this photo as it is."""

@@ -26,15 +26,12 @@ export function openAddCase(run) {
   async function add() {
     const typed = { prompt: prompt.value, expected: expected.value, rule: rule.value };
     const added = await post("/api/suites/mine/cases", typed);
-    const checks = Object.entries(added.case.expect).map(
-      ([check, value]) => `${check}: ${JSON.stringify(value)}`,
-    );
     const link = el(
       "a",
       { class: "button", href: address("harness", "suite", added.suite) },
       "Open your suite in the Harness",
     );
-    const said = el("p", {}, "Answers will be checked by ", el("code", {}, checks.join(", ")));
+    const said = el("p", {}, "Answers will be checked by ", el("code", {}, added.check));
     const saved = notice(`Added as ${added.case.id}.`, "good");
     form.replaceWith(el("div", { class: "stack", role: "status" }, saved, said, link));
     link.focus();

@@ -92,7 +92,6 @@ export function createArenaPage() {
   }
 
   function show() {
-    document.title = "Arena · Local LLM Bench";
     addEventListener("keydown", press);
     if (!tree.firstChild) redraw(problem, el("p", { class: "hint" }, "Looking for a pair…"));
     next();

@@ -168,13 +168,10 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
   function drawApart() {
     const role = apartRole(mode, draft);
     const names = [...seats.map((seat) => seat.model), role ? draft.apart.model : ""];
-    const empty = installed.models.length
-      ? "The chain is empty. Add a model to begin."
-      : "No model is available yet.";
     redraw(apartSlot, role && seats.length > 0 && apartRow(role));
     redraw(
       notes,
-      !seats.length && el("p", { class: "hint" }, isKnown ? empty : "Looking for models…"),
+      !seats.length && el("p", { class: "hint" }, whyEmpty(mode)),
       memoryWarning(names),
     );
   }
@@ -228,6 +225,17 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
   }
 
   return { element, update, reset };
+}
+
+/** @param {Mode} mode */
+function whyEmpty(mode) {
+  if (!isKnown) return "Looking for models…";
+  if (!installed.models.length) return "No model is available yet.";
+  const role = roleAt(mode, 1);
+  return installed.models.some((model) => !objection(model.name, mode, role))
+    ? "The chain is empty. Add a model to begin."
+    : `No ${role.needs ?? "chat"} model is installed. Get one with “ollama pull” and press ` +
+        "Refresh, or start the server with --pull MODEL.";
 }
 
 /**

@@ -9,6 +9,7 @@ import { showView } from "./tree.js";
 
 const FILTER = '[data-action="filter"]';
 const CELL = '[data-action="open"]';
+const SHOWN_CELL = `tr:not([data-filtered]) > ${CELL}`;
 
 /**
  * @param {HTMLElement} root
@@ -17,6 +18,8 @@ const CELL = '[data-action="open"]';
  */
 export function enableGrid(root, currentUrl) {
   let flag = "all";
+  /** @type {HTMLElement | null} the grid is one stop for Tab, and the arrow keys move within it */
+  let tabStop = null;
 
   root.addEventListener("click", (event) => {
     const [filter, cell] = [within(event, FILTER), within(event, CELL)];
@@ -27,9 +30,15 @@ export function enableGrid(root, currentUrl) {
   });
   root.addEventListener("keydown", (event) => {
     const cell = within(event, CELL);
-    if (!cell || !["Enter", " "].includes(event.key)) return;
+    if (!cell || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (["Enter", " "].includes(event.key)) openCell(currentUrl(), cell);
+    else if (event.key.startsWith("Arrow")) neighbour(root, cell, event.key)?.focus();
+    else return;
     event.preventDefault();
-    openCell(currentUrl(), cell);
+  });
+  root.addEventListener("focusin", (event) => {
+    tabStop = within(event, CELL) ?? tabStop;
+    keepOneTabStop();
   });
   enablePlaying(root);
 
@@ -40,9 +49,32 @@ export function enableGrid(root, currentUrl) {
     for (const row of all(root, "tr[data-flags]")) {
       row.toggleAttribute("data-filtered", !row.dataset.flags?.split(" ").includes(flag));
     }
+    keepOneTabStop();
+  }
+
+  function keepOneTabStop() {
+    if (!root.contains(tabStop) || !tabStop?.matches(SHOWN_CELL)) {
+      tabStop = root.querySelector(SHOWN_CELL);
+    }
+    for (const cell of all(root, `${CELL}:not([tabindex="-1"])`)) {
+      if (cell !== tabStop) cell.tabIndex = -1;
+    }
+    if (tabStop) tabStop.tabIndex = 0;
   }
 
   return { update, reset: () => void (flag = "all") };
+}
+
+/**
+ * The nearest cell in an arrow's direction that has an answer and is not filtered out.
+ * @param {HTMLElement} root
+ * @param {HTMLElement} cell
+ * @param {string} arrow
+ */
+function neighbour(root, cell, arrow) {
+  const shared = ["ArrowUp", "ArrowDown"].includes(arrow) ? "setup" : "case";
+  const line = all(root, SHOWN_CELL).filter((each) => each.dataset[shared] === cell.dataset[shared]);
+  return line[line.indexOf(cell) + (["ArrowUp", "ArrowLeft"].includes(arrow) ? -1 : 1)];
 }
 
 /**

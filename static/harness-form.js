@@ -106,7 +106,7 @@ export function createHarnessForm(modes, onStart) {
     panels.set(key, panel);
     panel.reset();
     if (!side.contains(panel.element)) redraw(side, panel.element);
-    redraw(modeSlot, !isSpeed && modeMenu(choices, mode));
+    redraw(modeSlot, !isSpeed && modeMenu(choices, mode, draft));
     redraw(settingsSlot, own.length > 0 && settings.element);
     redraw(usualSlot, settingsForm(usual, kept.options, change).element);
     redraw(rareSlot, settingsForm(rare, kept.options, change).element);
@@ -120,10 +120,15 @@ export function createHarnessForm(modes, onStart) {
   /**
    * @param {Mode[]} choices
    * @param {Mode} mode
+   * @param {Draft} draft
    */
-  function modeMenu(choices, mode) {
+  function modeMenu(choices, mode, draft) {
     const choose = (/** @type {string} */ name) => {
       kept.mode = name;
+      // The models that the user picked are the ones to compare, in whichever mode.
+      for (const [each, next] of drafts) {
+        if (each.name === name && draft.chain) next.chain = structuredClone(draft.chain);
+      }
       draw();
     };
     const menu = select(

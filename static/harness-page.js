@@ -7,7 +7,6 @@ import { enableGrid } from "./grid.js";
 import { createHarnessForm } from "./harness-form.js";
 import { createResultHistory } from "./history.js";
 import { createMemoryPanel } from "./memory.js";
-import { refreshModels } from "./models.js";
 import { go } from "./router.js";
 import { createViewer } from "./viewer.js";
 
@@ -32,17 +31,18 @@ export function createHarnessPage(modes) {
   const viewer = createViewer("/api/harness", follow, resumeButton, redoButton, rescoreButton, csv);
   const grid = enableGrid(viewer.tree, url);
   const form = createHarnessForm(modes, (id) => go("harness", id));
-  const history = createResultHistory();
+  const history = createResultHistory(modes.slice(1));
   const empty = el(
     "p",
     { class: "empty" },
     "Choose a suite and the models to compare, then press Run. " +
-      "The scorecard fills in here, and says whether the difference can be trusted.",
+      "The scorecard fills in here, and says whether the difference can be trusted. " +
+      "The time left shows after two answers, and you can stop and resume at any point.",
   );
   const element = el(
     "div",
     { class: "workbench harness" },
-    el("div", { class: "centre" }, form.element, viewer.element, empty),
+    el("div", { class: "centre" }, form.element, viewer.element, empty, history.examples),
     form.side,
     createMemoryPanel(),
     history.element,
@@ -60,12 +60,12 @@ export function createHarnessPage(modes) {
   function follow(update) {
     const has = (/** @type {string} */ selector) => Boolean(viewer.tree.querySelector(selector));
     grid.update();
-    resumeButton.hidden = !has(":scope > [data-resumable]");
-    redoButton.hidden = !has('[data-flags~="cut"]');
-    rescoreButton.hidden = csv.hidden = !has("[data-flags]");
+    csv.hidden = !has("[data-flags]");
+    resumeButton.hidden = viewer.isExample() || !has(":scope > [data-resumable]");
+    redoButton.hidden = viewer.isExample() || !has('[data-flags~="cut"]');
+    rescoreButton.hidden = viewer.isExample() || csv.hidden;
     if (!last) viewer.reveal();
     if (last?.ended !== update.ended) history.refresh();
-    if (update.ended) refreshModels();
     last = update;
   }
 
@@ -98,7 +98,6 @@ export function createHarnessPage(modes) {
   /** @param {string[]} parts */
   function show([, id = "", suite]) {
     hide();
-    document.title = "Harness · Local LLM Bench";
     resultId = suite ? "" : id;
     csv.href = `${url()}/scores.csv`;
     empty.hidden = Boolean(resultId);
@@ -114,6 +113,5 @@ export function createHarnessPage(modes) {
     last = null;
   }
 
-  addEventListener("focus", () => element.isConnected && history.refresh());
   return { element, show, hide };
 }

@@ -1,4 +1,4 @@
-// "Previous runs" and "Previous results": filter, search, reopen and save.
+// "Previous runs" and "Previous results": filter, search, reopen and save. With none, the examples.
 
 import { get, messageOf } from "./api.js";
 import { all, button, counted, el, notice, redraw, select } from "./dom.js";
@@ -61,13 +61,16 @@ export function createHistory(modes) {
   return history;
 }
 
-export function createResultHistory() {
+/** @param {Mode[]} teams the modes that are worth naming in the list */
+export function createResultHistory(teams) {
   return createList({
     noun: "results",
     page: "harness",
-    describe: ({ suite, revision, setups, headline }) => ({
+    describe: ({ suite, revision, mode, setups, headline }) => ({
       title: [suite, revision > 1 && `revision ${revision}`].filter(Boolean).join(", "),
-      kind: setups.length ? counted(setups.length, "setup") : "",
+      kind:
+        teams.find(({ name }) => name === mode)?.title ??
+        (setups.length ? counted(setups.length, "setup") : ""),
       tip: headline || setups.join(", "),
     }),
     whyEmpty: () => "No results yet. Each one is kept here, also if it is stopped.",
@@ -89,6 +92,14 @@ function createList(source) {
     list,
     footer,
   );
+  const offered = el("ul");
+  const examples = el(
+    "section",
+    { class: "panel examples", "aria-label": "Examples", hidden: true },
+    el("h2", {}, `Example ${source.noun}`),
+    el("p", { class: "hint" }, "Real ones, made with tiny models on another machine."),
+    offered,
+  );
   /** @type {Entry[]} */
   let entries = [];
   let current = "";
@@ -106,12 +117,14 @@ function createList(source) {
       limit: `${limit}`,
     });
     try {
-      const { [source.noun]: found, total, damaged } = await get(`${base}?${query}`);
+      const answer = await get(`${base}?${query}`);
       if (turn !== latest) return;
-      entries = [...kept, ...found];
+      entries = [...kept, ...answer[source.noun]];
       redraw(list, ...entries.map(item));
+      redraw(offered, ...answer.examples.map(example));
+      examples.hidden = !answer.examples.length;
       mark(current);
-      redraw(footer, ending(total), damagedFiles(damaged));
+      redraw(footer, ending(answer.total), damagedFiles(answer.damaged));
     } catch (error) {
       if (turn === latest)
         redraw(footer, notice(messageOf(error), "warn"), button("Retry", refresh));
@@ -157,6 +170,17 @@ function createList(source) {
     return el("li", {}, link, status !== "running" && button("Save", () => save(id), attributes));
   }
 
+  /** @param {Entry} entry */
+  function example(entry) {
+    const { title, kind, tip } = source.describe(entry);
+    const link = el(
+      "a",
+      { href: address(source.page, entry.id), "data-focus": entry.id },
+      [kind, title].filter(Boolean).join(": "),
+    );
+    return el("li", {}, link, el("small", {}, tip));
+  }
+
   /** @param {string} id */
   async function save(id) {
     try {
@@ -174,15 +198,18 @@ function createList(source) {
       link.setAttribute("aria-current", String(link.dataset.id === id));
   }
 
-  return { element, load, refresh, mark };
+  // One may have been made in the terminal meanwhile.
+  addEventListener("focus", () => element.isConnected && refresh());
+  return { element, examples, load, refresh, mark };
 }
 
 /** @param {{file: string, error: string}[]} damaged */
 function damagedFiles(damaged) {
   const summary = `${counted(damaged.length, "file")} could not be read`;
   const reasons = damaged.map(({ error }) => notice(error, "warn"));
+  const advice = el("p", { class: "hint" }, "To clear this, move them out of the runs folder.");
   return (
     damaged.length > 0 &&
-    el("details", { class: "fold aside" }, el("summary", {}, summary), ...reasons)
+    el("details", { class: "fold aside" }, el("summary", {}, summary), ...reasons, advice)
   );
 }

@@ -61,7 +61,6 @@ export function createLeaderboardPage() {
   }
 
   async function show() {
-    document.title = "Leaderboard · Local LLM Bench";
     load();
     /** @type {{suites: string[]}} the boards' own request reports a failure */
     const { suites } = await get("/api/leaderboard").catch(() => ({ suites: [] }));

@@ -8,7 +8,6 @@ import { button, byId, el, redraw } from "./dom.js";
 import { draftOf, recallDraft } from "./drafts.js";
 import { createHistory } from "./history.js";
 import { createMemoryPanel } from "./memory.js";
-import { refreshModels } from "./models.js";
 import { address, go, markTab } from "./router.js";
 import { remember } from "./storage.js";
 import { createViewer, stopLabel } from "./viewer.js";
@@ -35,13 +34,17 @@ export function createModesPage(modes) {
     "p",
     { class: "empty" },
     "Choose the models, fill in the form and press Run. The answers appear here as they are written.",
+    el("br"),
+    "To score models on many questions, shipped or your own, open the ",
+    el("a", { href: address("harness") }, "Harness"),
+    ".",
   );
   const element = el(
     "div",
     { class: "workbench" },
     button("Skip to the prompt", () => tab.composer.prompt.focus(), { class: "skip" }),
     chainSlot,
-    el("div", { class: "centre" }, composerSlot, viewer.element, empty),
+    el("div", { class: "centre" }, composerSlot, viewer.element, empty, history.examples),
     createMemoryPanel(),
     history.element,
   );
@@ -59,7 +62,6 @@ export function createModesPage(modes) {
   function showTab(name) {
     tab = tabs.find((each) => each.mode.name === name) ?? tab;
     markTab(tab.mode.name);
-    document.title = `${tab.mode.title} · Local LLM Bench`;
     if (composerSlot.contains(tab.composer.element)) return;
     redraw(chainSlot, tab.chain.element);
     redraw(composerSlot, tab.composer.element);
@@ -82,7 +84,6 @@ export function createModesPage(modes) {
       else if (tab.link.hash === own) tab.link.href = address("modes", tab.mode.name);
       history.refresh();
     }
-    if (update.ended) refreshModels();
     last = update;
   }
 
@@ -98,7 +99,9 @@ export function createModesPage(modes) {
   /** @param {any} run */
   async function reuse(run) {
     const { mode, draft, reset, composer } = tab;
-    Object.assign(draft, draftOf(mode, run));
+    // An example's models are unlikely to be installed here.
+    const own = viewer.isExample() && { chain: draft.chain, apart: draft.apart };
+    Object.assign(draft, draftOf(mode, run), own);
     reset();
     composer.prompt.focus();
     await composer.photos?.restore(run.images);
@@ -122,8 +125,6 @@ export function createModesPage(modes) {
   }
 
   byId("modes").append(...tabs.map(({ link }) => link));
-  // A run may have been made in the terminal meanwhile.
-  addEventListener("focus", () => element.isConnected && history.refresh());
   return { element, show, hide };
 }
 

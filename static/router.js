@@ -41,11 +41,13 @@ export function startRouter(home, others) {
   route();
 }
 
-/** @param {string} name the `data-tab` of the header's link to mark as current */
+/** @param {string} name the `data-tab` of the header's link that is current and names the window */
 export function markTab(name) {
   for (const tab of all(document, ".top [data-tab]")) {
-    if (tab.dataset.tab === name) tab.setAttribute("aria-current", "page");
-    else tab.removeAttribute("aria-current");
+    tab.removeAttribute("aria-current");
+    if (tab.dataset.tab !== name) continue;
+    tab.setAttribute("aria-current", "page");
+    document.title = `${tab.textContent} · Local LLM Bench`;
   }
 }
 

@@ -13,6 +13,11 @@ export const SPEED = {
 };
 const USUAL = "basics";
 const OWN = "own/";
+const SAMPLE = `prompt,expected
+What is 17 times 23?,391
+What is the capital of Australia?,Canberra
+Is 91 a prime number?,no
+`;
 
 /**
  * @param {string} wanted the id to start on
@@ -30,14 +35,29 @@ export function createSuitePicker(wanted, onChoose) {
     title: "Your own questions and answers, as CSV, TSV, JSON or JSON Lines",
   });
   const [about, problem] = [el("div", { class: "stack" }), el("div", { class: "stack" })];
+  const sample = { href: `data:text/csv,${encodeURIComponent(SAMPLE)}`, download: "questions.csv" };
+  const howTo = el(
+    "p",
+    { class: "hint" },
+    "To ask your own questions, upload a spreadsheet saved as CSV, with the columns ",
+    el("code", {}, "prompt"),
+    " and ",
+    el("code", {}, "expected"),
+    ". ",
+    el("a", sample, "Download a sample"),
+  );
   /** @type {Suite[]} */
   let suites = [];
+  let latest = 0;
 
   /** @param {string} [id] the one to choose */
   async function refresh(id) {
     wanted = id ?? wanted;
+    const turn = ++latest;
     try {
-      suites = [...(await get("/api/suites")).suites, SPEED];
+      const answer = await get("/api/suites");
+      if (turn !== latest) return; // it may lack a suite that was uploaded meanwhile
+      suites = [...answer.suites, SPEED];
     } catch (error) {
       const retry = button("Retry", () => refresh());
       redraw(problem, notice(messageOf(error), "warn"), retry);
@@ -54,12 +74,14 @@ export function createSuitePicker(wanted, onChoose) {
     const find = (/** @type {string} */ sought) => suites.find((each) => each.id === sought);
     const suite = find(id) ?? find(USUAL) ?? SPEED;
     menu.value = wanted = suite.id;
+    howTo.hidden = suite.id.startsWith(OWN);
     redraw(problem);
     redraw(
       about,
       suite.about && el("p", { class: "hint" }, suite.about),
       ...(suite.warnings ?? []).map((text) => notice(text, "warn")),
       suite.error && notice(suite.error, "bad"),
+      preview(suite),
     );
     onChoose(suite);
   }
@@ -71,6 +93,7 @@ export function createSuitePicker(wanted, onChoose) {
     try {
       const suite = await post(`/api/suites?name=${encodeURIComponent(chosen.name)}`, chosen);
       await refresh(suite.id);
+      about.querySelector("details")?.setAttribute("open", "");
       announce(`Uploaded ${suite.name}.`);
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
@@ -80,9 +103,33 @@ export function createSuitePicker(wanted, onChoose) {
 
   return {
     control: el("div", { class: "suite" }, field("Suite", menu), uploadButton, file),
-    notes: el("div", { class: "stack" }, about, problem),
+    notes: el("div", { class: "stack" }, problem, about, howTo),
     refresh,
   };
+}
+
+/**
+ * How the suite was read, to check before any time is spent on it.
+ * @param {Suite} suite
+ */
+function preview({ cases = 0, checks = {}, preview = [] }) {
+  const uses = Object.entries(checks).map(([check, count]) => `${count} × ${check}`);
+  const title = cases > preview.length ? `The first ${preview.length} cases` : "The cases";
+  const head = ["Case", "Prompt", "Passes with"].map((text) => el("th", { scope: "col" }, text));
+  const rows = preview.map(({ id, prompt, check }) =>
+    el("tr", {}, el("td", {}, id), el("td", {}, prompt), el("td", {}, el("code", {}, check))),
+  );
+  const table = el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
+  return (
+    rows.length > 0 &&
+    el(
+      "details",
+      { class: "fold aside preview" },
+      el("summary", {}, `${title}, as read`),
+      el("div", { class: "scroll", tabindex: 0 }, table),
+      uses.length > 0 && el("p", { class: "hint" }, `Checks in all: ${uses.join(", ")}.`),
+    )
+  );
 }
 
 /**

@@ -9,6 +9,7 @@
  * @property {string} label
  * @property {"first" | "rest" | "apart"} place
  * @property {number} most
+ * @property {string | null} needs a capability, such as "vision"
  * @property {When} when
  * @property {Record<string, string>} characters
  */
@@ -53,6 +54,8 @@
  * @property {string | null} [mode]
  * @property {boolean} [photos]
  * @property {string[]} [warnings]
+ * @property {Record<string, number>} [checks] how many cases use each
+ * @property {{id: string, prompt: string, check: string}[]} [preview] the first cases
  * @property {string} [error]
  */
 
@@ -111,6 +114,7 @@
  * @property {string | null} waiting
  * @property {boolean} stopping
  * @property {string | null} error
+ * @property {string | null} model the last that began to write
  * @property {Change[]} changes
  */
 

@@ -3,6 +3,7 @@
 import { messageOf, post } from "./api.js";
 import { announce, button, el, notice, redraw } from "./dom.js";
 import { enableFolding } from "./folding.js";
+import { refreshModels } from "./models.js";
 import { enableReplies } from "./replies.js";
 import { keepSorted } from "./sorting.js";
 import { createReader } from "./speech.js";
@@ -22,8 +23,13 @@ export function createViewer(base, onUpdate, ...actions) {
   const problem = el("div");
   const stopButton = button("Stop", stop, { class: "stop" });
   const report = el("a", { class: "button", target: "_blank", rel: "noopener" }, "Open report");
+  const html = el(
+    "a",
+    { class: "button", title: "The report as one file, to send to someone" },
+    "Download HTML",
+  );
   const markdown = el("a", { class: "button", download: true }, "Download Markdown");
-  const finished = el("span", { class: "actions" }, ...actions, report, markdown);
+  const finished = el("span", { class: "actions" }, ...actions, report, html, markdown);
   const reader = createReader(tree, complain);
   const bar = el("div", { class: "bar" }, state, reader.toggle, stopButton, finished);
   const element = el(
@@ -37,12 +43,15 @@ export function createViewer(base, onUpdate, ...actions) {
   const keepReplies = enableReplies(tree, () => url, connect);
   let url = "";
   let stopWatching = () => {};
+  /** @type {string | null} */
+  let model = null;
 
   /** @param {string} id */
   function open(id) {
     close();
     url = `${base}/${encodeURIComponent(id)}`;
-    report.href = `${url}/report.html`;
+    report.href = html.href = `${url}/report.html`;
+    html.download = `${id}.html`;
     markdown.href = `${url}/report.md`;
     element.hidden = false;
     setState("Opening…", "opening");
@@ -62,7 +71,7 @@ export function createViewer(base, onUpdate, ...actions) {
     stopWatching();
     redraw(problem);
     stopWatching = watch(url, show, (text, gaveUp) => {
-      setState(gaveUp ? "Not available" : text, "trouble");
+      setState(gaveUp ? "Not available. Choose another from the list, or press Run." : text, "trouble");
       if (!gaveUp) return;
       complain(text);
       stopButton.hidden = true;
@@ -72,6 +81,7 @@ export function createViewer(base, onUpdate, ...actions) {
         waiting: null,
         stopping: false,
         error: text,
+        model: null,
         changes: [],
       });
     });
@@ -80,6 +90,7 @@ export function createViewer(base, onUpdate, ...actions) {
   /** @param {Update} update */
   function show(update) {
     const follow = !stopButton.hidden && isAtTheEnd();
+    if (bar.dataset.status === "trouble") redraw(problem); // the server is back
     applyChanges(tree, update.changes);
     keepFolded();
     keepSorted(tree);
@@ -91,6 +102,8 @@ export function createViewer(base, onUpdate, ...actions) {
     stopButton.hidden = update.ended;
     finished.hidden = !update.ended || !tree.firstChild;
     if (follow) scrollTo(scrollX, document.documentElement.scrollHeight);
+    if (update.ended || update.model !== model) refreshModels();
+    model = update.model;
     onUpdate(update);
   }
 
@@ -119,7 +132,11 @@ export function createViewer(base, onUpdate, ...actions) {
     await post(`${url}/stop`).catch((error) => complain(messageOf(error)));
   }
 
-  return { element, tree, open, close, reveal, stop, complain };
+  function isExample() {
+    return Boolean(tree.querySelector(":scope > [data-example]"));
+  }
+
+  return { element, tree, isExample, open, close, reveal, stop, complain };
 }
 
 /** @param {Update} update */

@@ -1,4 +1,6 @@
+import json
 import threading
+from urllib.parse import quote
 
 import pytest
 
@@ -63,6 +65,21 @@ def test_an_upload_is_checked_and_never_replaces_another(web):
     ids = [web.post("/api/suites?name=../../sums.csv", body).json["id"] for body in bodies]
     assert ids == ["own/sums.csv", "own/sums.csv", "own/sums (2).csv"]
     assert len(list((runs_folder() / "suites").iterdir())) == 2
+
+
+def test_an_upload_shows_how_it_was_read_whatever_its_name(web):
+    suite = web.post(f"/api/suites?name={quote('表' * 200)}.csv", TABLE).json
+    assert suite["id"].endswith("表.csv") and suite["checks"] == {"number": 2}
+    assert suite["preview"][1] == {"id": "2", "prompt": "What is 3+3?", "check": "number: 6"}
+
+
+def test_a_result_that_was_edited_gets_a_message(web):
+    result = web.finished(path := start(web, mode="orchestrator"))
+    for run in result["runs"].values():
+        run["notes"]["subtasks"] = ["x"]
+    (runs_folder() / "harness" / f"{result['id']}.json").write_text(json.dumps(result))
+    answer = web.get(f"{path}/cell?case=1&setup={quote(result['setups'][0]['name'])}")
+    assert answer.status == 400 and "edited by hand" in answer.json["error"]
 
 
 def test_the_page_cannot_name_a_file_as_a_suite(web, tmp_path):

@@ -1,13 +1,19 @@
 """Which photos are taken, refused and warned about."""
 
+import contextlib
 import io
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from local_llm_bench.errors import InputError, NotFoundError
+from local_llm_bench.files import write_atomic
 from local_llm_bench.photos import Album
 from tests.data import shared_data
+from tests.fuzzing import assert_linear
 
 USABLE = {"JPEG": "jpg", "PNG": "png", "WEBP": "webp"}
 
@@ -86,3 +92,51 @@ def test_a_thumbnails_end_is_not_the_photos_and_a_trailer_is_allowed(album):
     assert album.add(with_thumbnail + b"a video", "a").id.endswith("jpg")
     with pytest.raises(InputError, match="cut short"):
         album.add(with_thumbnail[:-5], "a")
+
+
+def test_two_uploads_of_one_photo_may_be_saved_at_once(album, monkeypatch):
+    photo = album.add(picture("PNG"), "a")
+
+    def let_the_other_finish(path, data):
+        monkeypatch.setattr("local_llm_bench.photos.write_atomic", write_atomic)
+        album.save()
+
+    monkeypatch.setattr("local_llm_bench.photos.write_atomic", let_the_other_finish)
+    album.save()
+    assert album.read(photo.id) == picture("PNG")
+
+
+def examine(data):
+    album = Album(Path("never written"))
+    with contextlib.suppress(InputError):
+        photo = album.add(data, "a")
+        assert album.read(photo.id) == data
+        album.warnings(photo)
+
+
+TOKENS = [b"\xff\xe1", b"\xff\xda", b"\xff\xd9", b"\xff" * 4, b"\0" * 4, b"II", b"eXIf", b"IEND"]
+EDIT = st.tuples(
+    st.integers(0, 200), st.integers(0, 4), st.sampled_from(TOKENS) | st.binary(max_size=4)
+)
+
+
+@given(st.sampled_from([picture(form, 6) for form in USABLE]), st.lists(EDIT, max_size=6))
+def test_any_damage_is_taken_or_refused(data, edits):
+    for at, removed, put in edits:
+        data = data[:at] + put + data[at + removed :]
+    examine(data)
+
+
+@pytest.mark.parametrize(
+    ("start", "piece", "end"),
+    [
+        (b"\x89PNG\r\n\x1a\n", b"\0\0\0\0eXIf\0\0\0\0", b"\0\0\0\0IEND\0\0\0\0"),
+        (b"\xff\xd8", b"\xff\xe1\0\0", b"\xff\xda\0\2 picture \xff\xd9"),
+        (b"\xff\xd8", b"\xff\xff\xff\0", b""),
+        (b"RIFF\x20\0\0\0WEBP", b"EXIF\0\0\0\0", b" " * 32),
+        (b"", b" <!--", b""),
+    ],
+    ids=["png", "jpeg", "jpeg-padding", "webp", "svg"],
+)
+def test_time_is_linear(start, piece, end):
+    assert_linear(examine, lambda count: start + piece * count + end)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from local_llm_bench.arena import Arena, ratings_csv, ratings_view
 from local_llm_bench.arena.votes import Choice
-from local_llm_bench.errors import InputError
-from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
+from local_llm_bench.web.http import Request, Response, Route, figures_response, json_response
 
 
 @dataclass
@@ -26,12 +25,7 @@ def arena_routes(arena: Arena) -> list[Route]:
 
     def ratings(request: Request) -> Response:
         form = request.query.get("format", "json")
-        if form not in ("json", "csv", "view"):
-            raise InputError(f"format must be json, csv or view, not {form!r}.")
-        found = arena.ratings()
-        if form == "csv":
-            return text_response(ratings_csv(found), "text/csv", "arena.csv")
-        return json_response({"view": ratings_view(found)} if form == "view" else found)
+        return figures_response(form, "arena", arena.ratings(), ratings_view, ratings_csv)
 
     return [
         Route("GET", "/api/arena/pair", pair),

@@ -1,18 +1,20 @@
-"""The records of one kind, wherever they are: under way here, under way elsewhere, or saved."""
+"""The records of one kind, wherever they are: under way here or elsewhere, saved, or shipped."""
 
 from __future__ import annotations
 
+import functools
 import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Generic
 
 from local_llm_bench.codec import dumps
-from local_llm_bench.errors import BenchError
+from local_llm_bench.errors import BenchError, NotFoundError
 from local_llm_bench.nodes import Node
 from local_llm_bench.store import BusyError, R, Store
 from local_llm_bench.view.changes import changes
-from local_llm_bench.web.http import Request, Response
+from local_llm_bench.web.examples import Examples, is_example, labelled, refuse_example
+from local_llm_bench.web.http import Request, Response, Route, json_response
 from local_llm_bench.web.jobs import Job, Worker
 
 MOST_UNSAVED = 20
@@ -26,13 +28,21 @@ SLOW_TICK = 1.0
 
 
 class Desk(Generic[R]):
-    def __init__(self, store: Store[R], worker: Worker) -> None:
+    def __init__(self, store: Store[R], examples: Examples[R], worker: Worker) -> None:
         self.store = store
+        self.examples = examples
         self._worker = worker
         self._jobs: dict[str, Job[R]] = {}  # those under way, and those that ended unsaved
         self._lock = threading.Lock()
 
-    def start(self, record_id: str, make_job: Callable[[], Job[R]]) -> None:
+    def routes(self, base: str, view: Callable[[R], Node]) -> list[Route]:
+        return [
+            Route("GET", f"{base}/*/events", functools.partial(self._events, view)),
+            Route("POST", f"{base}/*/stop", self._stop),
+        ]
+
+    def start(self, record_id: str, make_job: Callable[[], Job[R]]) -> Response:
+        refuse_example(record_id)
         with self._lock:
             if (job := self._jobs.get(record_id)) and not job.ended.is_set():
                 raise BusyError("It is still running. Wait for it to end, or stop it.")
@@ -42,27 +52,29 @@ class Desk(Generic[R]):
             for key in ended[:-MOST_UNSAVED]:
                 del self._jobs[key]
             self._worker.submit(job)
+        return json_response({"id": record_id})
 
     def release(self, record_id: str) -> None:
         """From now on the saved file speaks for this record."""
         with self._lock:
             self._jobs.pop(record_id, None)
 
-    def stop(self, record_id: str) -> None:
-        if job := self._jobs.get(record_id):
-            job.ask_to_stop()
-        elif self.store.open(record_id).status == "running":
-            raise BusyError("Another program started this run. Stop it there, with Ctrl-C.")
-
     def record(self, record_id: str) -> R:
         """A copy that no other thread changes."""
         job = self._jobs.get(record_id)
         if job is None:
-            return self.store.open(record_id)
+            return (self.examples if is_example(record_id) else self.store).open(record_id)
         with job.lock:
             return job.record.snapshot()
 
-    def events(self, request: Request, record_id: str, view: Callable[[R], Node]) -> Response:
+    def _stop(self, request: Request, record_id: str) -> Response:
+        if job := self._jobs.get(record_id):
+            job.ask_to_stop()
+        elif self.record(record_id).status == "running":
+            raise BusyError("Another program started this run. Stop it there, with Ctrl-C.")
+        return json_response({"id": record_id})
+
+    def _events(self, view: Callable[[R], Node], request: Request, record_id: str) -> Response:
         """Each connection opens with the whole view, so reopening and reconnecting are alike."""
         record = self.record(record_id)
         if record.status != "running" and request.last_event_id == self._final_id(record_id):
@@ -82,8 +94,9 @@ class Desk(Generic[R]):
                 drawn = job and (job.revision, over, state)
                 record = self.record(record_id)
                 ended = over and record.status != "running"
-                tree = view(record)
+                tree = labelled(view(record)) if is_example(record_id) else view(record)
                 message = {"status": record.status, "ended": ended, **state}
+                message["model"] = job and job.model
                 message["changes"], shown = changes(shown, tree), tree
                 event_id = self._final_id(record_id) if ended else "live"
                 yield f"id: {event_id}\ndata: {dumps(message)}\n\n".encode()
@@ -102,7 +115,7 @@ class Desk(Generic[R]):
     def _final_id(self, record_id: str) -> str:
         try:
             return f"ended-{self.store.path(record_id).stat().st_mtime_ns}"
-        except OSError:
+        except (OSError, NotFoundError):
             return "ended"
 
 
@@ -118,7 +131,7 @@ def _ending_on_error(stream: Iterator[bytes]) -> Iterator[bytes]:
     try:
         yield from stream
     except BenchError as error:
-        message = {"status": "failed", "ended": True, **_state(None), "changes": []}
+        message = {"status": "failed", "ended": True, **_state(None), "model": None, "changes": []}
         yield f"data: {dumps(message | {'error': str(error)})}\n\n".encode()
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Optional
 
-from local_llm_bench.listing import Listing
+from local_llm_bench.errors import reading_saved
 from local_llm_bench.nodes import Node
 from local_llm_bench.photos import Album
-from local_llm_bench.scorecard.artifacts import is_labelled
 from local_llm_bench.scorecard.export import result_csv
-from local_llm_bench.scorecard.layout import cell_view, is_resumable, result_report, result_view
+from local_llm_bench.scorecard.layout import cell_view, result_report, result_view
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
@@ -19,6 +18,8 @@ from local_llm_bench.scoring.revisions import current_suite, rescored
 from local_llm_bench.speed.record import SPEED
 from local_llm_bench.web.artifact_routes import artifact_routes
 from local_llm_bench.web.desk import Desk
+from local_llm_bench.web.examples import Examples, refuse_example
+from local_llm_bench.web.history import History, describe_result
 from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
 from local_llm_bench.web.jobs import Job, Worker
 from local_llm_bench.web.report_routes import report_routes
@@ -35,30 +36,22 @@ class HarnessRoutes:
     def __init__(self, office: Office, worker: Worker) -> None:
         self._office = office
         self._suites = SuiteRoutes(office.runs)
-        self._desk = Desk(office.store, worker)
-        self._listing = Listing(office.store, _describe_result)
+        self._desk = Desk(office.store, Examples(Result, office.store.folder.name), worker)
 
     def routes(self) -> list[Route]:
         return [
             *self._suites.routes(),
-            Route("GET", "/api/harness", self._list),
+            Route("GET", "/api/harness", History(self._desk, "results", describe_result).page),
             Route("POST", "/api/harness", self._start),
             Route("GET", "/api/harness/*", self._record),
-            Route("GET", "/api/harness/*/events", self._events),
+            *self._desk.routes("/api/harness", self._view),
             Route("GET", "/api/harness/*/cell", self._cell),
             Route("GET", "/api/harness/*/scores.csv", self._csv),
-            Route("POST", "/api/harness/*/stop", self._stop),
             Route("POST", "/api/harness/*/resume", self._resume),
             Route("POST", "/api/harness/*/rescore", self._rescore),
             *artifact_routes(self._desk.record, self._office.allow_code),
             *report_routes("/api/harness", self._report, Album(self._office.runs)),
         ]
-
-    def _list(self, request: Request) -> Response:
-        entries, damaged = self._listing.read()
-        entries.sort(key=lambda entry: str(entry["id"]), reverse=True)
-        page = {"results": request.page_of(entries), "total": len(entries), "damaged": damaged}
-        return json_response(page)
 
     def _start(self, request: Request) -> Response:
         order = request.json(HarnessOrder)
@@ -80,6 +73,8 @@ class HarnessRoutes:
             def work(job: Job[Result]) -> None:
                 def watch(event: ResultEvent) -> None:
                     job.waiting = None
+                    if isinstance(event, RunChanged):
+                        job.track_model(event.event)
                     if not (isinstance(event, RunChanged) and event.event.type == "text"):
                         job.revision += 1
 
@@ -88,32 +83,27 @@ class HarnessRoutes:
 
             return Job(exam.result, work)
 
-        self._desk.start(result_id, make_job)
-        return json_response({"id": result_id})
+        return self._desk.start(result_id, make_job)
 
     def _rescore(self, request: Request, result_id: str) -> Response:
+        refuse_example(result_id)
         original = self._desk.record(result_id)
         result = rescored(original, self._office.rules(original.mode), current_suite(original))
         self._office.store.save(result)
         return json_response({"id": result.id})
 
-    def _stop(self, request: Request, result_id: str) -> Response:
-        self._desk.stop(result_id)
-        return json_response({"id": result_id})
-
     def _record(self, request: Request, result_id: str) -> Response:
         return json_response(self._added_up(result_id))
 
-    def _events(self, request: Request, result_id: str) -> Response:
-        def view(result: Result) -> Node:
+    def _view(self, result: Result) -> Node:
+        with reading_saved(f"The result {result.id}"):
             return result_view(result, self._office.rules(result.mode))
-
-        return self._desk.events(request, result_id, view)
 
     def _cell(self, request: Request, result_id: str) -> Response:
         result, query = self._desk.record(result_id), request.query
         rules = self._office.rules(result.mode)
-        view = cell_view(result, rules, query.get("case", ""), query.get("setup", ""))
+        with reading_saved(f"The result {result.id}"):
+            view = cell_view(result, rules, query.get("case", ""), query.get("setup", ""))
         return json_response({"view": view})
 
     def _csv(self, request: Request, result_id: str) -> Response:
@@ -128,17 +118,3 @@ class HarnessRoutes:
         if result.status == "running":
             result.add_up()
         return result
-
-
-def _describe_result(result: Result) -> dict[str, object]:
-    return {
-        "id": result.id,
-        "created": result.created,
-        "status": result.status,
-        "suite": result.suite.name,
-        "mode": result.mode,
-        "setups": [setup.name for setup in result.setups],
-        "headline": result.verdict.headline if result.verdict and not is_labelled(result) else None,
-        "revision": result.revision,
-        "resumable": is_resumable(result),
-    }

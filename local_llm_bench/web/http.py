@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 MAX_JSON = 8 << 20
 CLIENT_TIMEOUT = 30.0
+LONGEST_ERROR = 1000  # characters
 PAGE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
     "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; "
@@ -84,6 +85,17 @@ def text_response(text: str, content_type: str, download_as: str | None = None) 
     return response
 
 
+def figures_response(
+    form: str, name: str, figures: T, view: Callable[[T], object], csv: Callable[[T], str]
+) -> Response:
+    """The same figures in the `format` that was asked for."""
+    if form not in ("json", "csv", "view"):
+        raise InputError(f"format must be json, csv or view, not {form!r}.")
+    if form == "csv":
+        return text_response(csv(figures), "text/csv", f"{name}.csv")
+    return json_response({"view": view(figures)} if form == "view" else figures)
+
+
 @dataclass
 class Route:
     """Each `*` in the path stands for one segment, which is passed to the handler."""
@@ -132,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             response = self._respond()
         except BenchError as error:
-            response = json_response({"error": str(error)}, _status_of(error))
+            response = json_response({"error": _shortened(str(error))}, _status_of(error))
         except Exception as error:
             traceback.print_exc()
             response = json_response({"error": f"A fault in Local LLM Bench: {error!r}"}, 500)
@@ -154,7 +166,9 @@ class _Handler(BaseHTTPRequestHandler):
                 return route.handler(request, *parts)
         if found:
             raise HttpError(405, f"This address takes {found[0][0].method}, not {self.command}.")
-        raise NotFoundError("There is nothing at this address.")
+        raise NotFoundError(
+            f"There is nothing at this address. The page is at http://{self.headers['Host']}/"
+        )
 
     def _check_sender(self, path: str) -> None:
         host, origin = self.headers.get("Host", ""), self.headers["Origin"]
@@ -171,7 +185,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not re.fullmatch(r"[0-9]{1,18}", length):
             raise InputError("Content-Length must be a whole number.")
         if int(length) > limit:
-            raise HttpError(413, f"The request is larger than {limit >> 20} MB.")
+            raise HttpError(413, f"That is larger than {limit >> 20} MB. Send something smaller.")
         try:
             body = self.rfile.read(int(length))
         except OSError:
@@ -211,6 +225,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def _shortened(message: str) -> str:
+    """One that quotes a huge input keeps its two ends, which hold the cause and the fix."""
+    half = LONGEST_ERROR // 2
+    return message if len(message) <= LONGEST_ERROR else f"{message[:half]}…{message[-half:]}"
 
 
 def _status_of(error: BenchError) -> int:

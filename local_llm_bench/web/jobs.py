@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from local_llm_bench.errors import BenchError
+from local_llm_bench.record import CallStarted, Event, TextArrived
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import BusyError
 
@@ -26,14 +27,22 @@ class Job(Generic[T]):
         self.lock = threading.Lock()
         self.revision = 0  # goes up with each change to the record
         self.waiting: str | None = None  # what it waits for, until its work begins
+        self.model: str | None = None  # the last that began to write, and so is in memory
         self.error: str | None = None
         self.shut_down = False  # stopped because the server is ending, not by the user
         self.ended = threading.Event()
         self._work = work
+        self._asked: str | None = None
         self._claimed = threading.Lock()
 
     def wait_for(self, reason: str) -> None:
         self.waiting = reason
+
+    def track_model(self, event: Event) -> None:
+        if isinstance(event, CallStarted):
+            self._asked = event.call.model
+        elif isinstance(event, TextArrived) and self.model != self._asked:
+            self.model, self.revision = self._asked, self.revision + 1
 
     def ask_to_stop(self) -> None:
         """The first time lets the call under way finish. The second time does not."""

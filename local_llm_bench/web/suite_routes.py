@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from local_llm_bench.errors import InputError, NotFoundError
 from local_llm_bench.files import write_atomic
 from local_llm_bench.paths import SUITES
-from local_llm_bench.scoring.case import Suite
+from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites import add_case, load_suite, parse_suite
+from local_llm_bench.view.formats import excerpt
 from local_llm_bench.web.http import Request, Response, Route, json_response
 
 MAX_UPLOAD = 32 << 20
 OWN = "own/"  # before the id of a suite that is kept with the user's runs
 ENDINGS = (".json", ".jsonl", ".csv", ".tsv", ".gz")
 OWN_CASES = "mine.json"
+PREVIEWED = 20  # cases
+LONGEST_NAME = 60  # characters of up to 4 bytes, where a file's name may have 255
 
 
 @dataclass
@@ -69,7 +74,7 @@ class SuiteRoutes:
     def _upload(self, request: Request) -> Response:
         """A file of the same name and other content is kept, since results may refer to it."""
         given = request.query.get("name", "").replace("\\", "/").rpartition("/")[2]
-        name = re.sub(r"[^\w .()+-]", "_", given)[-100:].lstrip(". ") or "suite.json"
+        name = re.sub(r"[^\w .()+-]", "_", given)[-LONGEST_NAME:].lstrip(". ") or "suite.json"
         suite = parse_suite(request.body, name, None)
         if not name.lower().endswith(ENDINGS):
             raise InputError(f"Give {name} one of these endings: {', '.join(ENDINGS)}.")
@@ -83,7 +88,7 @@ class SuiteRoutes:
     def _add_case(self, request: Request) -> Response:
         new = request.json(NewCase)
         case = add_case(self._folder / OWN_CASES, new.prompt, new.expected, new.rule)
-        return json_response({"suite": OWN + OWN_CASES, "case": case})
+        return json_response({"suite": OWN + OWN_CASES, "case": case, "check": _check_of(case)})
 
 
 def _describe_suite(suite_id: str, suite: Suite) -> dict[str, object]:
@@ -95,4 +100,16 @@ def _describe_suite(suite_id: str, suite: Suite) -> dict[str, object]:
         "mode": suite.mode,
         "photos": any(case.images for case in suite.cases),
         "warnings": suite.warnings,
+        "checks": dict(Counter(check for case in suite.cases for check in case.expect)),
+        "preview": [_previewed(case) for case in suite.cases[:PREVIEWED]],
     }
+
+
+def _previewed(case: Case) -> dict[str, str]:
+    return {"id": excerpt(case.id), "prompt": excerpt(case.prompt), "check": _check_of(case)}
+
+
+def _check_of(case: Case) -> str:
+    checks = {**case.expect, **{part.name: part.expect for part in case.parts}}
+    spelled = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in checks.items())
+    return excerpt(", ".join(spelled))

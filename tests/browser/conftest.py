@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from local_llm_bench.web import examples
 from tests.fake_server import Reply
 from tests.needs import missing
 from tests.support import serving
@@ -27,6 +28,13 @@ def browser():
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(autouse=True)
+def example_folder(tmp_path, monkeypatch):
+    """Empty until a test fills it, so that none depends on which examples are shipped."""
+    monkeypatch.setattr(examples, "FOLDER", tmp_path / "examples")
+    return examples.FOLDER
 
 
 @pytest.fixture

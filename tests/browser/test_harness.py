@@ -1,18 +1,19 @@
 """The Harness tab, from choosing a suite to reading one cell."""
 
 import threading
+from pathlib import Path
 
 import pytest
 
 from tests.browser.steps import ended, expect, open_tab, overflow, press, run
-from tests.fake_server import Reply
+from tests.fake_server import FakeModel, Reply
 from tests.support import asked
 
 SUMS = b"question,answer\nWhat is 1+1?,2\nWhat is 2+2?,4\nWhat is 1*2?,2\n"
 
 
-def upload(page, content=SUMS):
-    file = {"name": "sums.csv", "mimeType": "text/csv", "buffer": content}
+def upload(page, content=SUMS, name="sums.csv"):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
     page.locator("input[type=file]").set_input_files(file)
 
 
@@ -45,6 +46,67 @@ def sums(harness):
     return harness
 
 
+def test_a_newcomer_goes_from_a_spreadsheet_to_a_report(page, fake):
+    hold = threading.Event()
+    fake.reply = lambda body: Reply(
+        "It is 7." if body["model"] == "big:8b" else "It is 0.",
+        hold=hold if body["model"] == "mid:3b" else None,
+    )
+    page.goto("/")
+    page.locator(".empty").get_by_role("link", name="Harness").click()
+    with page.expect_download() as sample:
+        page.get_by_role("link", name="Download a sample").click()
+    rows = "".join(f"What is {n + 7} minus {n}?,7\n" for n in range(7))
+    upload(page, Path(sample.value.path()).read_bytes() + rows.encode())
+    expect(page.locator(".preview tbody tr:visible")).to_have_count(10)
+    expect(page.locator(".preview code").nth(1)).to_have_text('contains: "Canberra"')
+    press(page, "Remove eyes:2b")
+    menu(page, "Mode").select_option(label="Debate")
+    expect(page.locator(".chain .seat")).to_have_text(["tiny:1b", "mid:3b", "big:8b"])
+    page.get_by_label("Rounds").fill("1")
+    begin(page)
+    expect(page.locator(".verdict")).to_contain_text("left")
+    expect(page.locator(".memory")).to_contain_text("mid:3b")
+
+    closed, page = page, page.context.new_page()
+    closed.close()
+    hold.set()
+    page.goto("/#/harness")
+    page.locator(".entries a").click()
+    ended(page)
+    expect(page.locator(".scores tr", has_text="big:8b")).to_contain_text("70%")
+    with page.expect_download() as report:
+        page.get_by_role("link", name="Download HTML").click()
+    assert report.value.suggested_filename.endswith(".html")
+    sent = Path(report.value.path()).read_text(encoding="utf-8")
+    assert all(words in sent for words in ("debate (verdict)", "majority vote", "Canberra"))
+
+
+def test_awkward_names_and_answers_stay_text(page, fake):
+    markup = "<img src=x><u>&amp;'"
+    fake.models = [FakeModel(f"{markup}:{size}b") for size in (1, 2)]
+    fake.reply = lambda body: f"{markup} {body['model'][-2]}"
+    page.goto("/#/harness")
+
+    def shown_in(*selectors):
+        for selector in selectors:
+            expect(page.locator(selector).first).to_contain_text(markup)
+        assert page.locator("u, img[src=x]").count() == 0
+
+    upload(page, f"id,prompt,expected,{markup}\n{markup},{markup},1,\n".encode(), f"{markup}.csv")
+    shown_in(".chain", ".preview td", ".preview td + td", ".composer .notice")
+    begin(page)
+    ended(page)
+    shown_in(".scores", ".grid thead", ".grid tbody th", ".memory")
+    page.locator(".grid td").first.click()
+    shown_in("dialog h2", "dialog .prompt", "dialog .prose")
+    page.goto("/#/leaderboard")
+    shown_in(".standings")
+    page.goto("/#/arena")
+    press(page, "Tie")
+    shown_in(".pair .prose", ".revealed", ".ballot", "#page tbody")
+
+
 def test_an_uploaded_suite_is_scored_filtered_opened_and_rescored(sums):
     page = sums
     page.set_viewport_size({"width": 390, "height": 800})
@@ -52,7 +114,12 @@ def test_an_uploaded_suite_is_scored_filtered_opened_and_rescored(sums):
     ended(page)
     expect(page.locator(".verdict strong")).to_have_text(result(page)["verdict"]["headline"])
     assert overflow(page) <= 0
+    tab_stop = page.locator('.grid [tabindex="0"]')
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight"):
+        tab_stop.press(key)
+    expect(page.locator(".grid tbody tr").last.locator("td").nth(1)).to_be_focused()
     press(page, "Wrong 1")
+    expect(tab_stop).to_have_attribute("data-case", "2")
     expect(page.locator(".grid tbody tr:visible")).to_have_count(1)
 
     cell = page.locator(".grid td.bad").first
@@ -148,6 +215,18 @@ def test_bad_input_is_named_and_speed_takes_its_protocol(harness, refusals):
     wanted = {"prompt_tokens": [128, 256], "output_tokens": 128, "warmups": 0, "samples": 1}
     assert result(page)["protocol"] == wanted
     expect(page.get_by_role("button", name="Rescore")).to_be_hidden()
+
+
+def test_a_slow_list_of_suites_does_not_undo_an_upload(page, web):
+    before, slow = web.get("/api/suites").json, []
+    page.route("**/api/suites", lambda route: route.continue_() if slow else slow.append(route))
+    page.goto("/#/harness")
+    upload(page)
+    expect(menu(page, "Suite")).to_have_value("own/sums.csv")
+    with page.expect_request_finished(lambda request: request == slow[0].request):
+        slow[0].fulfill(json=before)
+    page.wait_for_timeout(200)
+    assert menu(page, "Suite").input_value() == "own/sums.csv"
 
 
 def test_a_run_becomes_a_case_of_the_users_own_suite(page):

@@ -15,6 +15,7 @@ def begin(page):
 
 def test_a_reload_picks_the_run_up(page, hold):
     begin(page)
+    expect(page.locator(".memory .name")).to_have_text(["tiny:1b"])
     page.reload()
     expect(card(page, "tiny:1b").locator(".prose")).to_have_text("first")
     page.get_by_role("link", name="Debate", exact=True).click()
@@ -27,7 +28,7 @@ def test_a_reload_picks_the_run_up(page, hold):
     expect(page.locator(".memory li")).to_have_count(4)
 
 
-def test_a_dropped_stream_is_taken_up_again(page, web, hold):
+def test_a_dropped_stream_is_taken_up_again(page, web, hold, refusals):
     def cut_short(route):
         with web.open("GET", "/" + route.request.url.split("/", 3)[3]) as stream:
             first = next(line for line in stream if line.startswith(b"data:"))
@@ -38,9 +39,14 @@ def test_a_dropped_stream_is_taken_up_again(page, web, hold):
     start(page)
     expect(page.locator(".state")).to_contain_text("Connection lost")
     page.get_by_text("Details", exact=True).click()
+    refusals.append("ERR_FAILED")
+    page.route("**/stop", lambda route: route.abort())
+    press(page.locator(".composer"), "Stop")
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
     hold.set()
     page.unroute_all(behavior="wait")
     ended(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
     expect(page.locator(".cards .prose")).to_have_text(["first second"] * 4)
     expect(page.locator('[data-key="Details"]')).to_have_attribute("open", "")
 

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
 from tests.browser.steps import chain, ended, expect, open_tab, press, run
+from tests.fake_server import Reply
 from tests.support import runs_folder
 
 PICKER = """window.showSaveFilePicker = async () => ({
@@ -88,6 +90,28 @@ def test_without_ollama_the_page_says_so_and_opens_saved_runs(page, web, fake, r
     expect(page.locator(".cards .prose")).to_have_text(["Hello from the fake."] * 2)
 
 
+def test_examples_are_offered_without_ollama_and_can_only_be_read(page, web, fake, example_folder):
+    save_run(web, "Apples")
+    fake.reply = lambda body: Reply("cut short", ending="length")
+    web.events(f"/api/harness/{web.post('/api/harness', {'limit': 1}).json['id']}")
+    shutil.move(runs_folder(), example_folder)
+    fake.stop()
+    page.goto("/")
+    page.get_by_role("link", name="Blind: Apples").click()
+    expect(page.locator(".run > .notice")).to_contain_text("an example, not one of yours")
+    expect(page.locator(".history")).to_contain_text("No runs yet")
+    assert page.locator(".reply").count() > page.locator(".reply:visible").count() == 0
+    press(page, "Edit and run again")
+    expect(page.locator(".prompt-box")).to_have_value("Apples")
+    expect(chain(page)).to_have_count(0)
+
+    page.locator("#tools").get_by_role("link", name="Harness").click()
+    page.get_by_role("link", name="basics").click()
+    page.locator(".grid td").first.click()
+    expect(page.locator("dialog")).to_contain_text("cut short")
+    expect(page.locator(".bar button:visible")).to_have_count(0)
+
+
 def test_models_that_arrive_later_are_found_by_checking_again(page, fake):
     models, fake.models = fake.models, []
     page.goto("/")
@@ -96,6 +120,10 @@ def test_models_that_arrive_later_are_found_by_checking_again(page, fake):
     press(page, "Check again")
     expect(chain(page)).to_have_count(4)
     expect(page.locator("#outage")).to_be_hidden()
+    fake.models = models[:1]
+    press(page, "Refresh")
+    page.get_by_role("link", name="Vision").click()
+    expect(page.locator(".side")).to_contain_text("No vision model is installed. Get one")
 
 
 def test_what_cannot_be_run_or_opened_says_why(page, web, refusals):
