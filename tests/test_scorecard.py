@@ -71,6 +71,13 @@ def test_a_numbered_case_shows_its_question(score):
     assert "1 What is 2 + 2?" in score("What is 2 + 2?", "--chain", "tiny:1b").out
 
 
+def test_the_terminal_lists_pairs_only_when_one_could_have_a_winner(fake, capsys):
+    ask = program(harness.main, capsys, "--host", fake.url, "--chain", "tiny:1b,mid:3b")
+    assert "A better on" not in ask("--limit", 8).out
+    fake.reply = lambda body: Reply(status=500) if body["model"] == "tiny:1b" else "Hm."
+    assert "A better on" in ask("--limit", 8).out
+
+
 def test_resuming_is_only_suggested_where_it_could_help(score, fake):
     fake.models = [FakeModel("short:1b", context_length=512)]
     ran = score("word " * 1000)
