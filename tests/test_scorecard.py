@@ -74,7 +74,9 @@ def test_a_numbered_case_shows_its_question(score):
 def test_the_terminal_lists_pairs_only_when_one_could_have_a_winner(fake, capsys):
     ask = program(harness.main, capsys, "--host", fake.url, "--chain", "tiny:1b,mid:3b")
     assert "A better on" not in ask("--limit", 8).out
-    fake.reply = lambda body: Reply(status=500) if body["model"] == "tiny:1b" else "Hm."
+    fake.reply = lambda body: Reply(
+        "Hm.", ending="length" if body["model"] == "tiny:1b" else "stop"
+    )
     assert "A better on" in ask("--limit", 8).out
 
 
