@@ -48,5 +48,5 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.5) -> str:
     from difflib import get_close_matches
 
     spellings = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower(), spellings, n=1, cutoff=cutoff)
+    nearest = get_close_matches(word[:100].lower(), spellings, n=1, cutoff=cutoff)
     return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""

@@ -90,9 +90,10 @@ def _add_order(parser: Parser, modes: Sequence[Mode]) -> None:
     add("--json", action="store_true", help="print the record alone; progress goes to stderr")
     add("--no-save", action="store_true", help="save nothing")
 
-    hint = "`--mode M --help` lists the modes' own settings, such as --rounds and --ending."
+    hint = "`--mode M --help` lists all the modes and their settings, such as --rounds."
     add = parser.add_argument_group("modes", None if modes else hint).add_argument
-    add("--mode", metavar="M", help="blind, vision, orchestrator, debate, groupchat, persona")
+    names = ", ".join(mode.typed_name for mode in modes)
+    add("--mode", metavar="M", help=names or "such as blind (the default), orchestrator or debate")
     add("--orchestrator", dest="mode", action="store_const", const="orchestrator", help="that mode")
     add("--moderator", metavar="MODEL", help="the seat on top of the chain (default: its largest)")
     add("--image", action="append", default=[], metavar="FILE", help="a photo; repeatable")

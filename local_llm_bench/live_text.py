@@ -11,6 +11,9 @@ from local_llm_bench.view.cards import colour_of, name_of, thinking_and_answer
 from local_llm_bench.view.formats import excerpt
 from local_llm_bench.writers.terminal import paint, plain, to_text, wants_colour
 
+# Each look reads the whole answer. Waiting until it has grown this much keeps the total linear.
+LOOK_AGAIN_AT = 1.002
+
 
 def print_nodes(nodes: list[Node], out: TextIO) -> None:
     width = shutil.get_terminal_size().columns if out.isatty() else None
@@ -26,6 +29,7 @@ class LiveText:
         self._call_id: int | None = None
         self._printed = ""
         self._announced_thinking = False
+        self._next_look = 0.0
 
     def __call__(self, run: Run, event: Event) -> None:
         if isinstance(event, CallEnded):
@@ -33,11 +37,15 @@ class LiveText:
             self._catch_up(event.call)
             self._end(event.call)
         elif isinstance(event, CallStarted):
+            self._next_look = 0.0
             if self._printed and event.call.id == self._call_id:
                 self._aside("(Starting again, with more room.)")
             self._begin(run, event.call)
         elif isinstance(event, TextArrived):
-            self._catch_up(run.calls[-1])
+            call = run.calls[-1]
+            if (size := len(call.text) + len(call.thinking)) >= self._next_look:
+                self._next_look = size * LOOK_AGAIN_AT
+                self._catch_up(call)
 
     def _begin(self, run: Run, call: Call) -> None:
         if call.id == self._call_id:

@@ -185,6 +185,10 @@ class Mode:
     reply: Callable[[Run, Reply], Steps[Answers]] | None = None
     scoring: Scoring | None = None
 
+    @property
+    def typed_name(self) -> str:
+        return (*self.aliases, self.name)[0]
+
     def sits_apart(self, seat: Seat) -> bool:
         return any(role.name == seat.role and role.place == "apart" for role in self.roles)
 

@@ -1,20 +1,15 @@
-"""The modes. A new one is a file in this folder and a line in MODES."""
+"""The modes. A new one is a file in this folder and its name in _FILES."""
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.mode import Mode
-from modes import blind, groupchat, orchestrator, persona, roundtable, vision, workspace
 
-MODES: tuple[Mode, ...] = (
-    blind.MODE,
-    vision.MODE,
-    orchestrator.MODE,
-    roundtable.MODE,
-    groupchat.MODE,
-    persona.MODE,
-    workspace.MODE,
-)
+# In the order of their tabs.
+_FILES = ("blind", "vision", "orchestrator", "roundtable", "groupchat", "persona", "workspace")
+MODES: tuple[Mode, ...] = tuple(import_module(f"modes.{name}").MODE for name in _FILES)
 
 
 def find_mode(name: str | None, has_photos: bool = False) -> Mode:

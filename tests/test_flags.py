@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from local_llm_bench.flags import ABOUT
+from modes import MODES
 from tests.data import ROOT
 from tests.support import spawn
 
@@ -18,7 +19,8 @@ def test_help_loads_nothing_heavy(program):
 
 
 def test_help_for_a_mode_lists_its_settings():
-    assert "--self-vote" in spawn("bench.py", "--mode", "debate", "--help").communicate()[0]
+    helped = spawn("bench.py", "--mode", "debate", "--help").communicate()[0]
+    assert "--self-vote" in helped and all(mode.typed_name in helped for mode in MODES)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_resuming_is_only_suggested_where_it_could_help(score, fake):
     assert ran.status == 1 and "longer context" in ran.out and "--resume" not in ran.out + ran.err
     fake.reply = lambda body: Reply(status=500)
     ran = score("Hi")
-    assert "--resume tries again" in ran.out and "--resume" in ran.err
+    assert "(--resume) tries again" in ran.out and "--resume" in ran.err
 
 
 @pytest.mark.parametrize("flag", ["--leaderboard", "--arena", "--list"])

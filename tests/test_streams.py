@@ -1,6 +1,7 @@
 """Whatever a model server sends, the call ends with a named finish and its run can be saved."""
 
 import contextlib
+import io
 import json
 import socket
 import threading
@@ -13,9 +14,10 @@ from local_llm_bench.calls import MAX_ANSWER, Caller
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.codec import loads
 from local_llm_bench.driver import Driver, Play
+from local_llm_bench.live_text import LiveText
 from local_llm_bench.openai_client import OpenAIClient
 from local_llm_bench.photos import Album
-from local_llm_bench.record import Call, Run, Seat, TextArrived
+from local_llm_bench.record import Call, CallEnded, CallStarted, Run, Seat, TextArrived
 from local_llm_bench.replies import DEEPEST, parse_json
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import from_json, to_json
@@ -184,13 +186,17 @@ def test_time_is_linear(client, make):
     assert_linear(lambda body: call_answered_with(chunked(body), client), make, 1000)
 
 
-def test_a_long_answer_is_not_copied_for_each_token():
+def test_a_long_answer_is_not_copied_or_read_again_for_each_token():
     def add(count):
-        run = Run("blind", "Hi", [], calls=[Call(0, "m", "m", "answer", [])])
-        for _ in range(count):
-            run.apply(TextArrived(0, "twelve chars", ""))
+        run, out = Run("blind", "Hi", [Seat("m", "m", "answerer")]), io.StringIO()
+        call = Call(0, "m", "m", "answer", run.messages("Hi"))
+        show, piece = LiveText(out), TextArrived(0, "twelve chars", "")
+        for event in [CallStarted(call), *[piece] * count, CallEnded(call)]:
+            run.apply(event)
+            show(run, event)
+        assert out.getvalue().count(piece.text) == count
 
-    assert_linear(add, int, 16_000)
+    assert_linear(add, int, 8000)
 
 
 def test_a_line_split_into_single_bytes_takes_linear_time():

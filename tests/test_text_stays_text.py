@@ -151,7 +151,7 @@ def check_csv(data):
 def through_a_shell(line):
     """The arguments that the harness would get."""
     printer = f"printf '%s\\0' {line.removeprefix(command('harness'))}"
-    printed = subprocess.run(["sh", "-c", printer], capture_output=True, check=True).stdout
+    printed = subprocess.run(["bash", "-c", printer], capture_output=True, check=True).stdout
     return printed.decode().split("\0")[:-1]
 
 
@@ -256,11 +256,7 @@ def test_the_recorded_command_asks_the_same_again(fake, run, suite):
     "rule",
     [
         pytest.param(f"-{MARKUP}  {SHELL}{LINES}.", id="printable"),
-        pytest.param(
-            f"a{ESCAPES}b",
-            id="control characters",
-            marks=pytest.mark.xfail(strict=True, reason="They are quoted, but not spelled out."),
-        ),
+        pytest.param(f"-{ESCAPES}b", id="control characters"),
     ],
 )
 def test_a_command_can_be_copied_from_a_report_or_the_terminal(rule, fake, run, gfm, tmp_path):

@@ -75,7 +75,7 @@ def ratings_csv(ratings: Ratings) -> str:
         for number, group in enumerate(board.groups, 1)
         for row in group.rows
     )
-    return "\ufeff" + to_csv(headings, lines)
+    return to_csv(headings, lines)
 
 
 def _board(judge: str | None, votes: list[Vote], names: dict[str, str]) -> Board:

@@ -23,7 +23,7 @@ def standings_csv(standings: Standings) -> str:
         for number, board in enumerate(boards, 1)
         for row in board.rows
     )
-    return "\ufeff" + to_csv(_COLUMNS, ([line.get(name) for name in _COLUMNS] for line in lines))
+    return to_csv(_COLUMNS, ([line.get(name) for name in _COLUMNS] for line in lines))
 
 
 def _of_board(board: Board | SpeedBoard) -> dict[str, object]:

@@ -152,8 +152,13 @@ def _related(line: Row) -> Iterator[tuple[str, str]]:
 
 def _links(line: Row) -> Iterator[Node]:
     for label, result_id in [(formats.moment(line.created), line.result), *_related(line)]:
-        yield from (h("a", label, href=f"#/harness/{quote(result_id)}", title=result_id), " · ")
-    yield h("a", "JSON", href=f"/api/harness/{quote(line.result)}", data_only="page")
+        yield from (
+            h("a", label, href=f"#/harness/{quote(result_id, errors='replace')}", title=result_id),
+            " · ",
+        )
+    yield h(
+        "a", "JSON", href=f"/api/harness/{quote(line.result, errors='replace')}", data_only="page"
+    )
 
 
 def _source(line: Row) -> str:

@@ -95,7 +95,7 @@ def _images(score: Score) -> list[tuple[str, Node]]:
 
 def _play_buttons(result: Result, score: Score) -> list[Node]:
     where = {"setup": score.setup, "case": score.case, "repeat": score.repeat}
-    route = f"/api/harness/{quote(result.id, safe='')}/artifact"
+    route = f"/api/harness/{quote(result.id, safe='', errors='replace')}/artifact"
     return [
         h(
             "button",

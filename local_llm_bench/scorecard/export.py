@@ -11,8 +11,7 @@ _OTHER_HEADINGS = ("seat,prompt_tokens,", "board,suite,hash,", "judge,group,", "
 
 
 def result_csv(result: Result) -> str:
-    """It begins with a byte-order mark, without which Excel misreads accents."""
-    return "\ufeff" + (_speed_csv(result) if result.protocol else _scores_csv(result))
+    return _speed_csv(result) if result.protocol else _scores_csv(result)
 
 
 def is_our_heading(line: str) -> bool:

@@ -142,7 +142,6 @@ def _cell(scores: list[Score]) -> Node:
         f"td.{tone}",
         f"{marks} {formats.excerpt(read, 18)}" if read else marks,
         title=f"{scores[0].outcome}: {formats.excerpt(scores[0].reason, 200)}",
-        tabindex=0,
         data_action="open",
         data_case=scores[0].case,
         data_setup=scores[0].setup,

@@ -24,7 +24,7 @@ def judged_blocks(result: Result) -> list[tuple[str, Node]]:
     nodes = [_table(result), *_reliability(result)]
     if missing := awaiting_judgement(result):
         text = f"{formats.counted(missing, 'answer')} not judged: the judge failed or was stopped."
-        nodes.append(notice(f"{text} --resume asks again.", "warn"))
+        nodes.append(notice(f"{text} Resume (--resume) asks again.", "warn"))
     if own := own_setups(result):
         nodes.append(notice(f"Not judged, since a model never judges itself: {', '.join(own)}."))
     return [(f"Judged by {result.judge.model}, not by code", h("div", *nodes))]

@@ -178,7 +178,7 @@ def _notices(result: Result) -> list[Node]:
     causes = Counter((score.reason, _too_long(result, score)) for score in _unscored(result))
     for (reason, too_long), count in causes.most_common(3):
         cause = formats.excerpt(reason, 300).rstrip(".")
-        fix = _SHORTEN if too_long else "Once that is put right, --resume tries again."
+        fix = _SHORTEN if too_long else "Once that is put right, Resume (--resume) tries again."
         nodes.append(notice(f"{count:,} unscored: {cause}. {fix}", "warn"))
     if result.status not in ("done", "running"):
         missing = len(result.unasked())

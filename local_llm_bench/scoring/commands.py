@@ -30,7 +30,7 @@ from local_llm_bench.speed.record import SPEED, Protocol
 from local_llm_bench.store import Store, to_json
 from local_llm_bench.view import formats
 from local_llm_bench.view.parts import notice, number_cell, row, table
-from local_llm_bench.writers.spreadsheet import to_csv
+from local_llm_bench.writers.spreadsheet import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
@@ -50,15 +50,6 @@ _ORDERED = {
 _PROTOCOL = {"prompt_tokens", "output_tokens", "warmups", "samples"}
 _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "reviewer"}
 _LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
-_TAKES = {  # a flag that would be passed over in silence is refused instead
-    "leaderboard": _LEADERBOARD | {"suite"},
-    "arena": {"judge", "limit"},
-    "list": set(),
-    "show": {"only"},
-    "resume": {"suite", "max_tokens", "chain"},
-    "rescore": {"suite"},
-    "compare": set(),
-}
 
 
 class Commands:
@@ -72,12 +63,23 @@ class Commands:
         _check_export(self._flags.csv)
         if "image" in given:
             raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
-        action = next((name for name in _TAKES if name in given), None)
+        # With the flags that each takes: one that would be passed over in silence is refused.
+        actions: dict[str, tuple[Callable[[], int], set[str]]] = {
+            "leaderboard": (self._leaderboard, _LEADERBOARD | {"suite"}),
+            "arena": (self._arena, {"judge", "limit"}),
+            "list": (self._list, set()),
+            "show": (self._show, {"only"}),
+            "resume": (self._resume, {"suite", "max_tokens", "chain"}),
+            "rescore": (self._rescore, {"suite"}),
+            "compare": (self._compare, set()),
+        }
+        action = next((name for name in actions if name in given), None)
         if action is None:
             return self._new(given)
-        if extra := given - _ANYWHERE - _TAKES[action] - {action}:
+        act, takes = actions[action]
+        if extra := given - _ANYWHERE - takes - {action}:
             raise InputError(f"{_flag(min(extra))} cannot be given with --{action}. Leave it out.")
-        return int(getattr(self, f"_{action}")())
+        return act()
 
     def _new(self, given: set[str]) -> int:
         flags = self._flags
@@ -176,7 +178,7 @@ class Commands:
         self._put_out(
             [table(["Suite", "Cases", "What it is for"], rows)],
             lambda: dumps([dict(zip(keys, suite)) for suite in suites]) + "\n",
-            lambda: "\ufeff" + to_csv(keys, suites),
+            lambda: to_csv(keys, suites),
         )
         return 0
 
@@ -199,7 +201,7 @@ class Commands:
     def _leaderboard(self) -> int:
         from local_llm_bench import leaderboard
 
-        asked = {name: getattr(self._flags, name) for name in _TAKES["leaderboard"]}
+        asked = {name: getattr(self._flags, name) for name in _LEADERBOARD | {"suite"}}
         asked["hosted_price_per_call"] = asked.pop("hosted_price")
         standings = leaderboard.Leaderboard(self._office.store).read(leaderboard.Query.parse(asked))
         self._put_out(
@@ -222,7 +224,7 @@ class Commands:
         if flags.json:
             sys.stdout.write(json())
         if flags.csv == "-":
-            sys.stdout.buffer.write(csv().removeprefix("\ufeff").encode())
+            sys.stdout.buffer.write(csv().removeprefix(BYTE_ORDER_MARK).encode())
         elif flags.csv:
             write_atomic(Path(flags.csv), csv().encode())
             say(f"Wrote {flags.csv}")

@@ -38,7 +38,7 @@ def progress(result: Result, rules: Rules) -> Progress:
     pace = _Pace(result, made) if len(made) >= FEWEST_FOR_AN_ESTIMATE else None
     if protocol := result.protocol:
         each = protocol.warmups + protocol.samples * len(protocol.prompt_tokens)
-        left = pace and pace.of_like_calls([seat.model for seat in result.chain] * each)
+        left = pace.of_like_calls([seat.model for seat in result.chain] * each) if pace else None
         return Progress(len(made), each * len(result.chain), "runs", left)
 
     trials, rows = len(result.cases) * result.repeats, len(result.setups)

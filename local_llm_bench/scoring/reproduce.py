@@ -10,6 +10,7 @@ from local_llm_bench.record import Seat
 from local_llm_bench.scoring.plan import HarnessOrder, Rules
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.transport import parse_address
+from local_llm_bench.writers.terminal import plain
 
 
 def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> str:
@@ -17,7 +18,7 @@ def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> st
     # A mode that the user named may have overridden the suite's own, so it is always repeated.
     names_mode = result.mode != rules.bare.name or (order.mode and not result.protocol)
     flags: dict[str, object] = {
-        "mode": names_mode and (*rules.mode.aliases, result.mode)[0],
+        "mode": names_mode and rules.mode.typed_name,
         "chain": ",".join(_pick(seat) for seat in result.chain if not apart(seat)),
         "moderator": "".join(_pick(seat) for seat in result.chain if apart(seat)),
         "rule": result.rule,
@@ -41,13 +42,26 @@ def reproducing_command(result: Result, order: HarnessOrder, rules: Rules) -> st
         sizes = ",".join(map(str, result.protocol.prompt_tokens))
         given |= vars(result.protocol) | {"prompt_tokens": sizes}
     words = [word for name, value in given.items() for word in _words(name, value)]
-    return f"{command('harness')} {shlex.join([result.suite.source or 'SUITE', *words])}"
+    return f"{command('harness')} {_joined([result.suite.source or 'SUITE', *words])}"
 
 
 def resuming_command(result: Result, rules: Rules, path: Path) -> str:
     flags = {"resume": path, "allow_code": rules.context.allow_code, **_server_flags(result)}
     words = [word for name, value in flags.items() for word in _words(name, value or None)]
-    return f"{command('harness')} {shlex.join(words)}"
+    return f"{command('harness')} {_joined(words)}"
+
+
+def _joined(words: list[str]) -> str:
+    """What a terminal or a report would strip from a word is spelled out, as $'\\x1b'."""
+
+    def quoted(word: str) -> str:
+        if plain(word) == word:
+            return shlex.quote(word)
+        data = word.encode(errors="replace")
+        spelled = (chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\x{b:02x}" for b in data)
+        return f"$'{''.join(spelled)}'"
+
+    return " ".join(map(quoted, words))
 
 
 def _pick(seat: Seat) -> str:

@@ -166,7 +166,7 @@ def _gaps(rows: list[Summary]) -> list[str]:
     if cut:
         said.append(
             f"Cut answers count as not passed ({_listed(cut)}): "
-            "ask again with --resume and a larger --max-tokens."
+            "resume with more tokens (--resume, --max-tokens) to ask again."
         )
     if unscored:
         said.append(f"Unscored answers are left out ({_listed(unscored)}).")

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Sequence
 
 from local_llm_bench.writers.terminal import plain
 
+BYTE_ORDER_MARK = "\ufeff"  # without it, Excel does not read UTF-8
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def to_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     out = io.StringIO()
+    out.write(BYTE_ORDER_MARK)
     writer = csv.writer(out)
     writer.writerow(headings)
     writer.writerows([_cell(value) for value in row] for row in rows)

@@ -62,8 +62,8 @@ def test_an_unknown_time_leaves_the_fastest_unknown():
 @pytest.mark.parametrize(
     ("a", "b", "fix"),
     [
-        ("p" * 10, "fffffccccc", "--resume and a larger --max-tokens"),
-        ("ppppcccccc", "f" * 10, "--resume and a larger --max-tokens"),
+        ("p" * 10, "fffffccccc", "--resume, --max-tokens"),
+        ("ppppcccccc", "f" * 10, "--resume, --max-tokens"),
         ("p" * 10, "u" * 10, "Unscored answers are left out (10 from b)."),
     ],
 )
