@@ -113,7 +113,7 @@ def test_agreement_with_ifeval():
         "existence": 2,
         "frequency": 3,
         "nth_paragraph_first_word": 1,
-        "number_sentences": 3,
+        "number_sentences": 2,
         "number_words": 2,
     }
     assert sum(map(len, groups.values())) == 476

@@ -53,7 +53,7 @@ def test_finds(reply, value, alone):
         ('{"a": 1 // one\n}', "broken"),
         ('{"a": 1} {"a": ', "broken"),
         ('{"a": NaN}', "NaN is not a number"),
-        ("[1e999]", "not a number"),
+        *((text, "not a number") for text in ("[1e999]", "[1e999-", "[1, NaNa]", "[-Infinity.")),
         ('{"a": 1, "\\u0061": 1}', "'a' is given twice"),
         ("[" * 65 + "]" * 65, "nested"),
         ("007", "has no JSON"),

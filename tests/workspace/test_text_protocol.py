@@ -89,7 +89,7 @@ def test_time_is_linear(piece):
     assert_linear(read, lambda n: piece * (n // len(piece)), size=10_000)
 
 
-PATHS = st.from_regex(r"([a-z]{1,3}/)?[a-z]{1,3}\.[a-z]{1,3}", fullmatch=True)
+PATHS = st.sampled_from(["a.txt", "to/end.md", "list.csv", "my notes.txt", "1.2/é-x_y.json"])
 
 
 @given(PATHS, PATHS, st.lists(soup(["READ a.b", "FINISH", " ", "{", "x"], 3), min_size=1))

@@ -46,14 +46,14 @@ class _Replays:
 
     def difference(self, one: Script, other: Script, seed: int = 1) -> list[float] | None:
         """The middle of what differs, if anything does."""
-        return self._own_part(self.picture(one, seed), self.picture(other, seed))
+        return self._middle(self.picture(one, seed), self.picture(other, seed))
 
     def gap(self, axis: int, moves: Moves, seed: int = 1) -> float:
         """How far what Right (or Down) alone drew lies beyond what Left (or Up) alone drew."""
-        if not self.difference(moves(_AXES[axis][0]), moves(_AXES[axis][1]), seed):
+        back, forth = (self.picture(moves(key), seed) for key in _AXES[axis])
+        if back == forth:
             return 0
-        back, forth, idle = (self.picture(moves(key), seed) for key in (*_AXES[axis], _IDLE_KEY))
-        near, far = self._own_part(back, forth, idle), self._own_part(forth, back, idle)
+        near, far = self._tab.ask("ownParts", back, forth, self.picture(moves(_IDLE_KEY), seed))
         return far[axis] - near[axis] if near and far else 0
 
     def require(self, holds: bool, fault: str, progress: int) -> None:
@@ -62,11 +62,11 @@ class _Replays:
         self.progress = max(self.progress, progress)
 
     def require_repeatable(self, script: Script) -> None:
-        if self._own_part(self.picture(script), self._play(script, 1)):
+        if self._middle(self.picture(script), self._play(script, 1)):
             raise BrowserError("the page differs between equal replays, so play it to judge it")
 
-    def _own_part(self, picture: str, *others: str) -> list[float] | None:
-        return None if picture in others else self._tab.ask("ownPart", picture, *others)
+    def _middle(self, one: str, other: str) -> list[float] | None:
+        return None if one == other else self._tab.ask("difference", one, other)
 
     def _play(self, script: Script, seed: int) -> str:
         self._tab.load(seed)

@@ -115,10 +115,19 @@
       return !centreOfDifference(image, image.pixels.slice().fill(image.pixels[0]));
     },
 
-    /** Where the first picture is unlike the one or two others. @param {string[]} pngs */
-    async ownPart(...pngs) {
-      const [first, second, third] = await Promise.all(pngs.map(decoded));
-      return centreOfDifference(first, second.pixels, third?.pixels);
+    /** Where two pictures differ. @param {string[]} pngs */
+    async difference(...pngs) {
+      const [one, other] = await Promise.all(pngs.map(decoded));
+      return centreOfDifference(one, other.pixels);
+    },
+
+    /** Where each of two pictures is unlike both the other and a third. @param {string[]} pngs */
+    async ownParts(...pngs) {
+      const [one, other, third] = await Promise.all(pngs.map(decoded));
+      return [
+        centreOfDifference(one, other.pixels, third.pixels),
+        centreOfDifference(other, one.pixels, third.pixels),
+      ];
     },
 
     startButton: () => middle(button(/\b(start|play(?! again)|begin|new game)|▶/i)),

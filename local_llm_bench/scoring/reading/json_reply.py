@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.reading.json_text import json_values, same
+from local_llm_bench.scoring.reading.json_text import NUMBER, STRING, json_values, same
 
 _FENCE = re.compile(r"```(?:json[c5]?|[a-z]*[ \t]*\r?\n)?(.*)```", re.DOTALL | re.IGNORECASE)
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
-_SCALAR = re.compile(rf"true|false|null|{_NUMBER}|{_STRING}")
+_SCALAR = re.compile(rf"true|false|null|{NUMBER}|{STRING}")
 _OPENING = re.compile(r"""\{|\[(?=\s*(?:[-\d{\[\]"']|true|false|null))""")
-_TOKEN = re.compile(rf"{_STRING}?|[{{}}\[\]]", re.DOTALL)
+_TOKEN = re.compile(rf"{STRING}?|[{{}}\[\]]", re.DOTALL)
 _SURELY_MEANT = re.compile(r"""[\[{\s]+["']""")  # unlike the "[1]" and "{name}" of prose
 
 

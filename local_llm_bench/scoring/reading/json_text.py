@@ -14,7 +14,9 @@ from local_llm_bench.errors import InputError
 MAX_DEPTH = 64
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff]+|(?:#|//|```).*)*")
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|[-+.\w]+')
+STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+_TOKEN = re.compile(rf"{STRING}(\s*:)?|[{{}}\[\]]|{NUMBER}|-?Infinity|NaN")
 _HINTS = (
     (re.compile(r",?\s*[}\]]"), "Look for a comma with nothing after it."),
     (re.compile(r"//|/\*|#"), "JSON has no comments."),
@@ -127,6 +129,6 @@ def _fault_in(token: re.Match[str], open_keys: list[set[str]]) -> str | None:
         if key in open_keys[-1]:
             return f"the key {key[:60]!r} is given twice. Keep one."
         open_keys[-1].add(key)
-    elif word[0] in "-0123456789NI" and not math.isfinite(float(word)):
+    elif word[0] != '"' and not math.isfinite(float(word)):
         return f"{word[:20]} is not a number that an answer could equal. Give a finite one."
     return None
