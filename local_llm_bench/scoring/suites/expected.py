@@ -55,8 +55,10 @@ def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect,
 
 def several_answers(text: str) -> list[str]:
     """Those that bars part, as in `New York | NYC`, but not `|x|` or `P(A|B)`; else the one."""
+    if "|" not in text or "(" in text:
+        return [text]
     answers = [*map(str.strip, text.split("|"))]
-    return answers if all(answers) and not {*"()"} & {*text} else [text]
+    return answers if all(answers) else [text]
 
 
 def _check_for(text: str, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:

@@ -122,7 +122,7 @@ class RowReader:
 
 def _guess_in(cell: str, prompt: str, expect: Expect) -> str | None:
     """What to say of a cell that may not mean what it is read as."""
-    if "|" in cell and len(several_answers(cell)) > 1:
+    if len(several_answers(cell)) > 1:
         return "is read as several answers, of which any will do."
     if _SHORTENED.fullmatch(cell):
         return "may have lost digits in a spreadsheet. Format the column as text, and retype it."
