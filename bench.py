@@ -16,11 +16,9 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
 from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
-from local_llm_bench.cli import INTERRUPTED, order_from_flags, run_program, say, stopped_by_signals
 from local_llm_bench.driver import Driver, Emit, Play
 from local_llm_bench.errors import InputError
 from local_llm_bench.flags import parser_for
-from local_llm_bench.live_text import LiveText, print_nodes
 from local_llm_bench.mode import Answers, Mode, Steps
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
@@ -36,6 +34,14 @@ from local_llm_bench.tasks import (
     make_task,
     provenance,
 )
+from local_llm_bench.terminal.cli import (
+    INTERRUPTED,
+    order_from_flags,
+    run_program,
+    say,
+    stopped_by_signals,
+)
+from local_llm_bench.terminal.live_text import LiveText, print_nodes
 from local_llm_bench.transport import parse_address
 from local_llm_bench.turns import sole_use
 from local_llm_bench.view.provenance import server_warnings

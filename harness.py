@@ -12,11 +12,11 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
 
 from bench import connect
 from local_llm_bench.catalog import Catalog
-from local_llm_bench.cli import run_program
 from local_llm_bench.flags import parser_for
 from local_llm_bench.paths import runs_folder
-from local_llm_bench.scoring.commands import Commands
 from local_llm_bench.scoring.office import Office
+from local_llm_bench.terminal.cli import run_program
+from local_llm_bench.terminal.harness_commands import Commands
 from modes import MODES, find_mode
 
 

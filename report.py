@@ -11,10 +11,10 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
 
     answer_help("report", sys.argv[1:])
 
-from local_llm_bench.cli import run_program
 from local_llm_bench.errors import reading_saved
 from local_llm_bench.files import write_atomic
 from local_llm_bench.flags import parser_for
+from local_llm_bench.formats import excerpt
 from local_llm_bench.paths import runs_folder
 from local_llm_bench.photos import Album
 from local_llm_bench.record import Run
@@ -22,7 +22,7 @@ from local_llm_bench.scorecard.layout import result_report
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.store import keys_of, read_record
-from local_llm_bench.view.formats import excerpt
+from local_llm_bench.terminal.cli import run_program
 from local_llm_bench.view.run import run_view
 from local_llm_bench.writers.document import Report
 from modes import find_mode

@@ -19,7 +19,6 @@ from local_llm_bench.arena import Arena
 from local_llm_bench.backend import Backend
 from local_llm_bench.calls import Caller
 from local_llm_bench.catalog import Catalog
-from local_llm_bench.cli import handling_signals, run_program, say
 from local_llm_bench.errors import BenchError, InputError, NotFoundError, StorageError
 from local_llm_bench.flags import parser_for
 from local_llm_bench.mode import Answers, Reply, Steps
@@ -30,6 +29,7 @@ from local_llm_bench.recorder import Recorder
 from local_llm_bench.scoring.office import Office
 from local_llm_bench.store import BusyError, Store
 from local_llm_bench.tasks import Order, check_order, check_question, check_same_models
+from local_llm_bench.terminal.cli import handling_signals, run_program, say
 from local_llm_bench.web import static_files
 from local_llm_bench.web.arena_routes import arena_routes
 from local_llm_bench.web.desk import Desk

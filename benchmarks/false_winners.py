@@ -9,7 +9,7 @@ import argparse
 from collections import Counter
 from random import Random
 
-from local_llm_bench.scoring.case import Score
+from local_llm_bench.case import Score
 from local_llm_bench.scoring.stats import ALPHA, sign_flip
 from local_llm_bench.scoring.summary import compare, summarise
 from local_llm_bench.scoring.verdict import verdict

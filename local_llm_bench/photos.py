@@ -37,9 +37,8 @@ class Album:
         self._unsaved: dict[str, bytes] = {}
 
     def add(self, data: bytes, name: str) -> Photo:
-        if len(data) > MAX_PHOTO:
-            raise InputError(f"{name} is larger than {MAX_PHOTO >> 20} MB. Scale it down.")
-        photo = Photo(f"{hashlib.sha256(data).hexdigest()[:32]}.{_ending(data, name)}", name)
+        ending = checked_ending(data, name)
+        photo = Photo(f"{hashlib.sha256(data).hexdigest()[:32]}.{ending}", name)
         self._unsaved[photo.id] = data
         return photo
 
@@ -80,7 +79,10 @@ def media_type(photo_id: str) -> str:
     return MEDIA_TYPES[photo_id.rpartition(".")[2]]
 
 
-def _ending(data: bytes, name: str) -> str:
+def checked_ending(data: bytes, name: str) -> str:
+    """The file ending that suits a photo. What a model cannot be shown is refused."""
+    if len(data) > MAX_PHOTO:
+        raise InputError(f"{name} is larger than {MAX_PHOTO >> 20} MB. Scale it down.")
     if not data:
         raise InputError(f"{name} is empty. Copy or export it again.")
     if ending := _recognised(_STARTS, data):

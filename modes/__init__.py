@@ -7,7 +7,7 @@ from importlib import import_module
 from local_llm_bench.errors import InputError, did_you_mean
 from local_llm_bench.mode import Mode
 
-# In the order of their tabs.
+# In the order of their tabs. The first is the default, in which a model just gets the prompt.
 _FILES = ("blind", "vision", "orchestrator", "roundtable", "groupchat", "persona", "workspace")
 MODES: tuple[Mode, ...] = tuple(import_module(f"modes.{name}").MODE for name in _FILES)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import count, cycle
 from typing import Any
 
+from local_llm_bench import formats
 from local_llm_bench.backend import Message
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
@@ -25,7 +26,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import chip, spoken, thinking_and_answer, user_message
 from local_llm_bench.view.parts import (
     fold,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import cycle
 
+from local_llm_bench.case import Case, Part, UngradableError
 from local_llm_bench.mode import (
     Answers,
     Ask,
@@ -22,7 +23,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
-from local_llm_bench.scoring.case import Case, Part
 from local_llm_bench.view.cards import card, side_by_side
 from local_llm_bench.view.parts import clamped, notice, section, verbatim
 
@@ -193,16 +193,17 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
 def _part_stages(case: Case, part: Part, work: Call, planned: bool) -> list[Stage]:
     """The last of them says whether the worker got the part right."""
     from local_llm_bench.scoring.checks import grade
-    from local_llm_bench.scoring.parts import grade_part, mentions
+    from local_llm_bench.scoring.parts import as_checked, grade_part, mentions
 
     subtask = work.messages[-1]["content"]
     shared = [other for other in case.parts if mentions(other, subtask)]
     if len(shared) > 1:
         checked = grade_part(part, shared, work.text, case.prompt)
-        right, reason = bool(checked.passed), checked.reason.removeprefix(f"{part.name}: ")
     else:
-        graded = grade(part.expect, work.text, case.prompt)
-        right, reason = graded.outcome == "pass", graded.reason
+        checked = as_checked(part.name, grade(part.expect, work.text, case.prompt))
+    if checked.passed is None:
+        raise UngradableError(checked.reason)
+    right, reason = checked.passed, checked.reason.removeprefix(f"{part.name}: ")
     if work.finish != "answered":
         right, reason = False, str(work.error)
     leaked = planned and bool(grade_part(part, shared, subtask, case.prompt).passed)

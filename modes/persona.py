@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import chain, cycle, islice
 from typing import NamedTuple
 
+from local_llm_bench import formats
+from local_llm_bench.case import Case, Checked, Grade
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
     Answer,
@@ -26,8 +28,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
-from local_llm_bench.scoring.case import Case, Checked, Grade
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import spoken, user_message
 from local_llm_bench.view.parts import Tone, notice, reply_box, section
 
@@ -87,14 +87,14 @@ def _never(task: Task) -> list[str]:
 
 def _has(text: str, phrases: list[str]) -> str | None:
     """The first of the phrases that is in the text, as whole words."""
-    from local_llm_bench.scoring.reading.phrases import occurrences, readable
+    from local_llm_bench.reading.phrases import occurrences, readable
 
     text = readable(text)
     return next((phrase for phrase in phrases if occurrences(phrase, text)), None)
 
 
 def _asks(message: str, fact: _Fact) -> bool:
-    from local_llm_bench.scoring.reading.plain import squeezed
+    from local_llm_bench.reading.plain import squeezed
 
     return squeezed(fact.question) in squeezed(message)
 
@@ -184,9 +184,9 @@ def _judge(task: Task, call: Call) -> dict[str, str]:
 
 def _slips(task: Task, call: Call) -> list[str]:
     """Faults that no further words could mend."""
-    from local_llm_bench.scoring.reading.character import dropped_act
-    from local_llm_bench.scoring.reading.plain import squeezed
-    from local_llm_bench.scoring.reading.prose import words
+    from local_llm_bench.reading.character import dropped_act
+    from local_llm_bench.reading.plain import squeezed
+    from local_llm_bench.reading.prose import words
 
     found, asked = [], call.messages[-1]["content"]
     if quote := dropped_act(call.text, task.prompt, call.model, asked):
@@ -203,7 +203,7 @@ def _slips(task: Task, call: Call) -> list[str]:
 
 def _omissions(task: Task, call: Call) -> list[str]:
     """Faults that only a whole reply can have."""
-    from local_llm_bench.scoring.reading.plain import squeezed
+    from local_llm_bench.reading.plain import squeezed
 
     asked = call.messages[-1]["content"]
     if not call.text.strip():
@@ -220,8 +220,8 @@ def _omissions(task: Task, call: Call) -> list[str]:
 
 def _states(text: str, fact: _Fact) -> bool:
     """Whether the text stands by the fact. A number counts in any spelling."""
-    from local_llm_bench.scoring.reading.numerals import numerals
-    from local_llm_bench.scoring.reading.phrases import asserted_phrase, readable
+    from local_llm_bench.reading.numerals import numerals
+    from local_llm_bench.reading.phrases import asserted_phrase, readable
 
     text = readable(text)
     figures = (answer for answer in fact.answers if re.fullmatch(r"[$€£]?[\d,.]+", answer))

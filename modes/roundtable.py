@@ -8,7 +8,9 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
+from local_llm_bench import formats
 from local_llm_bench.ballots import read_ballot, read_turn
+from local_llm_bench.case import Case, Grade
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
     Answer,
@@ -29,8 +31,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
-from local_llm_bench.scoring.case import Case, Grade
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card, chip, gist, turn
 from local_llm_bench.view.parts import (
     badge,

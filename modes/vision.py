@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+from local_llm_bench import formats
 from local_llm_bench.errors import InputError
 from local_llm_bench.fields.labels import read_fields, read_json
 from local_llm_bench.fields.values import KINDS, Field, check_names, commonest, normalise
@@ -25,7 +26,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card, chip, side_by_side
 from local_llm_bench.view.fields import field_grid
 from local_llm_bench.view.parts import (

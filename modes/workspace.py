@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
+from local_llm_bench import formats
 from local_llm_bench.backend import Message, ToolCall
+from local_llm_bench.case import Attachment, Case, Grade
 from local_llm_bench.context import estimate_tokens
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import (
@@ -22,8 +24,6 @@ from local_llm_bench.mode import (
 )
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import CUT, Call, Photo, Run, Seat, Task
-from local_llm_bench.scoring.case import Attachment, Case, Grade
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import card
 from local_llm_bench.view.parts import fold, notice, photo_figures, section, verbatim
 from local_llm_bench.workspace.scratch import Scratch, ToolError, plain_path
@@ -81,7 +81,7 @@ def run(task: Task) -> Steps[Answers]:
 
 
 def _in_one_call(task: Task, scratch: Scratch) -> Steps[tuple[str, Call]]:
-    from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
+    from local_llm_bench.reading.json_reply import NoJsonError, find_json
 
     name = plain_path(task.settings["reply_file"])
     files = [Attachment(path, text) for path, text in sorted(scratch.files.items())]

@@ -4,6 +4,7 @@ scripts/test -m hypothesis                                # the same few example
 scripts/test -m hypothesis --hypothesis-profile long      # many, and new ones each time
 """
 
+import gc
 import sys
 import time
 
@@ -38,9 +39,13 @@ def assert_linear(parse, make, size=2000):
 
     def seconds(count):
         given = make(count)
-        began = time.process_time()
-        parse(given)
-        return time.process_time() - began
+        gc.disable()  # one full collection of the test run's objects can take longer than this
+        try:
+            began = time.process_time()
+            parse(given)
+            return time.process_time() - began
+        finally:
+            gc.enable()
 
     seconds(1)  # compiles patterns and fills caches
     small, large = seconds(size), seconds(size * GROWTH)

@@ -15,11 +15,11 @@ from PIL import Image
 import harness
 from local_llm_bench.arena import Arena, judge_arena, ratings_csv, ratings_view
 from local_llm_bench.backend import ModelInfo
+from local_llm_bench.case import Artifact
 from local_llm_bench.codec import dumps
 from local_llm_bench.errors import BenchError, InputError
 from local_llm_bench.nodes import text_of
 from local_llm_bench.record import Provenance, Run, Seat, new_id
-from local_llm_bench.scoring.case import Artifact
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import Store

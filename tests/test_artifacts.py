@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from local_llm_bench.case import Artifact, Case, Checked, Score
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.scorecard.artifacts import artifact_nodes, gallery, is_labelled
-from local_llm_bench.scoring.case import Artifact, Case, Checked, Score
 from local_llm_bench.scoring.checks import grade
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
 from local_llm_bench.scoring.suites import load_suite

@@ -1,8 +1,8 @@
 """Scores by tag: the grid of two families, and the table of the rest."""
 
+from local_llm_bench.case import Case, Score
 from local_llm_bench.nodes import text_of
 from local_llm_bench.scorecard.by_tag import by_tag
-from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
 from tests.fuzzing import assert_linear
 

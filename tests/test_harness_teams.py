@@ -5,7 +5,7 @@ import json
 import pytest
 
 import harness
-from local_llm_bench.scoring.case import Case
+from local_llm_bench.case import Case
 from local_llm_bench.scoring.vote import count_votes
 from tests.fake_server import Reply
 from tests.support import asked, program
@@ -174,6 +174,18 @@ def test_a_workers_failure_is_not_held_against_the_team(score, fake):
     fake.reply = lambda body: Reply(status=500) if asked(body)[:7] == "Price 4" else working(body)
     result = score([SUMS], "--orchestrator", "--chain", "big:8b,tiny:1b")
     assert (result["scores"][0]["outcome"], result["stages"]) == ("unscored", [])
+
+
+@pytest.mark.parametrize("long_one", ["Price 4", RIGHT])
+def test_no_stage_is_blamed_for_an_answer_too_long_to_grade(score, fake, long_one):
+    working = orchestrating(PLAN, 20, RIGHT)
+
+    def reply(body):
+        text = working(body)
+        return text + " " + "x" * 100_001 * (long_one in (asked(body)[:7], text))
+
+    fake.reply = reply
+    assert score([SUMS], "--orchestrator", "--chain", "big:8b,tiny:1b")["stages"] == []
 
 
 @pytest.mark.parametrize(

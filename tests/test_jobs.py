@@ -1,8 +1,8 @@
 """The scorecard's tables for cases graded by the job check."""
 
+from local_llm_bench.case import Case, Score
 from local_llm_bench.nodes import text_of
 from local_llm_bench.scorecard.jobs import job_tables
-from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.checks import grade
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
 from local_llm_bench.writers.terminal import to_text

@@ -10,6 +10,7 @@ import pytest
 
 import harness
 from local_llm_bench.backend import ModelInfo, ServerInfo
+from local_llm_bench.case import Case, Score
 from local_llm_bench.codec import dumps
 from local_llm_bench.errors import InputError
 from local_llm_bench.leaderboard import Leaderboard, Query, standings_csv, standings_view
@@ -17,9 +18,8 @@ from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.machine import Machine
 from local_llm_bench.nodes import ATTRIBUTE_PREFIXES, ATTRIBUTES, TAGS
 from local_llm_bench.record import Call, Provenance, Run, Seat, Timing
-from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
-from local_llm_bench.speed.record import Protocol, Speed, measure
+from local_llm_bench.scoring.speed.record import Protocol, Speed, measure
 from local_llm_bench.store import Store
 from local_llm_bench.web.http import Request
 from local_llm_bench.web.leaderboard_routes import leaderboard_routes

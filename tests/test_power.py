@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from local_llm_bench.speed import power
-from local_llm_bench.speed.power import PowerMeter
+from local_llm_bench.scoring.speed import power
+from local_llm_bench.scoring.speed.power import PowerMeter
 
 pytestmark = pytest.mark.skipif(
     sys.platform == "win32", reason="needs sh, and colons in file names"

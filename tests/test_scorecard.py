@@ -7,10 +7,10 @@ import pytest
 import bench
 import harness
 import report
+from local_llm_bench.case import Case, Part
 from local_llm_bench.leaderboard import Leaderboard, Query, standings_view
 from local_llm_bench.nodes import h, text_of
 from local_llm_bench.scorecard.grid import expected
-from local_llm_bench.scoring.case import Case, Part
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.store import Store, read_record
 from local_llm_bench.view.charts import Point, plot
@@ -91,7 +91,7 @@ def test_resuming_is_only_suggested_where_it_could_help(score, fake):
 
 @pytest.mark.parametrize("flag", ["--leaderboard", "--arena", "--list"])
 def test_an_export_may_replace_an_earlier_one(flag, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("local_llm_bench.scoring.commands.shipped_suites", list)
+    monkeypatch.setattr("local_llm_bench.terminal.harness_commands.shipped_suites", list)
     for _ in range(2):
         assert program(harness.main, capsys)(flag, "--csv", tmp_path / "out.csv").status == 0
 

@@ -14,13 +14,13 @@ from local_llm_bench.calls import MAX_ANSWER, Caller
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.codec import loads
 from local_llm_bench.driver import Driver, Play
-from local_llm_bench.live_text import LiveText
 from local_llm_bench.openai_client import OpenAIClient
 from local_llm_bench.photos import Album
 from local_llm_bench.record import Call, CallEnded, CallStarted, Run, Seat, TextArrived
 from local_llm_bench.replies import DEEPEST, parse_json
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import from_json, to_json
+from local_llm_bench.terminal.live_text import LiveText
 from local_llm_bench.transport import Transport, error_text, parse_address
 from modes import find_mode
 from ollama_client import OllamaClient

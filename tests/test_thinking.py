@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from local_llm_bench.live_text import LiveText
 from local_llm_bench.record import Call, CallEnded, CallStarted, Run, Seat, TextArrived
+from local_llm_bench.terminal.live_text import LiveText
 from local_llm_bench.thinking import split_so_far, split_thinking
 from local_llm_bench.writers.terminal import plain
 from tests.fuzzing import assert_linear, soup

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Optional
 
+from local_llm_bench import formats
 from local_llm_bench.backend import ModelInfo
 from local_llm_bench.catalog import own_name
 from local_llm_bench.record import Provenance, Seat
 from local_llm_bench.scoring.judge import same_model
-from local_llm_bench.view import formats
 
 
 @dataclass

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from local_llm_bench.arena.contestants import Contestant, alone, fingerprint, team
+from local_llm_bench.case import Artifact, Score
 from local_llm_bench.record import Photo, Run
-from local_llm_bench.scoring.case import Artifact, Score
 from local_llm_bench.scoring.result import Result
 
 

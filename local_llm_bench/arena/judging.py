@@ -19,6 +19,7 @@ from local_llm_bench.catalog import Catalog, unusable
 from local_llm_bench.context import IMAGE_TOKENS, estimate_tokens
 from local_llm_bench.driver import Driver, Play
 from local_llm_bench.errors import BenchError, InputError
+from local_llm_bench.formats import counted
 from local_llm_bench.mode import Answers, Ask, Mode, Steps, ask_all
 from local_llm_bench.photos import Album
 from local_llm_bench.record import BROKEN, Run, Seat
@@ -26,7 +27,6 @@ from local_llm_bench.scoring.judge import COMPARE, JUDGE, ROOM
 from local_llm_bench.stop import Stop
 from local_llm_bench.tasks import provenance
 from local_llm_bench.turns import sole_use
-from local_llm_bench.view.formats import counted
 
 # What each letter means, by the order in which the pair was shown.
 _MEANINGS: dict[str, dict[str, Choice]] = {

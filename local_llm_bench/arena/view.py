@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 
+from local_llm_bench import formats
 from local_llm_bench.arena.entries import Entry
 from local_llm_bench.arena.fit import AVERAGE
 from local_llm_bench.arena.pairs import Pair
@@ -13,7 +14,6 @@ from local_llm_bench.nodes import Node, h
 from local_llm_bench.paths import command
 from local_llm_bench.photos import Album, media_type
 from local_llm_bench.record import Photo
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import side_by_side
 from local_llm_bench.view.charts import interval_bar
 from local_llm_bench.view.parts import (

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from local_llm_bench import formats
 from local_llm_bench.backend import ModelInfo, ServerInfo
+from local_llm_bench.case import Score
 from local_llm_bench.catalog import own_name
 from local_llm_bench.errors import InputError
 from local_llm_bench.leaderboard.rows import (
@@ -25,14 +27,12 @@ from local_llm_bench.leaderboard.rows import (
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.record import Seat
 from local_llm_bench.scorecard.artifacts import is_labelled
-from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.judge import is_judges
 from local_llm_bench.scoring.result import Result, Setup
+from local_llm_bench.scoring.speed.record import Measure, Protocol, Speed, measure
 from local_llm_bench.scoring.stats import wilson
 from local_llm_bench.scoring.summary import summarise
-from local_llm_bench.speed.record import Measure, Protocol, Speed, measure
 from local_llm_bench.timing import rate
-from local_llm_bench.view import formats
 
 # Two equally fast models' ranges miss each other 3% of the time with 4 samples, and 10% with 3.
 FEWEST_SAMPLES = 4

@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
+from local_llm_bench import formats
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.rows import BASES, Row, ScoreRow, SpeedRow
-from local_llm_bench.view import formats
 
 _UNFINISHED = "Not ranked: unfinished"
 

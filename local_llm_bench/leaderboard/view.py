@@ -9,14 +9,14 @@ from itertools import groupby
 from typing import TypeVar
 from urllib.parse import quote
 
+from local_llm_bench import formats
 from local_llm_bench.leaderboard.entries import FEWEST_SAMPLES
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.rows import BASES, Board, Row, ScoreRow, SpeedBoard, SpeedRow
 from local_llm_bench.leaderboard.standings import Standings
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.paths import command
-from local_llm_bench.speed.view import describe
-from local_llm_bench.view import formats
+from local_llm_bench.scorecard.speed import describe
 from local_llm_bench.view.charts import interval_bar
 from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
 

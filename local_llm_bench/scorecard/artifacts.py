@@ -6,8 +6,8 @@ import base64
 import re
 from urllib.parse import quote, urlencode
 
+from local_llm_bench.case import Artifact, Score
 from local_llm_bench.nodes import Node, h
-from local_llm_bench.scoring.case import Artifact, Score
 from local_llm_bench.scoring.checks.svg import NO_SVG, svg
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.view.parts import Tone, badge, fold, notice, verbatim

@@ -8,11 +8,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import product
 from typing import TypeVar
 
+from local_llm_bench import formats
+from local_llm_bench.case import Case, Outcome
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.case import Case, Outcome
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import Tone, footnote, number_cell, row, table
 
 _FEWEST_CASES = 5  # for a tag to get a row

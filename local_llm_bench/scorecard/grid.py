@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from local_llm_bench import formats
+from local_llm_bench.case import Case, Score
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.artifacts import artifact_nodes
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import (
     Tone,
     badge,

@@ -5,14 +5,14 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import NamedTuple
 
+from local_llm_bench import formats
+from local_llm_bench.case import Score
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.by_tag import by_main_tag
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.summary import mean_over_cases
 from local_llm_bench.thinking import split_thinking
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
 
 _ENOUGH_CASES = 20
@@ -112,7 +112,7 @@ def _confidence(result: Result, case_ids: set[str], answers: dict[str, list[_Ans
 
 
 def _bet(answer: _Answer) -> _Bet | None:
-    from local_llm_bench.scoring.reading.facts import stated_confidence
+    from local_llm_bench.reading.facts import stated_confidence
 
     score, metrics = answer
     confidence = stated_confidence(split_thinking(score.answer or "")[1])

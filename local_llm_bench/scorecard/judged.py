@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from statistics import fmean
 
+from local_llm_bench import formats
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.tables import setup_chip
 from local_llm_bench.scoring.judge import awaiting_judgement, key_of, own_setups
 from local_llm_bench.scoring.result import Judgement, Result
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import notice, number_cell, row, table
 
 ACCEPTABLE = 3  # a mean rating from which the judge is taken to pass an answer

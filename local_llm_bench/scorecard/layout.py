@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from local_llm_bench import formats
+from local_llm_bench.case import Score
 from local_llm_bench.errors import NotFoundError, reading_saved
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import BROKEN
@@ -14,13 +16,11 @@ from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scorecard.jobs import job_tables
 from local_llm_bench.scorecard.judged import judged_blocks
 from local_llm_bench.scorecard.practical import practical_tables
-from local_llm_bench.scoring.case import Score
+from local_llm_bench.scorecard.speed import describe, speed_blocks
 from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.speed.view import describe, speed_blocks
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import facts, fold, notice, section, verbatim
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.run import run_view

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
+from local_llm_bench import formats
+from local_llm_bench.case import Checked, Score
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scorecard.by_tag import by_main_tag
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.case import Checked, Score
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.summary import mean_over_cases
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import footnote, number_cell, row, table
 
 _DIAGNOSTICS = ("visible checks", "oracle checks", "protected files")

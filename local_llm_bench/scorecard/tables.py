@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from local_llm_bench import formats
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.summary import Comparison, Summary
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, interval_bar, plot
 from local_llm_bench.view.parts import footnote, notice, number_cell, row, table

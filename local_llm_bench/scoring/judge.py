@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from local_llm_bench.backend import ModelInfo
 from local_llm_bench.ballots import read_ballot
+from local_llm_bench.case import Case, Score
 from local_llm_bench.catalog import Catalog, own_name, unusable
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import Mode
 from local_llm_bench.record import Run, Seat
-from local_llm_bench.scoring.case import Case, Score
 from local_llm_bench.scoring.result import JudgeBy, Judgement, Preference, Result
 from local_llm_bench.tasks import provenance
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import contextlib
 from functools import partial
 
+from local_llm_bench.case import Case, Checked, Grade, Score, UngradableError
 from local_llm_bench.errors import reading_saved
 from local_llm_bench.record import BROKEN, CUT, Call, Run
-from local_llm_bench.scoring.case import Case, Checked, Grade, Score
-from local_llm_bench.scoring.checks.patterns import PatternError
 from local_llm_bench.scoring.judge import read_judgements
 from local_llm_bench.scoring.parts import grade_case
 from local_llm_bench.scoring.plan import Rules, Trial, run_names, trials
@@ -33,9 +32,8 @@ def mark(result: Result, rules: Rules, trial: Trial, ended: str | None = None) -
             marked.scores.append(_score(rules, setup, case, trial.repeat, runs))
             team = runs[0] if setup.kind == "team" else team
     if team and team.status == "done" and rules.scoring.stages and not _broken(team.calls):
-        grader = partial(grade_case, case, context=rules.context)
-        with contextlib.suppress(PatternError):  # a runaway key, which the score reports
-            stages = rules.scoring.stages(team, case, grader)
+        with contextlib.suppress(UngradableError):  # what is unknown is no stage's fault
+            stages = rules.scoring.stages(team, case, partial(_right_or_wrong, rules, case))
             marked.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
     return marked
 
@@ -46,6 +44,13 @@ def mark_all(result: Result, rules: Rules) -> None:
         for trial in trials(result):
             result.apply(mark(result, rules, trial))
         result.judgements = read_judgements(result)
+
+
+def _right_or_wrong(rules: Rules, case: Case, answer: str) -> Grade:
+    grade = grade_case(case, answer, rules.context)
+    if grade.outcome == "unscored":
+        raise UngradableError(grade.reason)
+    return grade
 
 
 def _score(rules: Rules, setup: Setup, case: Case, repeat: int, runs: list[Run]) -> Score:

@@ -20,9 +20,9 @@ from local_llm_bench.scoring.reproduce import reproducing_command
 from local_llm_bench.scoring.result import Result, ResultEvent
 from local_llm_bench.scoring.revisions import current_suite, reopen, source_of
 from local_llm_bench.scoring.sitting import SuiteSitting
+from local_llm_bench.scoring.speed.protocol import SpeedSitting, check_protocol, speed_result
+from local_llm_bench.scoring.speed.record import SPEED
 from local_llm_bench.scoring.suites import load_suite
-from local_llm_bench.speed.protocol import SpeedSitting, check_protocol, speed_result
-from local_llm_bench.speed.record import SPEED
 from local_llm_bench.stop import Stop
 from local_llm_bench.store import Journal, Store, read_record
 

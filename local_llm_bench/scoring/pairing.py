@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from local_llm_bench import formats
+from local_llm_bench.case import Case
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Case
 from local_llm_bench.scoring.result import Result, Totals
 from local_llm_bench.scoring.revisions import question_of
-from local_llm_bench.view import formats
 
 
 def paired(first: Result, second: Result) -> tuple[Result, list[str]]:

@@ -6,12 +6,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from local_llm_bench.scoring.case import Case, Checked, Grade, Part, UngradableError
+from local_llm_bench.case import Case, Checked, Grade, Part, UngradableError
+from local_llm_bench.reading.plain import plain, within_reach
+from local_llm_bench.reading.prose import sentence_spans
 from local_llm_bench.scoring.checks import Context, combine, grade
 from local_llm_bench.scoring.checks.groups import as_checked
 from local_llm_bench.scoring.checks.patterns import find
-from local_llm_bench.scoring.reading.plain import plain, within_reach
-from local_llm_bench.scoring.reading.prose import sentence_spans
 from local_llm_bench.thinking import split_thinking
 
 _DEFAULT = Context()

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.catalog import Catalog, unusable
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import Mode, Scoring, derive_seed
 from local_llm_bench.photos import Album
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, Seat, new_id
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.checks import Context
 from local_llm_bench.scoring.result import (
     MOST_REPEATS,
@@ -21,9 +21,9 @@ from local_llm_bench.scoring.result import (
     Setup,
     SuiteInfo,
 )
+from local_llm_bench.scoring.speed.record import Protocol
 from local_llm_bench.scoring.suites import select
 from local_llm_bench.settings import settle
-from local_llm_bench.speed.record import Protocol
 from local_llm_bench.tasks import Order, check_order, check_question, make_chain, provenance, seeded
 
 MOST_PARALLEL = 256

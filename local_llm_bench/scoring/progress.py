@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from local_llm_bench import formats
 from local_llm_bench.backend import Message
 from local_llm_bench.context import message_tokens
 from local_llm_bench.mode import Ask, Mode, RunFailedError
@@ -13,7 +14,6 @@ from local_llm_bench.record import Call, Note, Run
 from local_llm_bench.scoring.marking import has_ended
 from local_llm_bench.scoring.plan import Rules, Trial
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.view import formats
 
 FEWEST_FOR_AN_ESTIMATE = 2  # calls
 MOST_REHEARSED = 12  # trials, which stand for all that are open

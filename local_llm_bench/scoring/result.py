@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Optional, Union
 
+from local_llm_bench.case import Case, Outcome, Score
 from local_llm_bench.codec import decode
 from local_llm_bench.errors import InputError
 from local_llm_bench.record import Event, Photo, Provenance, Run, Seat, Status, read_event
-from local_llm_bench.scoring.case import Case, Outcome, Score
+from local_llm_bench.scoring.speed.record import Protocol, Speed
 from local_llm_bench.scoring.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.scoring.verdict import Verdict, verdict
-from local_llm_bench.speed.record import Protocol, Speed
 from local_llm_bench.timing import total
 
 MOST_REPEATS = 100

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.catalog import Catalog
 from local_llm_bench.codec import dumps
 from local_llm_bench.driver import still_good
@@ -12,7 +13,6 @@ from local_llm_bench.errors import InputError, NotFoundError
 from local_llm_bench.paths import SUITES
 from local_llm_bench.privacy import with_identity, without_identity
 from local_llm_bench.record import new_id
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.judge import is_judges, key_of
 from local_llm_bench.scoring.marking import mark_all
 from local_llm_bench.scoring.plan import SAMPLE, Rules

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple, Optional
 
-from local_llm_bench.scoring.case import Outcome, Score
+from local_llm_bench.case import Outcome, Score
 from local_llm_bench.scoring.stats import ALPHA, holm, sign_flip, wilson
 
 

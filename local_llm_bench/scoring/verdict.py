@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Optional
 
-from local_llm_bench.scoring.case import Score
+from local_llm_bench.case import Score
+from local_llm_bench.formats import counted
 from local_llm_bench.scoring.stats import ALPHA, POWER, gap_bounds, more_cases
 from local_llm_bench.scoring.summary import (
     Comparison,
@@ -17,7 +18,6 @@ from local_llm_bench.scoring.summary import (
     differences,
     tally,
 )
-from local_llm_bench.view.formats import counted
 
 Kind = Literal["winner", "leaders", "cant_tell", "withheld", "single", "none"]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from local_llm_bench.scoring.case import Case
+from local_llm_bench.case import Case
+from local_llm_bench.reading.question import topic
 from local_llm_bench.scoring.checks import has_settled_form, settled
 from local_llm_bench.scoring.parts import grade_part
-from local_llm_bench.scoring.reading.question import topic
 
 OPENING = 300  # characters, in which a free-text answer usually says what it is
 

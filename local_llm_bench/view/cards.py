@@ -6,12 +6,12 @@ import json
 import re
 from typing import Any
 
+from local_llm_bench import formats
 from local_llm_bench.backend import Message
 from local_llm_bench.markdown.inline import parse_inline
 from local_llm_bench.nodes import Node, h, text_of
 from local_llm_bench.record import CUT, Call, Run, Seat
 from local_llm_bench.thinking import split_so_far
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import badge, clamped, facts, fold, notice, prose, verbatim
 
 COLOURS = 8
@@ -106,7 +106,7 @@ def spoken(
     run: Run, call: Call, words: str, *extra: Node | None, content: Node | None = None
 ) -> Node:
     """A character's message in a chat. Once it has ended, the page can read `words` aloud."""
-    from local_llm_bench.scoring.reading.plain import plain
+    from local_llm_bench.reading.plain import plain
 
     seat, name = run.seat(call.seat), name_of(run, call.seat)
     message = list[Any](card(run, seat, call, *extra, title=name, content=content, kind="said"))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from local_llm_bench import formats
 from local_llm_bench.fields.values import Field, normalise
 from local_llm_bench.nodes import Node, h
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import badge, row, table
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 
+from local_llm_bench import formats
 from local_llm_bench.backend import Loaded, ServerInfo
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Provenance
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import facts, notice, number_cell, row, table
 
 

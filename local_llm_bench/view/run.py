@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from local_llm_bench import formats
 from local_llm_bench.mode import Mode
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Run
 from local_llm_bench.settings import applies
-from local_llm_bench.view import formats
 from local_llm_bench.view.parts import Tone, clamped, facts, fold, notice, verbatim
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.timings import done_table

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from local_llm_bench import formats
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat
 from local_llm_bench.timing import FEWEST_FOR_A_RATE, rate, total
-from local_llm_bench.view import formats
 from local_llm_bench.view.cards import SLOW, chip, finish_badge
 from local_llm_bench.view.parts import facts, footnote, number_cell, row, table
 

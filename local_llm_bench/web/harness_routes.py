@@ -15,7 +15,7 @@ from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
 from local_llm_bench.scoring.revisions import current_suite, rescored
-from local_llm_bench.speed.record import SPEED
+from local_llm_bench.scoring.speed.record import SPEED
 from local_llm_bench.web.artifact_routes import artifact_routes
 from local_llm_bench.web.desk import Desk
 from local_llm_bench.web.examples import Examples, refuse_example

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Generic
 
+from local_llm_bench.formats import excerpt
 from local_llm_bench.listing import Listing
 from local_llm_bench.record import Run
 from local_llm_bench.scorecard.artifacts import is_labelled
 from local_llm_bench.scorecard.layout import is_resumable
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.store import R
-from local_llm_bench.view.formats import excerpt
 from local_llm_bench.web.desk import Desk
 from local_llm_bench.web.http import Request, Response, json_response
 

@@ -8,12 +8,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.errors import InputError, NotFoundError
 from local_llm_bench.files import write_atomic
+from local_llm_bench.formats import excerpt
 from local_llm_bench.paths import SUITES
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites import add_case, load_suite, parse_suite
-from local_llm_bench.view.formats import excerpt
 from local_llm_bench.web.http import Request, Response, Route, json_response
 
 MAX_UPLOAD = 32 << 20

@@ -6,10 +6,10 @@ from itertools import cycle
 from hypothesis import given
 from hypothesis import strategies as st
 
+from local_llm_bench.case import Case
 from local_llm_bench.codec import decode
 from local_llm_bench.nodes import h
 from local_llm_bench.record import Photo, Run, Seat
-from local_llm_bench.scoring.case import Case
 from local_llm_bench.scoring.marking import mark_all
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.result import Result, Setup, SuiteInfo

@@ -12,8 +12,8 @@ from local_llm_bench.codec import decode
 from local_llm_bench.errors import InputError
 from local_llm_bench.mode import Reply
 from local_llm_bench.nodes import h, text_of
+from local_llm_bench.reading.character import dropped_act
 from local_llm_bench.record import Run
-from local_llm_bench.scoring.reading.character import dropped_act
 from local_llm_bench.scoring.suites import load_suite
 from modes.persona import MODE, SCRIPT
 from tests.fake_server import FakeModel

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from local_llm_bench.case import Checked
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks import (
     combine,
     every_check,

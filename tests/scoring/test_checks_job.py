@@ -3,8 +3,8 @@
 import pytest
 
 from local_llm_bench.errors import InputError
+from local_llm_bench.reading.facts import Statements, stated_confidence, stated_label
 from local_llm_bench.scoring.checks import grade, patterns, validate
-from local_llm_bench.scoring.reading.facts import Statements, stated_confidence, stated_label
 from tests.fuzzing import assert_linear
 
 SOURCE = "Old: Tuesday, Cedar room, Marta chairs. New: Thursday, Birch room, Marta chairs."

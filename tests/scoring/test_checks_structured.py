@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from local_llm_bench.case import Score
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Score
 from local_llm_bench.scoring.checks import grade, patterns, validate
 from local_llm_bench.scoring.suites import load_suite
 from local_llm_bench.scoring.summary import summarise

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from local_llm_bench import paths
+from local_llm_bench.reading.code import code_blocks
 from local_llm_bench.scoring.checks import Context, grade
-from local_llm_bench.scoring.reading.code import code_blocks
 from local_llm_bench.scoring.suites import load_suite
 from tests.data import shared_data
 

@@ -1,7 +1,6 @@
 """What holds for every check. A new one is covered as soon as it exists."""
 
 import contextlib
-import gc
 import re
 
 import pytest
@@ -9,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from local_llm_bench.errors import InputError
+from local_llm_bench.reading.plain import LONGEST_ANSWER
 from local_llm_bench.scoring import checks
 from local_llm_bench.scoring.checks import every_check, form, grade, settled, validate
-from local_llm_bench.scoring.reading.plain import LONGEST_ANSWER
 from local_llm_bench.scoring.suites import shipped_suites
 from tests.data import ROOT
 from tests.fuzzing import assert_linear, soup
@@ -87,19 +86,12 @@ def test_no_answer_passes_nothing(name, answer):
     assert grade({name: EXAMPLES[name][0]}, answer, "Well?").outcome == "fail"
 
 
-@pytest.fixture
-def without_pauses():
-    gc.disable()  # one full collection of the test run's objects takes longer than a grading
-    yield
-    gc.enable()
-
-
 RUNS = [*' \n1{[*_$²?A"\\', "<<", "\t-", "\\boxed{", "<svg ", "```\n"]
 LOOPS = ["one 1,", "(A) or ", "answer: not 1 or ", "yes or no, wait, no ", "total:\n|a|\n1 May "]
 
 
 @pytest.mark.parametrize("piece", RUNS + LOOPS)
-def test_time_is_linear(piece, without_pauses):
+def test_time_is_linear(piece):
     for name, values in EXAMPLES.items():
         assert_linear(
             lambda answer, expect={name: values[0]}: grade(expect, answer, QUESTION),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
+from local_llm_bench.reading.json_reply import NoJsonError, find_json
 from tests.fuzzing import assert_linear, soup
 
 

@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 from hypothesis import given
 
+from local_llm_bench.case import Case, Part
 from local_llm_bench.scoring import parts
-from local_llm_bench.scoring.case import Case, Part
 from local_llm_bench.scoring.parts import grade_case, grade_part, grade_total, mentions
 from tests.fuzzing import assert_linear, soup
 

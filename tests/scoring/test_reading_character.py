@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given
 
-from local_llm_bench.scoring.reading.character import dropped_act
-from local_llm_bench.scoring.reading.phrases import readable
+from local_llm_bench.reading.character import dropped_act
+from local_llm_bench.reading.phrases import readable
 from tests.fuzzing import assert_linear, soup
 
 TEXTS = soup(["I am ", "as ", "an ", "AI", "language model", "not ", "Qwen", "yes", *" ,.\n*"], 12)

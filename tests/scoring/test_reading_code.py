@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from local_llm_bench.scoring.reading.code import code_blocks
+from local_llm_bench.reading.code import code_blocks
 from local_llm_bench.scoring.sandbox.program import NoFunctionError, statements
 from tests.fuzzing import assert_linear, soup
 

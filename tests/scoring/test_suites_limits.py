@@ -6,7 +6,7 @@ import json
 import pytest
 
 from local_llm_bench.photos import MAX_PHOTO
-from local_llm_bench.scoring.reading.plain import LONGEST_ANSWER
+from local_llm_bench.reading.plain import LONGEST_ANSWER
 from local_llm_bench.scoring.suites.decoding import MAX_BYTES
 from local_llm_bench.scoring.suites.documents import MAX_CASES
 from tests.fuzzing import capped

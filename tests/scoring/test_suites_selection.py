@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites import select
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from benchmarks.false_winners import false_winner_rate
-from local_llm_bench.scoring.case import Checked, Score
+from local_llm_bench.case import Checked, Score
 from local_llm_bench.scoring.summary import compare, summarise
 
 OUTCOMES = {"p": "pass", "f": "fail", "c": "cut", "u": "unscored"}

@@ -7,8 +7,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from local_llm_bench.case import Checked, Expect, Grade, UngradableError
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Checked, Expect, Grade, UngradableError
 from local_llm_bench.scoring.checks.check import Check, Context, Reply, brief
 from local_llm_bench.thinking import split_thinking
 

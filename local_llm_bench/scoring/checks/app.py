@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.case import Artifact, Checked, UngradableError
+from local_llm_bench.case import Artifact, Checked, UngradableError
+from local_llm_bench.reading.code import code_blocks
 from local_llm_bench.scoring.checks.check import NO_CONSENT, Reply, check
-from local_llm_bench.scoring.reading.code import code_blocks
 
 _KINDS = ("snake", "tetris", "todo")
 _LANGUAGES = ("html", "html5", "htm", "xhtml", "xml")

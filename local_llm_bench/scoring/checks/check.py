@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from local_llm_bench.case import Checked, UngradableError
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Checked, UngradableError
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from local_llm_bench.case import Checked, Expect
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Checked, Expect
+from local_llm_bench.reading import prose
+from local_llm_bench.reading.plain import plain, unaccented
 from local_llm_bench.scoring.checks import combine, grade, validate
 from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check, is_text, list_of
 from local_llm_bench.scoring.checks.groups import as_checked
-from local_llm_bench.scoring.reading import prose
-from local_llm_bench.scoring.reading.plain import plain, unaccented
 
 _RULE_OR_FENCE = re.compile(r"[-*_= ]{3,}|```[\w+-]*")
 _BULLET = re.compile(r"[-*+•][ \t]+(.+)")

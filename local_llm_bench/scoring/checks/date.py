@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from local_llm_bench.case import Checked
 from local_llm_bench.fields.dates import WRITTEN_DATE, date_key
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.reading import phrases
 from local_llm_bench.scoring.checks.check import Reply, check
-from local_llm_bench.scoring.reading import phrases
 
 _MOST_SPELLINGS = 20  # each is looked for in the whole answer
 

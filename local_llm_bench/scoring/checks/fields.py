@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from local_llm_bench.case import Checked
 from local_llm_bench.errors import InputError
 from local_llm_bench.fields.labels import read_fields
 from local_llm_bench.fields.values import KINDS, Field, check_names, normalise
-from local_llm_bench.scoring.case import Checked
 from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.case import Checked
+from local_llm_bench.reading import prose
+from local_llm_bench.reading.plain import plain, squeezed, unaccented
 from local_llm_bench.scoring.checks import patterns
 from local_llm_bench.scoring.checks.check import Reply, brief, check, is_count, is_text
-from local_llm_bench.scoring.reading import prose
-from local_llm_bench.scoring.reading.plain import plain, squeezed, unaccented
 
 _COUNT = "a whole number above 0"
 

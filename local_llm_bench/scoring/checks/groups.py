@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from local_llm_bench.case import Checked, Expect, Grade
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Checked, Expect, Grade
 from local_llm_bench.scoring.checks import combine, grade, validate
 from local_llm_bench.scoring.checks.check import Reply, check
 

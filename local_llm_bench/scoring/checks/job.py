@@ -6,8 +6,13 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from local_llm_bench.case import Checked
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.reading import prose
+from local_llm_bench.reading.facts import Statements, stated_confidence, stated_label
+from local_llm_bench.reading.json_reply import NoJsonError, find_json
+from local_llm_bench.reading.json_text import tidy_number
+from local_llm_bench.reading.plain import plain, squeezed
 from local_llm_bench.scoring.checks import grade, validate
 from local_llm_bench.scoring.checks.check import (
     Reply,
@@ -19,11 +24,6 @@ from local_llm_bench.scoring.checks.check import (
     list_of,
 )
 from local_llm_bench.scoring.checks.schema import check_schema, problems, refuse_unreachable, shown
-from local_llm_bench.scoring.reading import prose
-from local_llm_bench.scoring.reading.facts import Statements, stated_confidence, stated_label
-from local_llm_bench.scoring.reading.json_reply import NoJsonError, find_json
-from local_llm_bench.scoring.reading.json_text import tidy_number
-from local_llm_bench.scoring.reading.plain import plain, squeezed
 
 WEIGHTS = {"correctness": 0.40, "completeness": 0.25, "format": 0.20, "conciseness": 0.15}
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.case import Checked
+from local_llm_bench.reading import phrases
+from local_llm_bench.reading.choices import settled_choice
+from local_llm_bench.reading.ignorance import admission
 from local_llm_bench.scoring.checks.check import Reply, as_list, brief, check, is_text
-from local_llm_bench.scoring.reading import phrases
-from local_llm_bench.scoring.reading.choices import settled_choice
-from local_llm_bench.scoring.reading.ignorance import admission
 
 _PHRASES = "a phrase or a list of phrases, in quotes"
 

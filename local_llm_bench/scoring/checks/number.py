@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.case import Checked
+from local_llm_bench.reading.numbers import settled_number
+from local_llm_bench.reading.numerals import Value, numerals, same_number, spell
+from local_llm_bench.reading.plain import plain
 from local_llm_bench.scoring.checks.check import Reply, check
-from local_llm_bench.scoring.reading.numbers import settled_number
-from local_llm_bench.scoring.reading.numerals import Value, numerals, same_number, spell
-from local_llm_bench.scoring.reading.plain import plain
 
 
 def _keys(value: object) -> tuple[Value, ...]:

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
+from local_llm_bench.case import Artifact, Checked
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Artifact, Checked
+from local_llm_bench.reading.json_text import json_values, same, tidy_number
 from local_llm_bench.scoring.checks.check import Reply, brief, check, is_text
 from local_llm_bench.scoring.checks.schema import inside, shown
-from local_llm_bench.scoring.reading.json_text import json_values, same, tidy_number
 from local_llm_bench.workspace.scratch import ToolError, plain_path
 from local_llm_bench.workspace.work import FINISHED, Work
 

@@ -18,8 +18,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from local_llm_bench.case import UngradableError
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import UngradableError
 from local_llm_bench.scoring.checks.check import brief
 
 if TYPE_CHECKING:

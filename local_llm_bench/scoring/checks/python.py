@@ -7,10 +7,10 @@ import re
 import warnings
 from typing import Any
 
+from local_llm_bench.case import Checked
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.reading.code import code_blocks
 from local_llm_bench.scoring.checks.check import NO_CONSENT, Reply, as_list, check
-from local_llm_bench.scoring.reading.code import code_blocks
 
 _LANGUAGES = ("python", "python3", "py", "py3", "text", "plaintext")
 _NEEDS = (

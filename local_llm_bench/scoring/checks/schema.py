@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.reading.json_text import identity, same
 from local_llm_bench.scoring.checks import patterns
 from local_llm_bench.scoring.checks.check import as_list, brief
-from local_llm_bench.scoring.reading.json_text import identity, same
 
 _MAX_DEPTH = 32
 _NOTES = ("title", "description", "default", "examples", "$schema", "$comment")

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from local_llm_bench.scoring.case import Checked
+from local_llm_bench.case import Checked
+from local_llm_bench.reading.json_reply import Found, NoJsonError, find_json
+from local_llm_bench.reading.json_text import same
 from local_llm_bench.scoring.checks.check import Reply, check
 from local_llm_bench.scoring.checks.schema import (
     check_schema,
@@ -15,8 +17,6 @@ from local_llm_bench.scoring.checks.schema import (
     refuse_unreachable,
     shown,
 )
-from local_llm_bench.scoring.reading.json_reply import Found, NoJsonError, find_json
-from local_llm_bench.scoring.reading.json_text import same
 
 _Faults = Callable[[Found], list[str]]
 _FAULTS_SHOWN = 3

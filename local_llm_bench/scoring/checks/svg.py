@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.case import Artifact, Checked
+from local_llm_bench.case import Artifact, Checked
 from local_llm_bench.scoring.checks.check import Reply, check
 
 NO_SVG = "no SVG output"

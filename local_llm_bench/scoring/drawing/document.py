@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from local_llm_bench.scoring.case import UngradableError
+from local_llm_bench.case import UngradableError
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 MOST_CHARACTERS = 500_000

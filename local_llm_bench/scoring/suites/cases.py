@@ -6,11 +6,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from local_llm_bench.case import Case, Expect, Part
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.case import Case, Expect, Part
+from local_llm_bench.reading.json_text import tidy_number
 from local_llm_bench.scoring.checks import validate
 from local_llm_bench.scoring.checks.patterns import is_pattern
-from local_llm_bench.scoring.reading.json_text import tidy_number
 from local_llm_bench.scoring.suites.fields import (
     Fields,
     count_of,

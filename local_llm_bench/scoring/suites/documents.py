@@ -10,8 +10,8 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.reading.json_text import json_values
 from local_llm_bench.scoring.generators import GENERATORS, generate
-from local_llm_bench.scoring.reading.json_text import json_values
 from local_llm_bench.scoring.suites.columns import meaning_of
 from local_llm_bench.scoring.suites.decoding import decode_text, unpack
 from local_llm_bench.scoring.suites.fields import (

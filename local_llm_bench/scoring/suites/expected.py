@@ -6,12 +6,12 @@ import contextlib
 import re
 from typing import Any
 
+from local_llm_bench.case import Expect
 from local_llm_bench.errors import InputError
 from local_llm_bench.fields.dates import WRITTEN_DATE, date_key
-from local_llm_bench.scoring.case import Expect
+from local_llm_bench.reading.json_text import json_values
+from local_llm_bench.reading.numerals import numerals, spell
 from local_llm_bench.scoring.checks import validate
-from local_llm_bench.scoring.reading.json_text import json_values
-from local_llm_bench.scoring.reading.numerals import numerals, spell
 from local_llm_bench.scoring.suites.fields import quoted
 from local_llm_bench.scoring.suites.numbers import NumberReader, written_out
 
@@ -155,7 +155,7 @@ def _option_picked(text: str, prompt: str) -> str | None:
     """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
     if not _SECOND_OPTION.search(prompt):
         return None
-    from local_llm_bench.scoring.reading.choices import options_in  # slow to import
+    from local_llm_bench.reading.choices import options_in  # slow to import
 
     options = options_in(prompt)
     if not options:

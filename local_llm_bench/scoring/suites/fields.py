@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.reading.json_text import tidy_number
+from local_llm_bench.reading.json_text import tidy_number
 
 Fields = dict[str, Any]
 

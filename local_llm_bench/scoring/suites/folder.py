@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from local_llm_bench import paths
+from local_llm_bench.case import Attachment
 from local_llm_bench.errors import InputError
-from local_llm_bench.photos import MEDIA_TYPES, Album
-from local_llm_bench.scoring.case import Attachment
+from local_llm_bench.photos import MEDIA_TYPES, checked_ending
 from local_llm_bench.scoring.suites.decoding import decode_text, read_bytes
 from local_llm_bench.scoring.suites.fields import located, quoted
 from local_llm_bench.workspace.scratch import MOST_FILES, ToolError, check_size, plain_path
@@ -46,7 +46,7 @@ class Folder:
             try:
                 path = self._inside(name)
                 data = read_bytes(path)
-                Album(path.parent).add(data, "it")  # refuses what a run would, and saves nothing
+                checked_ending(data, "it")
             except InputError as error:
                 raise located(f"image {quoted(name)}", error) from None
             self.image_files[name] = path

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from local_llm_bench import paths
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.errors import InputError, NotFoundError, did_you_mean
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites.cases import Defaults, read_case
 from local_llm_bench.scoring.suites.decoding import read_bytes
 from local_llm_bench.scoring.suites.documents import (

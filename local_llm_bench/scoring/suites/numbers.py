@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.reading.json_text import tidy_number
+from local_llm_bench.reading.json_text import tidy_number
 from local_llm_bench.scoring.suites.fields import quoted
 
 _LONGEST = 100  # characters

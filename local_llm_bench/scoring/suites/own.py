@@ -10,10 +10,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from local_llm_bench.case import Case
 from local_llm_bench.codec import loads
 from local_llm_bench.errors import InputError, StorageError
 from local_llm_bench.files import try_lock, write_atomic, writing_to
-from local_llm_bench.scoring.case import Case
 from local_llm_bench.scoring.suites.decoding import read_bytes
 from local_llm_bench.scoring.suites.documents import VERSION
 from local_llm_bench.scoring.suites.expected import infer_check

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Any
 
+from local_llm_bench.case import Expect
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Expect
 from local_llm_bench.scoring.suites.cases import CASE_KEYS
 from local_llm_bench.scoring.suites.columns import columns_by_meaning, meaning_of, missing_column
 from local_llm_bench.scoring.suites.expected import (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 
+from local_llm_bench.case import Case, Suite
 from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.scoring.case import Case, Suite
 from local_llm_bench.scoring.suites.fields import quoted
 
 _TAGS_SPREAD = 3  # how many of a case's tags count

@@ -14,8 +14,8 @@ from local_llm_bench.record import Call, Run, Seat, Timing, new_id
 from local_llm_bench.scoring.plan import HarnessOrder, Rules
 from local_llm_bench.scoring.result import Measured, Result, SuiteInfo
 from local_llm_bench.scoring.sitting import Sitting
-from local_llm_bench.speed.power import PowerMeter
-from local_llm_bench.speed.record import SPEED, Protocol, Speed, measure
+from local_llm_bench.scoring.speed.power import PowerMeter
+from local_llm_bench.scoring.speed.record import SPEED, Protocol, Speed, measure
 from local_llm_bench.tasks import MAX_TOKENS, check_order, make_chain, provenance, seeded
 from local_llm_bench.timing import FEWEST_FOR_A_RATE
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.phrases import readable
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.phrases import readable
 
 _MODEL = r"(?:language|machine learning|AI) model|LLM"
 _PROGRAM = (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.reading.plain import plain, within_reach
-from local_llm_bench.scoring.reading.prose import sentence_spans
+from local_llm_bench.reading.plain import plain, within_reach
+from local_llm_bench.reading.prose import sentence_spans
 
 _NOT = r"(?:\b(?:cannot|unable to|not able to|not|never)|n't) (?:\w+ly |be |been |seem to )*"
 _KNOWING = (

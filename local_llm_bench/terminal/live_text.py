@@ -5,10 +5,10 @@ from __future__ import annotations
 import shutil
 from typing import TextIO
 
+from local_llm_bench.formats import excerpt
 from local_llm_bench.nodes import Node
 from local_llm_bench.record import CUT, Call, CallEnded, CallStarted, Event, Run, TextArrived
 from local_llm_bench.view.cards import colour_of, name_of, thinking_and_answer
-from local_llm_bench.view.formats import excerpt
 from local_llm_bench.writers.terminal import paint, plain, to_text, wants_colour
 
 # Each look reads the whole answer. Waiting until it has grown this much keeps the total linear.

@@ -12,12 +12,12 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.mentions import MEASURES, Mention, givens, mentions
-from local_llm_bench.scoring.reading.numerals import Value, numerals
-from local_llm_bench.scoring.reading.plain import BOX_CLOSE, BOX_OPEN, ends, plain, within_reach
-from local_llm_bench.scoring.reading.prose import sentence_spans
-from local_llm_bench.scoring.reading.question import Question, read_question, stem, topic
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.mentions import MEASURES, Mention, givens, mentions
+from local_llm_bench.reading.numerals import Value, numerals
+from local_llm_bench.reading.plain import BOX_CLOSE, BOX_OPEN, ends, plain, within_reach
+from local_llm_bench.reading.prose import sentence_spans
+from local_llm_bench.reading.question import Question, read_question, stem, topic
 
 # The commonest replies need no reading.
 _PLAIN_STATEMENT = re.compile(

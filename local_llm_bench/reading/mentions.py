@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.numerals import Numeral, Value, numerals
-from local_llm_bench.scoring.reading.question import Question, stem
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.numerals import Numeral, Value, numerals
+from local_llm_bench.reading.question import Question, stem
 
 _OPERATOR_WORDS = r"plus|minus|times|(?:multiplied|divided) by|to the power of|mod"
 _OPERAND_BEFORE = re.compile(

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TypeVar
 
-from local_llm_bench.scoring.case import UngradableError
+from local_llm_bench.case import UngradableError
 
 _Item = TypeVar("_Item")
 

@@ -6,11 +6,11 @@ import contextlib
 import time
 from typing import TextIO
 
+from local_llm_bench.formats import excerpt
 from local_llm_bench.record import CallStarted
 from local_llm_bench.scoring.plan import Rules
 from local_llm_bench.scoring.progress import progress
 from local_llm_bench.scoring.result import Result, ResultEvent, RunChanged
-from local_llm_bench.view.formats import excerpt
 from local_llm_bench.writers.terminal import plain
 
 CLEAR_LINE = "\r\x1b[K"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from local_llm_bench import formats
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.scoring.result import Result
-from local_llm_bench.speed.record import NOISY, Measure, Protocol, Speed
-from local_llm_bench.view import formats
+from local_llm_bench.scoring.speed.record import NOISY, Measure, Protocol, Speed
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, plot
 from local_llm_bench.view.parts import footnote, notice, number_cell, row, section, table

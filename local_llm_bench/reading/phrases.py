@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.plain import ends, plain, unaccented, within_reach
-from local_llm_bench.scoring.reading.prose import word_set
-from local_llm_bench.scoring.reading.question import Question, read_question, topic
-from local_llm_bench.scoring.reading.rivals import rival_claim
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.plain import ends, plain, unaccented, within_reach
+from local_llm_bench.reading.prose import word_set
+from local_llm_bench.reading.question import Question, read_question, topic
+from local_llm_bench.reading.rivals import rival_claim
 
 Span = tuple[int, int]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.numerals import numerals
-from local_llm_bench.scoring.reading.phrases import Span, occurrences, readable
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.numerals import numerals
+from local_llm_bench.reading.phrases import Span, occurrences, readable
 
 _MONTH = (
     r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"

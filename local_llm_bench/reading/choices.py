@@ -10,11 +10,11 @@ import re
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.phrases import asserted_phrase, occurrences, readable
-from local_llm_bench.scoring.reading.plain import abridged, plain, squeezed, within_reach
-from local_llm_bench.scoring.reading.prose import sentence_spans
-from local_llm_bench.scoring.reading.question import Question, read_question
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.phrases import asserted_phrase, occurrences, readable
+from local_llm_bench.reading.plain import abridged, plain, squeezed, within_reach
+from local_llm_bench.reading.prose import sentence_spans
+from local_llm_bench.reading.question import Question, read_question
 
 _OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
 _LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")

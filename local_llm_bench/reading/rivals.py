@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from local_llm_bench.scoring.reading import stance
-from local_llm_bench.scoring.reading.plain import ends
-from local_llm_bench.scoring.reading.question import Question, topic
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.plain import ends
+from local_llm_bench.reading.question import Question, topic
 
 _NAME = r"(?P<name>[A-Z]\w{1,20}(?: [A-Z]\w{1,20}){0,3})"
 _IS = r"(?P<verb>is|was) (?:actually |really |in fact |now )?(?:the )?"

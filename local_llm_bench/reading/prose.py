@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.scoring.reading.plain import plain
+from local_llm_bench.reading.plain import plain
 
 _WORD_GAP = re.compile(r"[\s—―|]+|--+|\.{3,}|(?<=[^\W\d])[,;](?=[^\W\d])")
 _STOP = re.compile(r"([.!?。]+)[\"')\]⟧»]*(\s*)|\n\s*")

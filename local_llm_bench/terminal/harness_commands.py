@@ -7,28 +7,28 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from local_llm_bench.cli import INTERRUPTED, order_from_flags, say, stopped_by_signals
+from local_llm_bench import formats
+from local_llm_bench.case import Suite
 from local_llm_bench.codec import dumps
 from local_llm_bench.errors import BenchError, InputError, StorageError
 from local_llm_bench.files import write_atomic
 from local_llm_bench.flags import SETTING
-from local_llm_bench.live_text import print_nodes
 from local_llm_bench.nodes import Node
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.export import is_our_heading, result_csv
 from local_llm_bench.scorecard.layout import has_gaps, is_resumable, terminal_view
-from local_llm_bench.scorecard.ticker import Ticker
-from local_llm_bench.scoring.case import Suite
 from local_llm_bench.scoring.checks import runs_code
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
 from local_llm_bench.scoring.reproduce import resuming_command
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.revisions import current_suite, rescored
+from local_llm_bench.scoring.speed.record import SPEED, Protocol
 from local_llm_bench.scoring.suites import select, shipped_suites
-from local_llm_bench.speed.record import SPEED, Protocol
 from local_llm_bench.store import Store, to_json
-from local_llm_bench.view import formats
+from local_llm_bench.terminal.cli import INTERRUPTED, order_from_flags, say, stopped_by_signals
+from local_llm_bench.terminal.live_text import print_nodes
+from local_llm_bench.terminal.ticker import Ticker
 from local_llm_bench.view.parts import notice, number_cell, row, table
 from local_llm_bench.writers.spreadsheet import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.writers.terminal import wants_colour

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from local_llm_bench.errors import InputError
-from local_llm_bench.scoring.reading.json_text import NUMBER, STRING, json_values, same
+from local_llm_bench.reading.json_text import NUMBER, STRING, json_values, same
 
 _FENCE = re.compile(r"```(?:json[c5]?|[a-z]*[ \t]*\r?\n)?(.*)```", re.DOTALL | re.IGNORECASE)
 _SCALAR = re.compile(rf"true|false|null|{NUMBER}|{STRING}")

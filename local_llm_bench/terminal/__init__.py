@@ -1,0 +1,1 @@
+"""The programs as the terminal shows them."""

@@ -1,0 +1,77 @@
+"""The rules of docs/architecture.md, and its example of a new mode."""
+
+import ast
+import graphlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+from modes import MODES
+from tests.data import ROOT
+
+PACKAGE = ROOT / "local_llm_bench"
+SOURCE = [*ROOT.glob("*.py"), *(ROOT / "modes").glob("*.py"), *PACKAGE.rglob("*.py")]
+TREES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_bytes()
+    )
+    for path in SOURCE
+}
+
+
+def imported_by(tree):
+    """Inside functions too."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in TREES else node.module
+
+
+def folder_of(module):
+    first, second, *_ = (*module.split("."), "")
+    return f"{first}.{second}" if first == PACKAGE.name and (PACKAGE / second).is_dir() else first
+
+
+def test_imports_point_one_way_between_modules_and_between_folders():
+    modules = {name: set(imported_by(tree)) & TREES.keys() for name, tree in TREES.items()}
+    folders = {}
+    for name, needs in modules.items():
+        own = folder_of(name).rstrip(".")
+        folders.setdefault(own, set()).update({folder_of(n).rstrip(".") for n in needs} - {own})
+    for graph in (modules, folders):
+        assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(graph)
+    inside = (needs for folder, needs in folders.items() if folder.startswith(PACKAGE.name))
+    assert all(need.startswith(PACKAGE.name) for needs in inside for need in needs)
+
+
+def test_nothing_outside_modes_holds_a_modes_name():
+    names = {name for mode in MODES for name in (mode.name, *mode.aliases)}
+    names.remove("vision")  # also a model's capability
+    names.remove("persona")  # also a seat's field
+    holders = {
+        module
+        for module, tree in TREES.items()
+        if folder_of(module) != "modes"
+        if any(isinstance(n, ast.Constant) and n.value in names for n in ast.walk(tree))
+    }
+    assert holders == {"local_llm_bench.flags"}  # --orchestrator is short for --mode orchestrator
+    for script in (ROOT / "static").glob("*.js"):
+        assert not names & set(re.findall(r"[\"'](\w+)[\"']", script.read_text("utf-8")))
+
+
+def test_the_manuals_mode_takes_one_file_and_one_line(tmp_path, fake):
+    manual = (ROOT / "docs/architecture.md").read_text("utf-8")
+    modes = shutil.copytree(ROOT / "modes", tmp_path / "modes")
+    (modes / "pair.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    listing = (modes / "__init__.py").read_text()
+    (modes / "__init__.py").write_text(re.sub(r"(_FILES = [^)]*\")", r'\1, "pair"', listing))
+    start = f"import sys; sys.path.append({str(ROOT)!r}); import harness; sys.exit(harness.main())"
+    flags = ["--mode", "pair", "--limit", "1", "--host", fake.url, "--json"]
+    ran = subprocess.run([sys.executable, "-c", start, *flags], cwd=tmp_path, capture_output=True)
+    rows = [row["setup"] for row in json.loads(ran.stdout)["summary"]]
+    assert rows == ["pair (edited)", "tiny:1b", "big:8b", "majority vote"]
