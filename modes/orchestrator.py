@@ -192,7 +192,8 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
 
 def _part_stages(case: Case, part: Part, work: Call, planned: bool) -> list[Stage]:
     """The last of them says whether the worker got the part right."""
-    from local_llm_bench.scoring.checks import as_checked, grade
+    from local_llm_bench.scoring.checks import grade
+    from local_llm_bench.scoring.checks.groups import as_checked
     from local_llm_bench.scoring.parts import grade_part, mentions
 
     subtask = work.messages[-1]["content"]
