@@ -33,10 +33,16 @@ def suite(tmp_path):
     return str(path)
 
 
-@pytest.fixture
-def knowing(fake):
+def answering():
+    fake = FakeOllama()
     fake.reply = lambda body: RIGHT
     return fake
+
+
+@pytest.fixture
+def knowing():
+    with answering() as fake:
+        yield fake
 
 
 def left_in(folder):
@@ -54,14 +60,14 @@ def sent(chats):
     return {json.dumps([b["model"], b["options"]["seed"], b["messages"]]) for b in chats}
 
 
-def assert_resumes_to_full_marks(path, fake, capsys):
+def assert_resumes_to_full_marks(path, capsys):
     before = read_record(Result, path)
     assert {score.outcome for score in before.scores} <= {"pass", "unscored"}
-    earlier = len(fake.chats)
-    ran = program(harness.main, capsys)("--host", fake.url, "--resume", path, "--json")
+    with answering() as fake:
+        ran = program(harness.main, capsys)("--host", fake.url, "--resume", path, "--json")
     assert ran.status == 0
     assert [score["outcome"] for score in ran.json["scores"]] == ["pass"] * 5 * CASES
-    assert not sent(fake.chats[earlier:]) & answered(before)
+    assert not sent(fake.chats) & answered(before)
 
 
 def dying(fake, moment, after):
@@ -96,33 +102,30 @@ def test_a_suite_survives_its_servers_death(knowing, suite, capsys, moment, afte
     (path,) = left_in(runs_folder() / "harness")
     assert ran.status in (1, 3) and "--resume" in ran.err
     assert answered(read_record(Result, path)) == sent(knowing.chats[:after])
-    with FakeOllama() as revived:
-        revived.reply = lambda body: RIGHT
-        assert_resumes_to_full_marks(path, revived, capsys)
+    assert_resumes_to_full_marks(path, capsys)
 
 
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("script", ["bench.py", "harness.py"])
-def test_a_kill_at_any_moment_loses_no_finished_call(knowing, suite, tmp_path, capsys, script):
+def test_a_kill_at_any_moment_loses_no_finished_call(suite, tmp_path, capsys, script):
     """The moments run from before the first call to after the last, when the record is saved."""
-    fake, dice = knowing, random.Random(script)
+    dice = random.Random(script)
     kind, calls = (Result, 7 * CASES) if script == "harness.py" else (Run, 7)
     for number in range(effort(4, 100)):
         runs = tmp_path / str(number)
-        fake.requests.clear()
-        fake.seen.clear()
-        after = dice.randint(0, calls)
-        with spawn(script, suite, "--host", fake.url, "--runs", runs, *DEBATE) as process:
-            while not (fake.seen and len(fake.chats) >= after) and process.poll() is None:
-                time.sleep(0.0005)
-            time.sleep(dice.uniform(0, 0.01))
-            process.kill()
+        with answering() as fake:
+            after = dice.randint(0, calls)
+            with spawn(script, suite, "--host", fake.url, "--runs", runs, *DEBATE) as process:
+                while not (fake.seen and len(fake.chats) >= after) and process.poll() is None:
+                    time.sleep(0.0005)
+                time.sleep(dice.uniform(0, 0.01))
+                process.kill()
         folder = runs / "harness" if kind is Result else runs
         finished = sent(fake.chats[:-1])  # the next is asked only once the last is written
         for path in left_in(folder) if finished else ():
             assert answered(Store(kind, folder).open(path.stem)) >= finished
             if kind is Result:
-                assert_resumes_to_full_marks(path, fake, capsys)
+                assert_resumes_to_full_marks(path, capsys)
         assert len(left_in(folder)) == 1 or not finished
 
 
@@ -141,7 +144,7 @@ def test_a_disk_that_fills_at_any_byte_loses_only_the_call_being_written(knowing
         assert process.returncode == 2 and said.splitlines()[-1].startswith("Error: Cannot write")
         (path,) = left_in(runs_folder() / "harness")
         assert answered(read_record(Result, path)) >= sent(knowing.chats[:-1])
-        assert_resumes_to_full_marks(path, knowing, capsys)
+        assert_resumes_to_full_marks(path, capsys)
         assert [left.name for left in path.parent.iterdir()] == [path.name]
         path.unlink()
 

@@ -193,6 +193,8 @@ def test_no_stage_is_blamed_for_an_answer_too_long_to_grade(score, fake, long_on
     [
         ({"number": 1}, ["It is 1.", "Twelve.", "6 + 6 = 12.0"], 1),
         ({"number": 2}, ["It is 1.", "It is 2."], 0),
+        ({"date": "1 May"}, ["July 21, 1969", "1969-07-20", "July 20th, 1969"], 1),
+        ({"any": [{"number": 1}, {"contains": "x"}]}, ["10 eggs in a box.", "Twelve.", "12"], 1),
         ({"number": 2}, ["No idea.", "No idea.", "It is 3."], 2),
         ({"contains": "Paris"}, ["Paris.", "The capital is Lyon.", "Lyon, on the Rhône."], 1),
         ({"contains": "Lyon"}, ["Lyon.", "The capital of France is Paris.", "Paris"], 1),

@@ -25,7 +25,7 @@ _TIME = (
 )
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:,? \d{4})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?:\.(?= \d))?"
-# A day in English text, whose year is in full or left out. Only `date_key` says which day.
+# A day as a key may spell it, with its year in full or left out. Only `date_key` says which day.
 WRITTEN_DATE = (
     rf"(?i)(?<!\w)(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](?:\d\d?|{_MONTH})[-/.]\d{{4}}"
     rf"|{_DAY} (?:of )?{_MONTH}{_YEAR}|{_MONTH} (?:the )?{_DAY}{_YEAR})(?!\w)"

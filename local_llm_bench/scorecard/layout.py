@@ -27,7 +27,6 @@ from local_llm_bench.view.run import run_view
 from local_llm_bench.writers.document import Report
 
 MOST_IN_TERMINAL = 40  # cases, above which the grid is left to the page and the report
-_SHORTEN = "Shorten the case, or use a model with a longer context."
 
 
 def result_view(result: Result, rules: Rules, with_answers: bool = False) -> Node:
@@ -109,8 +108,7 @@ def title_of(result: Result) -> str:
 def is_resumable(result: Result) -> bool:
     """Whether asking again could fill a gap. A prompt that was too long would be so again."""
     broken = {call.finish for run in result.runs.values() for call in run.calls} & set(BROKEN)
-    retries = any(not _too_long(result, score) for score in _unscored(result))
-    return not result.protocol and bool(result.status != "done" or broken - {"too_long"} or retries)
+    return not result.protocol and bool(result.status != "done" or broken - {"too_long"})
 
 
 def has_gaps(result: Result) -> bool:
@@ -124,9 +122,14 @@ def _unscored(result: Result) -> list[Score]:
     return [score for score in unscored if not any(check.label for check in score.checks)]
 
 
-def _too_long(result: Result, score: Score) -> bool:
+def _remedy(result: Result, score: Score) -> str:
     runs = (result.runs[name] for name in score.runs if name in result.runs)
-    return any(call.finish == "too_long" for run in runs for call in run.calls)
+    endings = {call.finish for run in runs for call in run.calls}
+    if "too_long" in endings:
+        return "Shorten the case, or use a model with a longer context."
+    if endings & set(BROKEN):
+        return "Once that is put right, Resume (--resume) tries again."
+    return "What was answered is kept, and Rescore (--rescore) grades it again."
 
 
 def _pairs(result: Result) -> Node | None:
@@ -175,10 +178,9 @@ def _findings(result: Result) -> list[Node]:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup)
-    causes = Counter((score.reason, _too_long(result, score)) for score in _unscored(result))
-    for (reason, too_long), count in causes.most_common(3):
+    causes = Counter((score.reason, _remedy(result, score)) for score in _unscored(result))
+    for (reason, fix), count in causes.most_common(3):
         cause = formats.excerpt(reason, 300).rstrip(".")
-        fix = _SHORTEN if too_long else "Once that is put right, Resume (--resume) tries again."
         nodes.append(notice(f"{count:,} unscored: {cause}. {fix}", "warn"))
     if result.status not in ("done", "running"):
         missing = len(result.unasked())

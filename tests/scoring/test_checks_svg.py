@@ -81,12 +81,12 @@ REFUSED = {
     "unclosed": (REFERENCE.replace("</svg>", ""), "not well-formed"),
     "an unknown prefix": (added('<use xlink:href="#a"/>'), "unbound prefix"),
     "entities": (f'<!DOCTYPE svg [<!ENTITY a "aaa">]>{drawing("&a;")}', "declares entities"),
+    "a copy of itself": (added('<g id="a"><use href="#a"/></g>'), "copy of itself"),
 }
 BEYOND_BOUNDS = {
     "too large": (added("<g/>" * 130_000), "over 500,000"),
     "too deep": (added("<g>" * 5000 + "</g>" * 5000), "nested"),
     "copies of copies": (added(BOMB), "20,000 elements"),
-    "a copy of itself": (added('<g id="a"><use href="#a"/></g>'), "nested"),
     "copies of a long path": (
         added(f'<path id="a" class="{"a" * 90_000}"/>' + '<use href="#a"/>' * 5000),
         "copies too much",

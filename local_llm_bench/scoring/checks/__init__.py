@@ -59,18 +59,18 @@ def combine(checks: list[Checked]) -> Grade:
 
 def runs_code(expect: Expect) -> bool:
     """Whether grading needs the user's consent to run what a model wrote."""
-    return any(_check(name).runs_code for name in expect)
+    return any(_check(name).runs_code for name, _ in _leaves(expect))
 
 
 def has_settled_form(expect: Expect) -> bool:
     """Whether answers to this case can be counted as votes."""
-    return any(_check(name).settle for name in expect)
+    return any(_check(name).settle for name, _ in _leaves(expect))
 
 
 def settled(expect: Expect, answer: str, question: str) -> str | None:
-    """The number or option that the answer settles on, in one spelling, whether right or wrong."""
+    """The number, date or option that the answer settles on, in one spelling, right or wrong."""
     reply = _reply(answer, question, _DEFAULT)
-    for name, value in expect.items():
+    for name, value in _leaves(expect):
         settle = _check(name).settle
         if settle:
             try:
@@ -86,6 +86,15 @@ def every_check(likeliest: str = "") -> Iterator[Check]:
     for module in sorted(modules, key=lambda module: (module != likeliest, module not in _COMMON)):
         members = vars(import_module(f"{__name__}.{module}")).values()
         yield from [member for member in members if isinstance(member, Check)]
+
+
+def _leaves(expect: Expect) -> Iterator[tuple[str, object]]:
+    """Its checks, with those inside a group in the group's place."""
+    for name, value in expect.items():
+        if name in ("all", "any"):
+            yield from (leaf for inner in value for leaf in _leaves(inner))
+        else:
+            yield name, value
 
 
 def _run(name: str, value: object, reply: Reply) -> Checked:

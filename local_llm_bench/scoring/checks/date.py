@@ -7,6 +7,7 @@ import re
 from local_llm_bench.case import Checked
 from local_llm_bench.fields.dates import WRITTEN_DATE, date_key
 from local_llm_bench.reading import phrases
+from local_llm_bench.reading.dates import written_dates
 from local_llm_bench.scoring.checks.check import Reply, check
 
 _MOST_SPELLINGS = 20  # each is looked for in the whole answer
@@ -17,13 +18,28 @@ def _is_date(value: object) -> bool:
     return bool(is_written) and "/" not in (date_key(str(value)) or "/")
 
 
-@check('a date that can be read one way only, such as "1969-07-20" or "14 March"', _is_date)
+def _settle(_: object, reply: Reply) -> str | None:
+    """The last day named that the question did not supply."""
+    asked = set(written_dates(reply.question).values())
+    named = [
+        key for key in written_dates(phrases.readable(reply.text)).values() if key not in asked
+    ]
+    with_year = [key for key in named if not key.startswith("?")]
+    return next(reversed(with_year or named), None)
+
+
+@check(
+    'a date that can be read one way only, such as "1969-07-20" or "14 March"', _is_date, _settle
+)
 def date(value: str, reply: Reply) -> Checked:
     year, month, day = str(date_key(value)).split("-")
     year = year.replace("?", "")  # so that any year will do
-    written = set(re.findall(WRITTEN_DATE, phrases.readable(reply.text)))
-    keys = {text: date_key(text) or "" for text in sorted(written)}
-    right = [text for text, key in keys.items() if key.endswith(f"{year}-{month}-{day}")]
+    readable = phrases.readable(reply.text)
+    keys = written_dates(readable, century=year[:2])
+    endings = [f"{year}-{month}-{day}"]
+    if re.search(rf"\b{year}\b", f"{readable} {reply.question}"):  # "In 1969, on July 20"
+        endings.append(f"?-{month}-{day}")
+    right = [text for text, key in keys.items() if key.endswith(tuple(endings))]
     found, why_not = phrases.asserted_phrase(right[:_MOST_SPELLINGS], reply.text, reply.question)
     if found:
         return Checked("date", True, found, f"says {found}")

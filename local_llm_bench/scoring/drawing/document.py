@@ -104,14 +104,17 @@ def parse(source: str) -> Document:
 
 def _bound_copies(document: Document) -> None:
     """A few nested `use` elements can stand for billions of shapes, or for themselves."""
-    waiting = [(document.root, 1)]
+    waiting: list[tuple[Element, tuple[int, ...]]] = [(document.root, ())]
     found = 1
     while waiting:
-        element, depth = waiting.pop()
+        element, above = waiting.pop()
         inside = document.inside(element)
         found += len(inside)
-        if depth > MOST_DEPTH:
+        if id(element) in above:
+            raise UnreadableError("holds a copy of itself")
+        if len(above) >= MOST_DEPTH:
             raise beyond_bounds(f"is nested more than {MOST_DEPTH} deep")
         if found > MOST_ELEMENTS:
             raise beyond_bounds(f"has more than {MOST_ELEMENTS:,} elements")
-        waiting += [(child, depth + 1) for child in inside]
+        above = (*above, id(element))
+        waiting += [(child, above) for child in inside]
