@@ -128,7 +128,7 @@ def _p(value: float) -> str:
 
 
 def _finding(pair: Comparison) -> str:
-    return pair.winner or ("open" if pair.could_win else "can't tell")
+    return pair.winner or ("hangs on cut or unscored" if pair.could_win else "can't tell")
 
 
 def _some(case_ids: list[str], most: int = 4) -> str:

@@ -105,13 +105,15 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     result.best = best.setup
     closest = (rivals or others)[0].setup
     result.details.append(_head_to_head(best.setup, against[closest], len(comparisons)))
-    result.details += _wins_said(top, wins)
     if rivals:
         undecided = sum(pair.p_corrected > ALPHA for pair in comparisons)
         paired = differences(tallies[best.setup], tallies[closest])
         result.more_cases, advice = _what_would_settle(paired, ALPHA / undecided)
         result.details += advice
+    result.details += _wins_said(top, wins)
     _note_fastest(result, [best, *rivals])
+    if (pair := against.get(result.fastest or "")) and pair.p <= ALPHA:
+        result.details.append(_caution(best.setup, pair))
     if any(row.cut or row.unscored for row in rows):
         result.details.append(f"The {_open_answers(rows)} could not change this verdict.")
     return result
@@ -184,7 +186,7 @@ def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
         return f"{best} and {other} have no scored question in common."
     if not pair.a_only and not pair.b_only:
         return f"{best} and {other} scored the same on every question that both have scored."
-    won, lost = (pair.a_only, pair.b_only) if best == pair.a else (pair.b_only, pair.a_only)
+    won, lost = _won_and_lost(best, pair)
     p = "p < 0.001" if pair.p_corrected < 0.001 else f"p = {pair.p_corrected:.3g}"
     if comparisons > 1:
         p += f", corrected for {comparisons} comparisons"
@@ -192,6 +194,19 @@ def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
         f"{best} did better than {other} on {counted(won, 'question')} "
         f"and worse on {lost or 'none'} ({p})."
     )
+
+
+def _caution(best: str, pair: Comparison) -> str:
+    """The correction guards against a false winner. It is no reason to settle for less."""
+    won, lost = _won_and_lost(best, pair)
+    return (
+        f"Yet it did worse on {counted(won, 'question')} and better on {lost or 'none'}, which "
+        f"would count if only these two were compared. For now, {best} is the safer choice."
+    )
+
+
+def _won_and_lost(side: str, pair: Comparison) -> tuple[int, int]:
+    return (pair.a_only, pair.b_only) if side == pair.a else (pair.b_only, pair.a_only)
 
 
 def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, list[str]]:

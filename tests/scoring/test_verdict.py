@@ -55,6 +55,17 @@ def test_a_setup_in_between_leaves_only_the_wins_that_were_shown():
     assert "a is better than c." in result.details
 
 
+def test_a_fast_setup_that_only_the_correction_saves_is_not_recommended():
+    result = said(
+        {"a": 9, "b": 9, "c": 1, "d": 9}, **dict.fromkeys("abd", "p" * 10), c="ppp" + "f" * 7
+    )
+    assert result.fastest == "c"
+    assert any(
+        "worse on 7 questions" in line and "a is the safer" in line for line in result.details
+    )
+    assert "safer" not in str(said({"a": 9, "c": 1}, a="p" * 10, c="p" * 7 + "fff").details)
+
+
 def test_an_unknown_time_leaves_the_fastest_unknown():
     assert said({"a": 1}, a="pp", b="pf").fastest is None
 
