@@ -19,6 +19,8 @@ _STATED = re.compile(
     r"""(?!/| or no)["'*_).!]{0,5}""",
     re.IGNORECASE,
 )
+# In "No, I changed my mind: no", the first word belongs to the statement and is no answer.
+_ECHO = re.compile(r"(?im)^(yes|no), (?=(?:I )?changed my mind: \1\b)")
 _SAID = re.compile(
     r"\bI(?P<no>(?: have| did| do|'ve)? not| (?:have|did|do)n['’]t)?(?: have|['’]ve)?"
     r" change(?(no)d?|d) my (?:mind|answer)\b",
@@ -67,6 +69,6 @@ def read_turn(text: str) -> tuple[str, bool | None]:
     stated = {match.lower() == "yes" for match in _STATED.findall(text)}
     said = (match for match in _SAID.finditer(text) if not _is_doubted(text, match.start()))
     claims = stated or {not match["no"] for match in said}
-    answer = _STATED.sub("", text).strip()
+    answer = _STATED.sub("", _ECHO.sub("", text)).strip()
     only_stands_by = not re.search(r"\w", _STANDS_BY.sub("", answer))
     return "" if only_stands_by else answer, claims.pop() if len(claims) == 1 else None

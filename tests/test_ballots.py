@@ -30,8 +30,10 @@ TURN = [
         ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
         ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
         ("It is 4.", "It is 4.", None),
+        ("No, I changed my mind: yes", "No,", True),
         # As SmolLM2 wrote them:
         ("I changed my mind: yes", "", True),
+        ("It has 8 left.\n\nNo, I changed my mind: no", "It has 8 left.", False),
         ("Which has the symbol K?\n\nI changed my mind: yes.", "Which has the symbol K?", True),
         ('one: "Changed my mind: yes" or "Changed my mind: no".', "one:  or", None),
     ],
