@@ -63,6 +63,12 @@ def lineup(members: Iterable[tuple[str, str]]) -> str:
     )
 
 
+def expectation(check: str, value: object) -> str:
+    if check == "first" and isinstance(value, list) and len(value) == 2:  # a pair, not a choice
+        return f"{check}: {value[0]}, rather than {value[1]}"
+    return f"{check}: {spelled(value)}"
+
+
 def spelled(value: object, depth: int = 0) -> str:
     """A setting or an expected answer, without JSON's quotes. Inner lists are in brackets."""
     if isinstance(value, bool):

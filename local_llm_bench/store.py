@@ -233,7 +233,7 @@ def _recover(kind: type[R], path: Path) -> R | None:
         orphaned = try_lock(file.fileno())
         if not _is_still(path, file):
             return None
-        record = _replay(kind, file.read().split(b"\n")[:-1], path.name)
+        record = _replay_while_whole(kind, file.read().split(b"\n")[:-1], path.name)
         if orphaned:
             if record and record.status == "running":
                 record.interrupt()
@@ -244,9 +244,22 @@ def _recover(kind: type[R], path: Path) -> R | None:
         return record
 
 
-def _replay(kind: type[R], lines: list[bytes], name: str) -> R | None:
+def _replay_while_whole(kind: type[R], lines: list[bytes], name: str) -> R | None:
+    """A line can be readable and still contradict the rest. Then only those before it count."""
     if not lines:
         return None
+    record = _replay(kind, lines, name)
+    if not record.flaw():
+        return record
+    whole, flawed = 1, len(lines)
+    while flawed - whole > 1:
+        middle = (whole + flawed) // 2
+        is_flawed = _replay(kind, lines[:middle], name).flaw()
+        whole, flawed = (whole, middle) if is_flawed else (middle, flawed)
+    return _replay(kind, lines[:whole], name)
+
+
+def _replay(kind: type[R], lines: list[bytes], name: str) -> R:
     record = from_json(kind, loads(lines[0], name), name)
     with contextlib.suppress(InputError):  # after a power cut, the last lines may be noise
         for line in lines[1:]:

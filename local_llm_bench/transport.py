@@ -145,7 +145,7 @@ class Transport:
                         raise ConnectionAbortedError
         except socket.timeout:
             raise ConnectionLostError(f"{self.address.url} stopped answering.") from None
-        except (OSError, ValueError, http.client.HTTPException):
+        except (OSError, ValueError, OverflowError, http.client.HTTPException):
             raise ConnectionLostError(f"The connection to {self.address.url} was cut.") from None
         finally:
             connection.close()

@@ -40,6 +40,10 @@ export function scoreOptions(isTeam) {
     ],
     rare: [
       ...OPTIONS,
+      setting("order", "Ask", "choice", {
+        default: "model",
+        choices: { model: "Model by model: fewest loads", case: "Case by case: scores come early" },
+      }),
       setting("cold", "Unload before every case", "switch", { default: false }),
       setting("judge", "Judge", "choice", {
         default: "",

@@ -32,6 +32,13 @@ function showOutage(problems, retry) {
   );
 }
 
+/** Someone who comes back to the page is shown the suite that is still running. */
+async function returnToRunningSuite() {
+  const [latest] = (await get("/api/harness?limit=1")).results;
+  if (location.hash || latest?.status !== "running") return;
+  location.replace(address("harness", latest.id));
+}
+
 onModels(() => showOutage(installed.errors, refreshModels));
 refreshModels();
 try {
@@ -44,6 +51,8 @@ try {
     createModesPage(modes.filter((/** @type {Mode} */ mode) => mode.has_tab)),
     new Map(TOOLS.map(({ name, create }) => [name, create(modes)])),
   );
+  // Reading a long list takes a while, so the page does not wait for it.
+  if (!location.hash) returnToRunningSuite().catch(() => {});
 } catch (error) {
   redraw(byId("page"), notice(`The page could not start. ${messageOf(error)}`, "bad"));
   throw error;

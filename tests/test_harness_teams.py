@@ -169,6 +169,12 @@ def test_the_orchestrator_suite_takes_three_loads_with_its_baselines(fake, capsy
     assert [line["scored"] for line in result["summary"]] == [8] * 4
 
 
+def test_the_verdict_sets_the_team_against_its_best_member(score, fake):
+    fake.reply = orchestrating(PLAN, 20, RIGHT)
+    details = score([SUMS], "--orchestrator", "--chain", "big:8b,tiny:1b")["verdict"]["details"]
+    assert any("orchestrator (merged) won 1 question and lost 0: we can't" in d for d in details)
+
+
 def test_a_workers_failure_is_not_held_against_the_team(score, fake):
     working = orchestrating(PLAN, 20, WRONG)
     fake.reply = lambda body: Reply(status=500) if asked(body)[:7] == "Price 4" else working(body)

@@ -89,6 +89,27 @@ def test_a_damaged_record_is_reported_or_refused(saved, data):
                 assert harness.main([flag, str(path), "--no-save"]) in (0, 1, 2)
 
 
+@pytest.mark.parametrize(
+    ("kind", "was", "now"),
+    [(Run, b'"role":"user"', b'"part":"user"'), (Result, b'"setup":"debate', b'"setup":"lost')],
+)
+def test_a_line_that_contradicts_the_rest_ends_the_journal(journals, kind, was, now):
+    start = journals[kind].index(was, len(journals[kind]) // 2)
+    head, tail = journals[kind][:start], journals[kind][start:]
+    with (
+        file_of(head, "x.journal") as cut,
+        file_of(head + tail.replace(was, now, 1), cut.name) as odd,
+    ):
+        assert calls_in(read_record(kind, odd)) == calls_in(read_record(kind, cut)) != set()
+
+
+def test_a_note_of_the_wrong_kind_is_refused_by_the_writers(capsys):
+    record = json.loads((SAVED / "1/groupchat.json").read_bytes())
+    record["notes"]["user/1"] = True
+    with file_of(json.dumps(record).encode(), "x.json") as path:
+        assert report.main([str(path)]) == 2 and "edited by hand" in capsys.readouterr().err
+
+
 def test_a_result_with_endless_repeats_is_refused_not_counted_through():
     record = json.loads((SAVED / "1/harness/general.json").read_bytes()) | {"repeats": 10**30}
     with pytest.raises(InputError, match="its repeats"):

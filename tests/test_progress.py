@@ -26,5 +26,7 @@ def test_the_long_prompts_of_later_rounds_are_foreseen(calls):
     made = [call.timing for run in result.runs.values() for call in run.calls if not call.reused]
     made.sort(key=lambda timing: timing.ended_s)
     rules = Rules(find_mode(result.mode), find_mode(None))
-    foreseen = progress(as_it_stood(result, made[calls - 1].ended_s), rules).seconds_left
-    assert 0.5 < foreseen / sum(timing.seconds for timing in made[calls:]) < 2
+    so_far = progress(as_it_stood(result, made[calls - 1].ended_s), rules)
+    left, whole = (sum(timing.seconds for timing in part) for part in (made[calls:], made))
+    assert 0.5 < so_far.seconds_left / left < 2
+    assert so_far.share == pytest.approx(1 - left / whole, abs=0.15)

@@ -138,6 +138,7 @@ def test_any_events_from_an_openai_server(events):
     st.sampled_from([b"", HEAD, CHUNKED, HEAD + b"\r\n", b"HTTP/1.1 500 x\r\n\r\n"]),
     soup(["\r\n", "\n", "0", "5", "-5", "f" * 20, "data:", "error:", "[DONE]", "{", "}", '"'], 9),
 )
+@example(head=CHUNKED, noise="-5" + "f" * 20)
 def test_noise_is_never_an_answer(client, head, noise):
     assert call_answered_with(head + noise.encode(errors="replace"), client).finish == "failed"
 

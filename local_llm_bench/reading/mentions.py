@@ -28,7 +28,7 @@ _REWRITTEN = re.compile(
 )
 _LABEL_BEFORE = re.compile(
     r"\b(?:step|part|case|question|problem|method|task|subtask|example|confidence\"?:?(?: is| of)?"
-    r"|base) #?\Z"
+    r"|base|speaker|speaker \d\d?, round) #?\Z"
 )
 _LABEL_AFTER = re.compile(r"%? (?:sure|certain|confident|decimal places?|significant)")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")

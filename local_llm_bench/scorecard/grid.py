@@ -88,7 +88,7 @@ def expected(case: Case) -> Node | None:
     """A line for each check, and for each part of a task that splits."""
     keys = [*case.expect.items(), *((part.name, part.expect) for part in case.parts)]
     keys += [] if case.total is None else [("total", case.total)]
-    lines = [f"{name}: {formats.spelled(value)}" for name, value in keys]
+    lines = [formats.expectation(name, value) for name, value in keys]
     return verbatim(_beginning("\n".join(lines))) if lines else None
 
 

@@ -19,7 +19,7 @@ from local_llm_bench.scorecard.practical import practical_tables
 from local_llm_bench.scorecard.speed import describe, speed_blocks
 from local_llm_bench.scoring.judge import key_of
 from local_llm_bench.scoring.plan import Rules
-from local_llm_bench.scoring.progress import progress
+from local_llm_bench.scoring.progress import TEAM_COMES_LAST, progress, team_comes_last
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.view.parts import facts, fold, notice, section, verbatim
 from local_llm_bench.view.provenance import provenance_view, server_warnings
@@ -156,9 +156,10 @@ def _verdict(result: Result) -> list[Node]:
 
 def _progress(result: Result, rules: Rules) -> Node:
     so_far = progress(result, rules)
-    width = round(100 * so_far.done / so_far.total, 1)
+    width = round(100 * so_far.share, 1)
     bar = h("svg.progress", h("rect", width=f"{width}%", height="100%"), aria_hidden="true")
-    return h("section.verdict", h("p", str(so_far)), bar, data_kind="running")
+    note = h("p.muted", TEAM_COMES_LAST) if team_comes_last(result) else None
+    return h("section.verdict", h("p", str(so_far)), bar, note, data_kind="running")
 
 
 def _findings(result: Result) -> list[Node]:

@@ -107,7 +107,10 @@ def changes_table(result: Result) -> Node | None:
 
 
 def _colour(result: Result, name: str) -> int:
-    return [setup.name for setup in result.setups].index(name) % COLOURS
+    """A member alone has its seat's colour, and the other rows take those that follow."""
+    names = [setup.name for setup in result.setups]
+    members = [seat.id for seat in result.chain if seat.id in names]
+    return list(dict.fromkeys([*members, *names])).index(name) % COLOURS
 
 
 def _interval(result: Result, line: Summary) -> Node:
@@ -171,7 +174,9 @@ def _caveats(result: Result) -> list[str]:
     calls = [call for run in result.runs.values() for call in run.calls if not call.reused]
     notes = []
     if any(line.cut for line in result.summary):
-        notes.append("Cut: a reply ran out of tokens or looped. It counts as not passed.")
+        together = any(setup.kind != "alone" for setup in result.setups)
+        team = ", or a team or a vote failed with such a reply on the way" if together else ""
+        notes.append(f"Cut: a reply ran out of tokens or looped{team}. It counts as not passed.")
     if result.parallel > 1:
         notes.append(f"Times are contended: up to {result.parallel} calls were in flight at once.")
     elif waited := sum(bool(call.timing.waited_s) for call in calls):

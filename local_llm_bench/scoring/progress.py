@@ -17,6 +17,10 @@ from local_llm_bench.scoring.result import Result
 
 FEWEST_FOR_AN_ESTIMATE = 2  # calls
 MOST_REHEARSED = 12  # trials, which stand for all that are open
+TEAM_COMES_LAST = (
+    "The team's scores all come near the end, since calls are grouped by model to save loads. "
+    "Asking case by case (--order case) gives them one by one."
+)
 
 
 @dataclass
@@ -25,6 +29,14 @@ class Progress:
     total: int
     unit: str
     seconds_left: float | None
+    seconds_spent: float = 0.0
+
+    @property
+    def share(self) -> float:
+        """Of the time where that is known, since a team's rows take far longer than the others."""
+        if self.seconds_left is None or not self.seconds_spent:
+            return self.done / self.total
+        return self.seconds_spent / (self.seconds_spent + max(self.seconds_left, 0))
 
     def __str__(self) -> str:
         left = self.seconds_left
@@ -50,7 +62,13 @@ def progress(result: Result, rules: Rules) -> Progress:
         in_all = (pace.spent + _seconds_for_open_runs(result, rules, pace)) * trials / begun
         left = in_all * (1 + owes_samples) - pace.spent
     unit = f"scored · {formats.counted(len(made), 'call')}"
-    return Progress(len(result.scores), (rows + owes_samples) * trials, unit, left)
+    spent = pace.spent if pace else 0.0
+    return Progress(len(result.scores), (rows + owes_samples) * trials, unit, left, spent)
+
+
+def team_comes_last(result: Result) -> bool:
+    has_team = any(setup.kind == "team" for setup in result.setups)
+    return has_team and result.order == "model" and len(result.cases) > 1
 
 
 class _Pace:

@@ -238,7 +238,8 @@ class Result:
         for variant in sorted({setup.variant for setup in self.setups}):
             group = [setup.name for setup in self.setups if setup.variant == variant]
             pairs = compare(everything, group)
-            found = verdict(everything, group, [s for s in summary if s.setup in group], pairs)
+            rows = [line for line in summary if line.setup in group]
+            found = verdict(everything, group, rows, pairs, {s.name: s.kind for s in self.setups})
             self.comparisons += pairs
             if self.verdict is None:
                 self.verdict = found

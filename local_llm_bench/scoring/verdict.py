@@ -48,8 +48,12 @@ def verdict(
     setups: Sequence[str],
     summary: Sequence[Summary],
     comparisons: Sequence[Comparison],
+    kinds: Mapping[str, str] | None = None,
 ) -> Verdict:
-    """What `summarise` and `compare` found for these scores, said in sentences."""
+    """What `summarise` and `compare` found for these scores, said in sentences.
+
+    `kinds` tells the setups that are a "team" from those "alone".
+    """
     tallies = tally(scores, setups)
     asked = [row for row in summary if row.scored or row.unscored]
     if not any(row.scored for row in asked):
@@ -58,6 +62,7 @@ def verdict(
         result = _single(asked[0])
     else:
         result = _contest(asked, comparisons, tallies)
+        result.details += _team_against_member(asked, comparisons, kinds or {})
     if asked:
         result.details += [f"{name} has no answers yet." for name in setups if not tallies[name]]
     if len(setups) > 1:
@@ -117,6 +122,24 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     if any(row.cut or row.unscored for row in rows):
         result.details.append(f"The {_open_answers(rows)} could not change this verdict.")
     return result
+
+
+def _team_against_member(
+    rows: list[Summary], comparisons: Sequence[Comparison], kinds: Mapping[str, str]
+) -> list[str]:
+    """What a team was run to find out, wherever the two are ranked."""
+    ranked = sorted((row for row in rows if row.scored), key=lambda row: -(row.rate or 0))
+    team = next((row for row in ranked if kinds.get(row.setup) == "team"), None)
+    member = next((row for row in ranked if kinds.get(row.setup) == "alone"), None)
+    if not (team and member):
+        return []
+    pair = next(pair for pair in comparisons if {pair.a, pair.b} == {team.setup, member.setup})
+    won, lost = _won_and_lost(team.setup, pair)
+    finding = f"{pair.winner} is better" if pair.winner else "we can't tell which is better"
+    return [
+        f"Against the best model alone, {member.setup}, {team.setup} won "
+        f"{counted(won, 'question')} and lost {lost}: {finding}."
+    ]
 
 
 def _other(pair: Comparison, side: str) -> str:

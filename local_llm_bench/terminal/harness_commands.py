@@ -20,6 +20,7 @@ from local_llm_bench.scorecard.layout import has_gaps, is_resumable, terminal_vi
 from local_llm_bench.scoring.checks import runs_code
 from local_llm_bench.scoring.office import Exam, Office
 from local_llm_bench.scoring.plan import HarnessOrder
+from local_llm_bench.scoring.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.scoring.reproduce import resuming_command
 from local_llm_bench.scoring.result import Result
 from local_llm_bench.scoring.revisions import current_suite, rescored
@@ -106,6 +107,8 @@ class Commands:
             say("Without --allow-code its answers go unscored. --rescore can grade them later.")
         if order.chain is None:
             say(f"No --chain was given, so using {', '.join(s.id for s in exam.result.chain)}.")
+        if team_comes_last(exam.result):
+            say(TEAM_COMES_LAST)
         return self._sit(exam, self._office.store)
 
     def _resume(self) -> int:

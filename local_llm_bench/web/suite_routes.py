@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from local_llm_bench.case import Case, Suite
 from local_llm_bench.errors import InputError, NotFoundError
 from local_llm_bench.files import write_atomic
-from local_llm_bench.formats import excerpt
+from local_llm_bench.formats import excerpt, expectation
 from local_llm_bench.paths import SUITES
 from local_llm_bench.scoring.suites import add_case, load_suite, parse_suite
 from local_llm_bench.web.http import Request, Response, Route, json_response
@@ -111,5 +110,4 @@ def _previewed(case: Case) -> dict[str, str]:
 
 def _check_of(case: Case) -> str:
     checks = {**case.expect, **{part.name: part.expect for part in case.parts}}
-    spelled = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in checks.items())
-    return excerpt(", ".join(spelled))
+    return excerpt(", ".join(expectation(name, value) for name, value in checks.items()))

@@ -6,7 +6,7 @@ import base64
 import hashlib
 from dataclasses import dataclass
 
-from local_llm_bench.errors import NotFoundError
+from local_llm_bench.errors import NotFoundError, reading_saved
 from local_llm_bench.nodes import Node, h
 from local_llm_bench.paths import STATIC
 from local_llm_bench.photos import Album, media_type
@@ -43,11 +43,13 @@ class Report:
                 return None
             return f"data:{media_type(photo_id)};base64,{data}"
 
-        title, body = to_html(h("title", self.title)), to_html(self.view, embedded)
+        with reading_saved(self.title):
+            title, body = to_html(h("title", self.title)), to_html(self.view, embedded)
         return _PAGE.format(policy=content_policy(), title=title, style=_style(), body=body)
 
     def markdown(self) -> str:
-        return to_markdown([self.view])
+        with reading_saved(self.title):
+            return to_markdown([self.view])
 
 
 def content_policy() -> str:

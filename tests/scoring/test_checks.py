@@ -185,3 +185,8 @@ def test_importing_the_package_loads_no_reader():
     code = "import sys, local_llm_bench.scoring.checks; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
     assert "scoring.checks" in loaded and "scoring.reading" not in loaded
+
+
+@pytest.mark.parametrize("label", ["Speaker 1:", "Speaker 1, round 2:"])
+def test_a_speakers_number_is_no_answer(label):
+    assert grade({"number": 1}, f"{label}\nI agree.", "How many?").extracted is None
