@@ -239,3 +239,21 @@ def test_a_run_becomes_a_case_of_the_users_own_suite(page):
     page.get_by_role("link", name="Open your suite in the Harness").click()
     expect(menu(page, "Suite").locator(":checked")).to_have_text("mine.json · 1 case")
     expect(page.locator("dialog")).to_have_count(0)
+
+
+def test_coming_back_opens_the_running_suite_which_says_when_a_team_is_scored(sums, fake):
+    hold = threading.Event()
+    fake.reply = lambda body: Reply("It is 2", hold=hold)
+    menu(sums, "Mode").select_option(label="Debate")
+    begin(sums)
+    address = sums.url
+    sums.goto("about:blank")
+    sums.goto("/")
+    expect(sums).to_have_url(address)
+    expect(sums.locator(".verdict")).to_contain_text("all come near the end")
+    hold.set()
+    ended(sums)
+    sums.get_by_text("More options").click()
+    menu(sums, "Ask").select_option("case")
+    begin(sums)
+    assert result(sums)["order"] == "case"
