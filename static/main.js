@@ -34,9 +34,10 @@ function showOutage(problems, retry) {
 
 /** Someone who comes back to the page is shown the suite that is still running. */
 async function returnToRunningSuite() {
-  const [latest] = (await get("/api/harness?limit=1")).results;
-  if (location.hash || latest?.status !== "running") return;
-  location.replace(address("harness", latest.id));
+  /** @type {{results: {id: string, status: string}[]}} */
+  const { results } = await get("/api/harness"); // a resumed one need not be the newest
+  const running = results.find(({ status }) => status === "running");
+  if (running && !location.hash) location.replace(address("harness", running.id));
 }
 
 onModels(() => showOutage(installed.errors, refreshModels));

@@ -170,9 +170,10 @@ def test_the_orchestrator_suite_takes_three_loads_with_its_baselines(fake, capsy
 
 
 def test_the_verdict_sets_the_team_against_its_best_member(score, fake):
-    fake.reply = orchestrating(PLAN, 20, RIGHT)
+    in_team = orchestrating(PLAN, 20, WRONG)
+    fake.reply = lambda body: RIGHT if asked(body) == SUMS["prompt"] else in_team(body)
     details = score([SUMS], "--orchestrator", "--chain", "big:8b,tiny:1b")["verdict"]["details"]
-    assert any("orchestrator (merged) won 1 question and lost 0: we can't" in d for d in details)
+    assert any("big:8b, orchestrator (merged) won 0 questions and lost 1" in d for d in details)
 
 
 def test_a_workers_failure_is_not_held_against_the_team(score, fake):

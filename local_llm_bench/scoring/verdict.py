@@ -62,7 +62,7 @@ def verdict(
         result = _single(asked[0])
     else:
         result = _contest(asked, comparisons, tallies)
-        result.details += _team_against_member(asked, comparisons, kinds or {})
+        result.details += _team_against_member(result, asked, comparisons, kinds or {})
     if asked:
         result.details += [f"{name} has no answers yet." for name in setups if not tallies[name]]
     if len(setups) > 1:
@@ -125,15 +125,22 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
 
 
 def _team_against_member(
-    rows: list[Summary], comparisons: Sequence[Comparison], kinds: Mapping[str, str]
+    so_far: Verdict,
+    rows: list[Summary],
+    comparisons: Sequence[Comparison],
+    kinds: Mapping[str, str],
 ) -> list[str]:
-    """What a team was run to find out, wherever the two are ranked."""
+    """What a team was run to find out, unless that has been said."""
     ranked = sorted((row for row in rows if row.scored), key=lambda row: -(row.rate or 0))
     team = next((row for row in ranked if kinds.get(row.setup) == "team"), None)
     member = next((row for row in ranked if kinds.get(row.setup) == "alone"), None)
     if not (team and member):
         return []
     pair = next(pair for pair in comparisons if {pair.a, pair.b} == {team.setup, member.setup})
+    if any(
+        _head_to_head(side, pair, len(comparisons)) in so_far.details for side in (pair.a, pair.b)
+    ):
+        return []
     won, lost = _won_and_lost(team.setup, pair)
     finding = f"{pair.winner} is better" if pair.winner else "we can't tell which is better"
     return [
