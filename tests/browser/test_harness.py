@@ -59,7 +59,7 @@ def test_a_newcomer_goes_from_a_spreadsheet_to_a_report(page, fake):
     rows = "".join(f"What is {n + 7} minus {n}?,7\n" for n in range(7))
     upload(page, Path(sample.value.path()).read_bytes() + rows.encode())
     expect(page.locator(".preview tbody tr:visible")).to_have_count(10)
-    expect(page.locator(".preview code").nth(1)).to_have_text('contains: "Canberra"')
+    expect(page.locator(".preview code").nth(1)).to_have_text("contains: Canberra")
     press(page, "Remove eyes:2b")
     menu(page, "Mode").select_option(label="Debate")
     expect(page.locator(".chain .seat")).to_have_text(["tiny:1b", "mid:3b", "big:8b"])
