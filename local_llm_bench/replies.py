@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from typing import Any
 
@@ -15,12 +16,19 @@ def parse_json(text: str) -> Any:
         value = json.loads(text)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    level = [value] if text.count("[") + text.count("{") > DEEPEST else []
-    for _ in range(DEEPEST + 1):
-        if not (nests := [item for item in level if isinstance(item, (dict, list))]):
-            return value
-        level = [item for n in nests for item in (n.values() if isinstance(n, dict) else n)]
-    raise ValueError("it is nested too deeply")
+    if is_too_deep(value, text):
+        raise ValueError("it is nested too deeply")
+    return value
+
+
+def is_too_deep(value: Any, text: str) -> bool:
+    """Whether what was parsed from `text` has more than DEEPEST levels of lists and objects."""
+    if text.count("[") + text.count("{") <= DEEPEST:
+        return False
+    level = [value]
+    for _ in range(DEEPEST):
+        level = gc.get_referents(*level)  # what the lists and objects hold, gathered in C
+    return any(isinstance(item, (dict, list)) for item in level)
 
 
 def as_count(value: object) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import math
 import re
@@ -10,8 +9,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from local_llm_bench.errors import InputError
-
-MAX_DEPTH = 64
+from local_llm_bench.replies import DEEPEST, is_too_deep
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff]+|(?:#|//|```).*)*")
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -63,8 +61,7 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
             raise _syntax_error(error) from None
         except (_RefusedError, RecursionError):
             raise _find_fault(text, start) from None
-        brackets = text.count("{", start, position) + text.count("[", start, position)
-        if brackets > MAX_DEPTH and _too_deep(value):
+        if is_too_deep(value, text[start:position]):
             raise _find_fault(text, start)
         yield line, value
         line += text.count("\n", start, position)
@@ -87,13 +84,6 @@ def identity(value: Any) -> Hashable:
 def tidy_number(value: Any) -> Any:
     """391.0 is 391, so that how a number was written leaves no trace."""
     return int(value) if type(value) is float and value.is_integer() else value
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = gc.get_referents(*level)  # what the lists and objects hold, gathered in C
-    return any(isinstance(item, (dict, list)) for item in level)
 
 
 def _syntax_error(error: json.JSONDecodeError) -> InputError:
@@ -120,8 +110,8 @@ def _fault_in(token: re.Match[str], open_keys: list[set[str]]) -> str | None:
     word = token[0]
     if word in ("{", "["):
         open_keys.append(set())
-        if len(open_keys) > MAX_DEPTH:
-            return f"nested more than {MAX_DEPTH} levels deep."
+        if len(open_keys) > DEEPEST:
+            return f"nested more than {DEEPEST} levels deep."
     elif word in ("}", "]"):
         open_keys.pop()
     elif token[1]:

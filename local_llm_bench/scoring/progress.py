@@ -54,7 +54,7 @@ def progress(result: Result, rules: Rules) -> Progress:
         return Progress(len(made), each * len(result.chain), "runs", left)
 
     trials, rows = len(result.cases) * result.repeats, len(result.setups)
-    owes_samples = result.equal_cost and all(setup.kind != "sampled" for setup in result.setups)
+    owes_samples = result.owes_samples()
     left = None
     if pace:
         begun = len({Trial.of(run) for run in result.runs.values()})

@@ -267,6 +267,10 @@ class Result:
         """Every seat that is asked, the judge's too."""
         return [*self.chain, *filter(None, [self.judge])]
 
+    def owes_samples(self) -> bool:
+        """Whether the row for --equal-cost is still to be added."""
+        return self.equal_cost and all(setup.kind != "sampled" for setup in self.setups)
+
     def unasked(self) -> list[Score]:
         if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:
             return []

@@ -109,7 +109,7 @@ class SuiteSitting(Sitting):
         self._ask([setup for setup in result.setups if setup.kind != "sampled"])
         if self._caller.stop.asked:
             return
-        if self._owes_samples():
+        if result.owes_samples():
             with self._lock:
                 result.add_up()
             self._record(SetupAdded(sampled_setup(result)))
@@ -136,10 +136,6 @@ class SuiteSitting(Sitting):
             if not (has_ended(saved.get(run.id)) and saved[run.id].prompt == run.prompt)
         ]
 
-    def _owes_samples(self) -> bool:
-        result = self._result
-        return result.equal_cost and all(setup.kind != "sampled" for setup in result.setups)
-
     def _ask(self, setups: list[Setup]) -> None:
         result, caller = self._result, self._caller
         groups = [self._open_runs(setups, trial) for trial in trials(result)]
@@ -160,7 +156,7 @@ class SuiteSitting(Sitting):
         return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
 
     def _is_complete(self) -> bool:
-        return not (self._result.unasked() or self._owes_samples() or self._unjudged())
+        return not (self._result.unasked() or self._result.owes_samples() or self._unjudged())
 
     def _on_run_event(self, run: Run, event: Event) -> None:
         super()._on_run_event(run, event)
