@@ -16,7 +16,7 @@ from local_llm_bench.store import read_record, to_json
 from modes import MODES
 
 SAVED = Path(__file__).with_name("saved")
-FILES = sorted(SAVED.rglob("*.json"))
+FILES = sorted([*SAVED.glob("*/*.json"), *SAVED.glob("*/harness/*.json")])
 
 
 def keeps(now, then):
