@@ -9,41 +9,41 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 if __name__ == "__main__":  # before the imports below, so that --help is quick
-    from local_llm_bench.flags import answer_help
+    from local_llm_bench.cli.flags import answer_help
 
     answer_help("bench", sys.argv[1:])
 
-from local_llm_bench.backend import Backend
-from local_llm_bench.calls import Caller
-from local_llm_bench.catalog import Catalog
-from local_llm_bench.driver import Driver, Emit, Play
-from local_llm_bench.errors import InputError
-from local_llm_bench.flags import parser_for
-from local_llm_bench.mode import Answers, Mode, Steps
-from local_llm_bench.paths import runs_folder
-from local_llm_bench.photos import Album
-from local_llm_bench.record import BROKEN, Event, Run, new_id
-from local_llm_bench.recorder import Recorder
-from local_llm_bench.servers import named_servers
-from local_llm_bench.store import Store, to_json
-from local_llm_bench.tasks import (
-    MAX_PROMPT,
-    Order,
-    check_order,
-    check_question,
-    make_task,
-    provenance,
-)
-from local_llm_bench.terminal.cli import (
+from local_llm_bench.backends.catalog import Catalog
+from local_llm_bench.backends.interface import Backend
+from local_llm_bench.backends.servers import named_servers
+from local_llm_bench.backends.transport import parse_address
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.paths import runs_folder
+from local_llm_bench.cli.flags import parser_for
+from local_llm_bench.cli.live_text import LiveText, print_nodes
+from local_llm_bench.cli.program import (
     INTERRUPTED,
-    order_from_flags,
+    request_from_flags,
     run_program,
     say,
     stopped_by_signals,
 )
-from local_llm_bench.terminal.live_text import LiveText, print_nodes
-from local_llm_bench.transport import parse_address
-from local_llm_bench.turns import sole_use
+from local_llm_bench.engine.calls import Caller
+from local_llm_bench.engine.driver import ActiveRun, Driver, Emit
+from local_llm_bench.engine.request import (
+    MAX_PROMPT,
+    RunRequest,
+    check_question,
+    check_request,
+    make_task,
+    provenance,
+)
+from local_llm_bench.engine.server_lock import sole_use
+from local_llm_bench.mode import Answers, Mode, Steps
+from local_llm_bench.record import BROKEN, Event, Run, new_id
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.recorder import Recorder
+from local_llm_bench.records.store import Store, to_json
 from local_llm_bench.view.provenance import server_warnings
 from local_llm_bench.view.run import ending_notice
 from local_llm_bench.view.timings import done_table
@@ -57,7 +57,7 @@ def connect(host: str | None = None, servers: Sequence[str] = ()) -> dict[str, B
     return {"": main, **named_servers(servers, OllamaClient)}
 
 
-def new_run(mode: Mode, order: Order, catalog: Catalog) -> Run:
+def new_run(mode: Mode, order: RunRequest, catalog: Catalog) -> Run:
     task = make_task(mode, order, catalog)
     run_id, created = new_id()
     return Run(**vars(task), id=run_id, created=created, setup=provenance(task.chain, catalog))
@@ -77,7 +77,7 @@ def execute(
     caller.contexts.keep_sizes_of(run.calls, models)
     servers = [catalog.backends[model.server].address for model in models.values()]
     with sole_use(servers, caller.stop, on_wait):
-        Driver(caller, emit).drive([Play(run, steps or mode.run(run))])
+        Driver(caller, emit).drive([ActiveRun(run, steps or mode.run(run))])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -87,8 +87,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _ask(argv: Sequence[str] | None) -> int:
     flags = parser_for("bench", MODES).parse_args(argv)
     runs = runs_folder(flags.runs)
-    album = Album(runs)
-    mode, order = _order(flags, album)
+    photo_store = PhotoStore(runs)
+    mode, order = _order(flags, photo_store)
     catalog = Catalog(connect(flags.host, flags.server))
     run = new_run(mode, order, catalog)
     if order.chain is None:
@@ -98,7 +98,7 @@ def _ask(argv: Sequence[str] | None) -> int:
 
     out = sys.stderr if flags.json else sys.stdout
     show = LiveText(out)
-    recorder = None if flags.no_save else Recorder(Store(Run, runs), album, run)
+    recorder = None if flags.no_save else Recorder(Store(Run, runs), photo_store, run)
 
     def emit(run: Run, event: Event) -> None:
         run.apply(event)
@@ -107,7 +107,7 @@ def _ask(argv: Sequence[str] | None) -> int:
         show(run, event)
 
     with stopped_by_signals() as stop:
-        caller = Caller(catalog, album, stop)
+        caller = Caller(catalog, photo_store, stop)
         try:
             execute(run, caller, emit)
         finally:
@@ -127,21 +127,21 @@ def _ask(argv: Sequence[str] | None) -> int:
     return int(run.status != "done" or any(call.finish in BROKEN for call in run.calls))
 
 
-def _order(flags: argparse.Namespace, album: Album) -> tuple[Mode, Order]:
-    order = order_from_flags(flags)
+def _order(flags: argparse.Namespace, photo_store: PhotoStore) -> tuple[Mode, RunRequest]:
+    order = request_from_flags(flags)
     mode = find_mode(order.mode, bool(flags.image))
-    check_order(mode, order)
+    check_request(mode, order)
     order.prompt = _piped_prompt() if flags.prompt == "-" else flags.prompt
     check_question(mode, order.prompt, len(flags.image))
-    order.images = [album.add_file(Path(name)) for name in flags.image]
+    order.images = [photo_store.add_file(Path(name)) for name in flags.image]
     for photo in order.images:
-        for warning in album.warnings(photo):
+        for warning in photo_store.warnings(photo):
             say(warning)
     return mode, order
 
 
 def _piped_prompt() -> str:
-    from local_llm_bench.scoring.suites.decoding import decode_text
+    from local_llm_bench.base.text_encoding import decode_text
 
     limit = MAX_PROMPT * 4
     data = sys.stdin.buffer.read(limit + 1) if sys.stdin else b""

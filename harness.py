@@ -6,17 +6,17 @@ import sys
 from collections.abc import Sequence
 
 if __name__ == "__main__":  # before the imports below, so that --help is quick
-    from local_llm_bench.flags import answer_help
+    from local_llm_bench.cli.flags import answer_help
 
     answer_help("harness", sys.argv[1:])
 
 from bench import connect
-from local_llm_bench.catalog import Catalog
-from local_llm_bench.flags import parser_for
-from local_llm_bench.paths import runs_folder
-from local_llm_bench.scoring.office import Office
-from local_llm_bench.terminal.cli import run_program
-from local_llm_bench.terminal.harness_commands import Commands
+from local_llm_bench.backends.catalog import Catalog
+from local_llm_bench.base.paths import runs_folder
+from local_llm_bench.cli.flags import parser_for
+from local_llm_bench.cli.harness_commands import Commands
+from local_llm_bench.cli.program import run_program
+from local_llm_bench.harness.service import Harness
 from modes import MODES, find_mode
 
 
@@ -29,8 +29,10 @@ def _score(argv: Sequence[str] | None) -> int:
     flags = parser.parse_args(argv)
 
     backends = connect(flags.host, flags.server)
-    office = Office(runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code)
-    return Commands(office, flags).run(parser.given(flags))
+    harness = Harness(
+        runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code
+    )
+    return Commands(harness, flags).run(parser.given(flags))
 
 
 if __name__ == "__main__":

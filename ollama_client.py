@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
-from local_llm_bench.backend import (
+from local_llm_bench.backends.interface import (
     Chunk,
     Ending,
     Loaded,
@@ -22,15 +22,15 @@ from local_llm_bench.backend import (
     is_cloud_name,
     is_overflow,
 )
-from local_llm_bench.replies import as_count, as_number, as_object, as_objects, as_text
-from local_llm_bench.stop import Stop
-from local_llm_bench.transport import (
+from local_llm_bench.backends.transport import (
     Address,
     ConnectionLostError,
     ServerError,
     Transport,
     error_text,
 )
+from local_llm_bench.base.loose_json import as_count, as_number, as_object, as_objects, as_text
+from local_llm_bench.base.stop import Stop
 
 KEEP_ALIVE = "5m"
 UNLOAD_DEADLINE = 15.0

@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 if __name__ == "__main__":  # before the imports below, so that --help is quick
-    from local_llm_bench.flags import answer_help
+    from local_llm_bench.cli.flags import answer_help
 
     answer_help("report", sys.argv[1:])
 
-from local_llm_bench.errors import reading_saved
-from local_llm_bench.files import write_atomic
-from local_llm_bench.flags import parser_for
-from local_llm_bench.formats import excerpt
-from local_llm_bench.paths import runs_folder
-from local_llm_bench.photos import Album
+from local_llm_bench.base.errors import reading_saved
+from local_llm_bench.base.files import write_atomic
+from local_llm_bench.base.paths import runs_folder
+from local_llm_bench.base.wording import excerpt
+from local_llm_bench.cli.flags import parser_for
+from local_llm_bench.cli.program import run_program
+from local_llm_bench.harness.plan import HarnessModes
+from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
-from local_llm_bench.scorecard.layout import result_report
-from local_llm_bench.scoring.plan import Rules
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.store import keys_of, read_record
-from local_llm_bench.terminal.cli import run_program
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.store import keys_of, read_record
+from local_llm_bench.scorecard.view import result_report
 from local_llm_bench.view.run import run_view
-from local_llm_bench.writers.document import Report
+from local_llm_bench.view.writers.report import Report
 from modes import find_mode
 
 
@@ -37,7 +37,7 @@ def run_report(run: Run) -> Report:
 def file_report(file: Path) -> Report:
     if "setups" in keys_of(file):
         result = read_record(Result, file)
-        return result_report(result, Rules(find_mode(result.mode), find_mode(None)))
+        return result_report(result, HarnessModes(find_mode(result.mode), find_mode(None)))
     return run_report(read_record(Run, file))
 
 
@@ -50,9 +50,11 @@ def _write_reports(argv: Sequence[str] | None) -> int:
     runs = runs_folder(flags.runs)
     report = file_report(flags.file)
     near = list(flags.file.resolve().parents)[:2]  # a file from elsewhere has its photos there
-    album = Album(next((folder for folder in near if (folder / "images").is_dir()), runs))
+    photo_store = PhotoStore(
+        next((folder for folder in near if (folder / "images").is_dir()), runs)
+    )
     name = "".join(char if char.isprintable() else "_" for char in flags.file.stem)
-    for ending, text in (("html", report.html(album)), ("md", report.markdown())):
+    for ending, text in (("html", report.html(photo_store)), ("md", report.markdown())):
         path = runs / "reports" / f"{name}.{ending}"
         write_atomic(path, text.encode(errors="replace"))
         print(path)

@@ -10,38 +10,43 @@ from dataclasses import replace
 from pathlib import Path
 
 if __name__ == "__main__":  # before the imports below, so that --help is quick
-    from local_llm_bench.flags import answer_help
+    from local_llm_bench.cli.flags import answer_help
 
     answer_help("server", sys.argv[1:])
 
 from bench import connect, execute, new_run
 from local_llm_bench.arena import Arena
-from local_llm_bench.backend import Backend
-from local_llm_bench.calls import Caller
-from local_llm_bench.catalog import Catalog
-from local_llm_bench.errors import BenchError, InputError, NotFoundError, StorageError
-from local_llm_bench.flags import parser_for
+from local_llm_bench.backends.catalog import Catalog
+from local_llm_bench.backends.interface import Backend
+from local_llm_bench.base.errors import BenchError, InputError, NotFoundError, StorageError
+from local_llm_bench.base.paths import runs_folder
+from local_llm_bench.cli.flags import parser_for
+from local_llm_bench.cli.program import handling_signals, run_program, say
+from local_llm_bench.engine.calls import Caller
+from local_llm_bench.engine.request import (
+    RunRequest,
+    check_question,
+    check_request,
+    check_same_models,
+)
+from local_llm_bench.harness.service import Harness
 from local_llm_bench.mode import Answers, Reply, Steps
-from local_llm_bench.paths import runs_folder
-from local_llm_bench.photos import MAX_PHOTO, Album, media_type
 from local_llm_bench.record import Event, Run, RunEnded
-from local_llm_bench.recorder import Recorder
-from local_llm_bench.scoring.office import Office
-from local_llm_bench.store import BusyError, Store
-from local_llm_bench.tasks import Order, check_order, check_question, check_same_models
-from local_llm_bench.terminal.cli import handling_signals, run_program, say
-from local_llm_bench.web import static_files
-from local_llm_bench.web.arena_routes import arena_routes
-from local_llm_bench.web.desk import Desk
+from local_llm_bench.records.photos import MAX_PHOTO, PhotoStore, media_type
+from local_llm_bench.records.recorder import Recorder
+from local_llm_bench.records.store import BusyError, Store
+from local_llm_bench.view.writers.report import Report
 from local_llm_bench.web.examples import Examples, example_photos
-from local_llm_bench.web.harness_routes import HarnessRoutes
-from local_llm_bench.web.history import History, describe_run
 from local_llm_bench.web.http import Request, Response, Route, WebServer, json_response
-from local_llm_bench.web.jobs import Job, Worker
-from local_llm_bench.web.leaderboard_routes import leaderboard_routes
-from local_llm_bench.web.model_routes import ModelRoutes
-from local_llm_bench.web.report_routes import report_routes
-from local_llm_bench.writers.document import Report
+from local_llm_bench.web.job_queue import Job, Worker
+from local_llm_bench.web.live_records import LiveRecords
+from local_llm_bench.web.routes import static_files
+from local_llm_bench.web.routes.arena import arena_routes
+from local_llm_bench.web.routes.harness import HarnessRoutes
+from local_llm_bench.web.routes.history import History, describe_run
+from local_llm_bench.web.routes.leaderboard import leaderboard_routes
+from local_llm_bench.web.routes.models import ModelRoutes
+from local_llm_bench.web.routes.reports import report_routes
 from modes import MODES, find_mode
 from report import run_report
 
@@ -49,37 +54,37 @@ from report import run_report
 class RunRoutes:
     def __init__(self, backends: dict[str, Backend], runs: Path, worker: Worker) -> None:
         self._backends = backends
-        self._album = Album(runs)
-        self._desk = Desk(Store(Run, runs), Examples(Run), worker)
+        self._photo_store = PhotoStore(runs)
+        self._records = LiveRecords(Store(Run, runs), Examples(Run), worker)
 
     def routes(self) -> list[Route]:
         return [
-            Route("GET", "/api/runs", History(self._desk, "runs", describe_run).page),
+            Route("GET", "/api/runs", History(self._records, "runs", describe_run).page),
             Route("POST", "/api/runs", self._start),
             Route("GET", "/api/runs/*", self._record),
-            *self._desk.routes("/api/runs", lambda run: run_report(run).view),
+            *self._records.routes("/api/runs", lambda run: run_report(run).view),
             Route("POST", "/api/runs/*/reply", self._reply),
-            *report_routes("/api/runs", self._report, self._album),
+            *report_routes("/api/runs", self._report, self._photo_store),
             Route("POST", "/api/images", self._add_photo, MAX_PHOTO),
             Route("GET", "/api/images/*", self._photo),
         ]
 
     def _start(self, request: Request) -> Response:
-        order = request.json(Order)
+        order = request.json(RunRequest)
         mode = find_mode(order.mode, bool(order.images))
-        check_order(mode, order)
+        check_request(mode, order)
         check_question(mode, order.prompt, len(order.images))
         for photo in order.images:
-            self._album.read(photo.id)
+            self._photo_store.read(photo.id)
         catalog = Catalog(self._backends)
         run = new_run(mode, order, catalog)
-        return self._desk.start(run.id, lambda: self._job(run, catalog))
+        return self._records.start(run.id, lambda: self._job(run, catalog))
 
     def _reply(self, request: Request, run_id: str) -> Response:
         reply, catalog = request.json(Reply), Catalog(self._backends)
 
         def job() -> Job[Run]:
-            run = self._desk.record(run_id)
+            run = self._records.record(run_id)
             mode = find_mode(run.mode)
             if mode.reply is None:
                 raise InputError(f"A {mode.title} run takes no replies.")
@@ -90,13 +95,13 @@ class RunRoutes:
             check_same_models(run.setup, [seat.model for seat in seats], catalog)
             return self._job(run, catalog, steps)
 
-        return self._desk.start(run_id, job)
+        return self._records.start(run_id, job)
 
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
         # However a reply goes, the run that it is added to stays as done or as broken as it was.
         as_before = RunEnded(run.status, error=run.error) if steps else None
         run.status, run.error = "running", None
-        recorder = Recorder(self._desk.store, self._album, run)
+        recorder = Recorder(self._records.store, self._photo_store, run)
 
         def work(job: Job[Run]) -> None:
             def emit(run: Run, event: Event) -> None:
@@ -109,7 +114,9 @@ class RunRoutes:
                 recorder(run, event)
 
             try:
-                execute(run, Caller(catalog, self._album, job.stop), emit, steps, job.wait_for)
+                execute(
+                    run, Caller(catalog, self._photo_store, job.stop), emit, steps, job.wait_for
+                )
             except BenchError as error:
                 emit(run, RunEnded("failed", error=str(error)))
             finally:
@@ -118,26 +125,26 @@ class RunRoutes:
                 saved = recorder.close()
                 if recorder.error:
                     job.error = f"This run is not saved. {recorder.error}"
-                if saved or (run.status == "stopped" and self._desk.store.path(run.id).exists()):
-                    self._desk.release(run.id)
+                if saved or (run.status == "stopped" and self._records.store.path(run.id).exists()):
+                    self._records.release(run.id)
 
         return Job(run, work)
 
     def _record(self, request: Request, run_id: str) -> Response:
-        return json_response(self._desk.record(run_id))
+        return json_response(self._records.record(run_id))
 
     def _report(self, run_id: str) -> Report:
-        return run_report(self._desk.record(run_id))
+        return run_report(self._records.record(run_id))
 
     def _add_photo(self, request: Request) -> Response:
-        photo = self._album.add(request.body, request.query.get("name", "The photo")[:200])
+        photo = self._photo_store.add(request.body, request.query.get("name", "The photo")[:200])
         with contextlib.suppress(StorageError):  # the run that uses it will say so
-            self._album.save()
+            self._photo_store.save()
         return json_response(photo)
 
     def _photo(self, request: Request, photo_id: str) -> Response:
         try:
-            data = self._album.read(photo_id)
+            data = self._photo_store.read(photo_id)
         except NotFoundError:
             data = example_photos().read(photo_id)
         return Response(data, media_type(photo_id))
@@ -146,13 +153,13 @@ class RunRoutes:
 def routes(
     backends: dict[str, Backend], runs: Path, worker: Worker, allow_code: bool = False
 ) -> list[Route]:
-    office = Office(runs, find_mode, lambda: Catalog(backends), allow_code)
+    harness = Harness(runs, find_mode, lambda: Catalog(backends), allow_code)
     return [
         *static_files.ROUTES,
         *ModelRoutes(backends, MODES).routes(),
         *RunRoutes(backends, runs, worker).routes(),
-        *HarnessRoutes(office, worker).routes(),
-        *leaderboard_routes(office.store),
+        *HarnessRoutes(harness, worker).routes(),
+        *leaderboard_routes(harness.store),
         *arena_routes(Arena(runs, find_mode(None).name)),
     ]
 

@@ -9,10 +9,10 @@ import argparse
 from collections import Counter
 from random import Random
 
-from local_llm_bench.case import Score
-from local_llm_bench.scoring.stats import ALPHA, sign_flip
-from local_llm_bench.scoring.summary import compare, summarise
-from local_llm_bench.scoring.verdict import verdict
+from local_llm_bench.records.case import Score
+from local_llm_bench.stats.exact_tests import ALPHA, sign_flip
+from local_llm_bench.stats.summary import compare, summarise
+from local_llm_bench.stats.verdict import verdict
 
 # Setups, cases, repeats, and whether each setup has strengths of its own.
 EQUAL_SETUPS = [

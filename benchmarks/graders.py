@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from benchmarks.agreement import rows, run
-from local_llm_bench.scoring.checks import grade
+from local_llm_bench.checks.registry import grade
 
 
 class Verdict(NamedTuple):

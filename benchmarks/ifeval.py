@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from benchmarks.agreement import rows, run
-from local_llm_bench.case import Expect
-from local_llm_bench.scoring.checks import grade, validate
+from local_llm_bench.checks.registry import grade, validate
+from local_llm_bench.records.case import Expect
 
 
 def _amount(given: dict[str, Any], name: str) -> list[int | None]:

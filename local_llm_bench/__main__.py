@@ -6,9 +6,9 @@ import sys
 from importlib import import_module
 
 from local_llm_bench import __version__
-from local_llm_bench.errors import did_you_mean
-from local_llm_bench.flags import ABOUT, answer_help
-from local_llm_bench.paths import APP
+from local_llm_bench.base.errors import did_you_mean
+from local_llm_bench.base.paths import APP
+from local_llm_bench.cli.flags import ABOUT, answer_help
 
 PROGRAMS = {"serve": "server", "ask": "bench", "harness": "harness", "report": "report"}
 

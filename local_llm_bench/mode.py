@@ -7,10 +7,10 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Optional, TypeVar, Union
 
-from local_llm_bench.backend import Message, ModelInfo
-from local_llm_bench.case import Case, Grade
-from local_llm_bench.nodes import Node
+from local_llm_bench.backends.interface import Message, ModelInfo
+from local_llm_bench.base.nodes import Node
 from local_llm_bench.record import CUT, Call, Finish, Note, Run, Seat, Task
+from local_llm_bench.records.case import Case, Grade
 
 MAX_SEATS = 32
 

@@ -7,9 +7,9 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Optional, Union
 
-from local_llm_bench.backend import Loaded, Message, ModelInfo, ServerInfo, ToolCall
-from local_llm_bench.codec import decode
-from local_llm_bench.errors import InputError
+from local_llm_bench.backends.interface import Loaded, Message, ModelInfo, ServerInfo, ToolCall
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.errors import InputError
 
 DEFAULT_MAX_TOKENS = 1024
 

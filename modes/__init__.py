@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from local_llm_bench.errors import InputError, did_you_mean
+from local_llm_bench.base.errors import InputError, did_you_mean
 from local_llm_bench.mode import Mode
 
 # In the order of their tabs. The first is the default, in which a model just gets the prompt.

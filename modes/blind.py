@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from local_llm_bench.errors import InputError
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import Answers, Ask, Mode, Reply, Role, Scoring, Steps, ask_all
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.view.cards import call_body, card, side_by_side, user_message
-from local_llm_bench.view.parts import reply_box, section
 from local_llm_bench.view.timings import done_table
+from local_llm_bench.view.widgets import reply_box, section
 
 
 def run(task: Task) -> Steps[Answers]:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import count, cycle
 from typing import Any
 
-from local_llm_bench import formats
-from local_llm_bench.backend import Message
-from local_llm_bench.errors import InputError
+from local_llm_bench.backends.interface import Message
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -24,10 +25,9 @@ from local_llm_bench.mode import (
     ask_all,
     note,
 )
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.view.cards import chip, spoken, thinking_and_answer, user_message
-from local_llm_bench.view.parts import (
+from local_llm_bench.view.widgets import (
     fold,
     notice,
     number_cell,
@@ -201,7 +201,7 @@ def _messages(
     """A seat's own lines are its turns. All that it heard between two of them is one user turn."""
     name, others = members[label]["name"], ", ".join(_others(members, label))
     messages = task.opening(SETUP.format(**members[label], others=others, topic=task.prompt))
-    heard, cue = [OPENING.format(topic=formats.excerpt(task.prompt, 400))], CUE.format(name=name)
+    heard, cue = [OPENING.format(topic=wording.excerpt(task.prompt, 400))], CUE.format(name=name)
     for speaker, words in lines:
         if speaker == name:
             messages.append({"role": "user", "content": "\n\n".join([*heard, cue])})

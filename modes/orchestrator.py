@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import cycle
 
-from local_llm_bench.case import Case, Part, UngradableError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answers,
     Ask,
@@ -21,10 +21,10 @@ from local_llm_bench.mode import (
     note,
     quoted,
 )
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
+from local_llm_bench.records.case import Case, Part, UngradableError
 from local_llm_bench.view.cards import card, side_by_side
-from local_llm_bench.view.parts import clamped, notice, section, verbatim
+from local_llm_bench.view.widgets import clamped, notice, section, verbatim
 
 MOST_SUBTASKS = 6
 
@@ -158,7 +158,7 @@ def summary(run: Run) -> list[Node]:
 
 def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
     """Tell a bad plan from a bad worker from a bad merge."""
-    from local_llm_bench.scoring.parts import mentions
+    from local_llm_bench.checks.parts import mentions
 
     readable = bool(run.notes["listed"])
     found = [Stage("The plan could be read", readable)]
@@ -192,9 +192,9 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
 
 def _part_stages(case: Case, part: Part, work: Call, planned: bool) -> list[Stage]:
     """The last of them says whether the worker got the part right."""
-    from local_llm_bench.scoring.checks import grade
-    from local_llm_bench.scoring.checks.groups import as_checked
-    from local_llm_bench.scoring.parts import grade_part, mentions
+    from local_llm_bench.checks.groups import as_checked
+    from local_llm_bench.checks.parts import grade_part, mentions
+    from local_llm_bench.checks.registry import grade
 
     subtask = work.messages[-1]["content"]
     shared = [other for other in case.parts if mentions(other, subtask)]

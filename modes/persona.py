@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import chain, cycle, islice
 from typing import NamedTuple
 
-from local_llm_bench import formats
-from local_llm_bench.case import Case, Checked, Grade
-from local_llm_bench.errors import InputError
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -26,10 +26,10 @@ from local_llm_bench.mode import (
     ask_all,
     note,
 )
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Call, Run, Task
+from local_llm_bench.records.case import Case, Checked, Grade
 from local_llm_bench.view.cards import spoken, user_message
-from local_llm_bench.view.parts import Tone, notice, reply_box, section
+from local_llm_bench.view.widgets import Tone, notice, reply_box, section
 
 MOST_TURNS = 1000
 
@@ -94,7 +94,7 @@ def _has(text: str, phrases: list[str]) -> str | None:
 
 
 def _asks(message: str, fact: _Fact) -> bool:
-    from local_llm_bench.reading.plain import squeezed
+    from local_llm_bench.reading.plain_text import squeezed
 
     return squeezed(fact.question) in squeezed(message)
 
@@ -107,13 +107,13 @@ def check(task: Task) -> None:
     for line, fact in zip(task.settings["fact"], _facts(task)):
         if not (any(map(str.isalnum, fact.question)) and fact.answers):
             raise InputError(
-                f"The fact {formats.excerpt(line, 60)!r} needs a question and its answer. "
+                f"The fact {wording.excerpt(line, 60)!r} needs a question and its answer. "
                 "Write it like this: How old are you? => 62"
             )
     for line in task.settings["always"]:
         if all(_has(phrase, _never(task)) for phrase in _either(line)):
             raise InputError(
-                f"No reply could always say {formats.excerpt(line, 60)!r}: it is empty, or is "
+                f"No reply could always say {wording.excerpt(line, 60)!r}: it is empty, or is "
                 "among the things never said. Change one of them."
             )
 
@@ -184,13 +184,13 @@ def _judge(task: Task, call: Call) -> dict[str, str]:
 
 def _slips(task: Task, call: Call) -> list[str]:
     """Faults that no further words could mend."""
-    from local_llm_bench.reading.character import dropped_act
-    from local_llm_bench.reading.plain import squeezed
-    from local_llm_bench.reading.prose import words
+    from local_llm_bench.reading.out_of_character import dropped_act
+    from local_llm_bench.reading.plain_text import squeezed
+    from local_llm_bench.reading.sentences import words
 
     found, asked = [], call.messages[-1]["content"]
     if quote := dropped_act(call.text, task.prompt, call.model, asked):
-        found.append(f'drops the act: "{formats.excerpt(quote, 80)}"')
+        found.append(f'drops the act: "{wording.excerpt(quote, 80)}"')
     opening = squeezed(task.prompt)[:60]
     if opening.startswith("you") and len(opening) > 30 and opening in squeezed(call.text):
         found.append("recites its instructions")
@@ -203,7 +203,7 @@ def _slips(task: Task, call: Call) -> list[str]:
 
 def _omissions(task: Task, call: Call) -> list[str]:
     """Faults that only a whole reply can have."""
-    from local_llm_bench.reading.plain import squeezed
+    from local_llm_bench.reading.plain_text import squeezed
 
     asked = call.messages[-1]["content"]
     if not call.text.strip():
@@ -220,7 +220,7 @@ def _omissions(task: Task, call: Call) -> list[str]:
 
 def _states(text: str, fact: _Fact) -> bool:
     """Whether the text stands by the fact. A number counts in any spelling."""
-    from local_llm_bench.reading.numerals import numerals
+    from local_llm_bench.reading.number.spellings import numerals
     from local_llm_bench.reading.phrases import asserted_phrase, readable
 
     text = readable(text)
@@ -237,7 +237,7 @@ def _turns(run: Run) -> list[tuple[Call, dict[str, str]]]:
 
 def _score(run: Run) -> str:
     states = Counter(found["state"] for _, found in _turns(run))
-    judged = formats.counted(states["held"] + states["broken"], "turn")
+    judged = wording.counted(states["held"] + states["broken"], "turn")
     apart = [f"{states[s]} {_STATES[s][0]}" for s in ("cut", "unknown") if states[s]]
     return ", ".join([f"{states['held']} of {judged} held", *apart])
 
@@ -291,7 +291,7 @@ def summary(run: Run) -> list[Node]:
 
 
 def _spelled(call: Call, found: dict[str, str]) -> str:
-    left_out = f" ({formats.counted(call.dropped // 2, 'old turn')} left out)"
+    left_out = f" ({wording.counted(call.dropped // 2, 'old turn')} left out)"
     return _finding(call, found) + (left_out if call.dropped else "")
 
 

@@ -8,10 +8,9 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
-from local_llm_bench import formats
-from local_llm_bench.ballots import read_ballot, read_turn
-from local_llm_bench.case import Case, Grade
-from local_llm_bench.errors import InputError
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -29,10 +28,11 @@ from local_llm_bench.mode import (
     note,
     quoted,
 )
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.reading.ballots import read_ballot, read_turn
 from local_llm_bench.record import Call, Run, Seat, Task
+from local_llm_bench.records.case import Case, Grade
 from local_llm_bench.view.cards import card, chip, gist, turn
-from local_llm_bench.view.parts import (
+from local_llm_bench.view.widgets import (
     badge,
     clamped,
     density_buttons,
@@ -219,12 +219,12 @@ def _positions(run: Run) -> Node:
         final = run.notes.get("finals", {}).get(seat.id)
         cells = [
             chip(run, seat.id),
-            gist(first.text) if first and first.has_text else formats.UNKNOWN,
-            h("span", gist(final), _cut_badge(run, seat.id)) if final else formats.UNKNOWN,
-            f"{minds.count(True)}{unsaid}" if final else formats.UNKNOWN,
+            gist(first.text) if first and first.has_text else wording.UNKNOWN,
+            h("span", gist(final), _cut_badge(run, seat.id)) if final else wording.UNKNOWN,
+            f"{minds.count(True)}{unsaid}" if final else wording.UNKNOWN,
         ]
         if "vote" in _rows(run):
-            cells.append(number_cell(formats.number((tally or {}).get(seat.id))))
+            cells.append(number_cell(wording.number((tally or {}).get(seat.id))))
         rows.append(row(*cells))
     headings = ["Seat", "First answer", "Final answer", "Changes of mind", "Votes"]
     return table(headings if "vote" in _rows(run) else headings[:-1], rows)
@@ -244,7 +244,7 @@ def _outcome(run: Run) -> str:
     asides = "".join(f" {n} of {len(ballots)} ballots {why}." for why, n in uncounted.items() if n)
     if not winners:
         return f"No winner.{asides}" if failed else "No winner: every ballot was spoiled."
-    votes = formats.counted(run.notes["tally"][winners[0]], "vote")
+    votes = wording.counted(run.notes["tally"][winners[0]], "vote")
     result = f"{winners[0]} wins with {votes}."
     if len(winners) > 1:
         result = f"A tie between {', '.join(winners[:-1])} and {winners[-1]}, with {votes} each."

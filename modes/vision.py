@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from local_llm_bench import formats
-from local_llm_bench.errors import InputError
-from local_llm_bench.fields.labels import read_fields, read_json
-from local_llm_bench.fields.values import KINDS, Field, check_names, commonest, normalise
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -24,11 +23,13 @@ from local_llm_bench.mode import (
     note,
     quoted,
 )
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.reading.form.labels import read_fields, read_json
+from local_llm_bench.reading.form.values import KINDS, Field, check_names, commonest, normalise
 from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
 from local_llm_bench.view.cards import card, chip, side_by_side
-from local_llm_bench.view.fields import field_grid
-from local_llm_bench.view.parts import (
+from local_llm_bench.view.form_grid import field_grid
+from local_llm_bench.view.timings import waiting_times
+from local_llm_bench.view.widgets import (
     footnote,
     notice,
     photo_figures,
@@ -37,7 +38,6 @@ from local_llm_bench.view.parts import (
     table,
     verbatim,
 )
-from local_llm_bench.view.timings import waiting_times
 
 READ = "Read all the text in {photos}."
 READ_FIELDS = "Read these fields from {photos}."
@@ -317,7 +317,7 @@ def _closeness(run: Run, look: _Look) -> list[Node]:
     shares = run.notes.get(f"closeness/{look.number}", {})
     if all(share is None for share in shares.values()):
         return []
-    rows = [row(chip(run, seat), h("td.num", formats.percent(n))) for seat, n in shares.items()]
+    rows = [row(chip(run, seat), h("td.num", wording.percent(n))) for seat, n in shares.items()]
     counted = "filled fields" if _fields(run) else "words"
     caveat = f"The share of {counted} in common. It shows agreement, not who is right."
     return [table(["Reader", "Match with the combined text"], rows), footnote(caveat)]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 
-from local_llm_bench import formats
-from local_llm_bench.backend import Message, ToolCall
-from local_llm_bench.case import Attachment, Case, Grade
-from local_llm_bench.context import estimate_tokens
-from local_llm_bench.errors import InputError
+from local_llm_bench.backends.interface import Message, ToolCall
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.engine.context_size import estimate_tokens
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -22,10 +22,10 @@ from local_llm_bench.mode import (
     ask,
     note,
 )
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import CUT, Call, Photo, Run, Seat, Task
+from local_llm_bench.records.case import Attachment, Case, Grade
 from local_llm_bench.view.cards import card
-from local_llm_bench.view.parts import fold, notice, photo_figures, section, verbatim
+from local_llm_bench.view.widgets import fold, notice, photo_figures, section, verbatim
 from local_llm_bench.workspace.scratch import Scratch, ToolError, plain_path
 from local_llm_bench.workspace.tools import SCHEMAS, Used, use_all
 from local_llm_bench.workspace.work import FINISHED, Work, as_text
@@ -81,7 +81,7 @@ def run(task: Task) -> Steps[Answers]:
 
 
 def _in_one_call(task: Task, scratch: Scratch) -> Steps[tuple[str, Call]]:
-    from local_llm_bench.reading.json_reply import NoJsonError, find_json
+    from local_llm_bench.reading.json_value import NoJsonError, find_json
 
     name = plain_path(task.settings["reply_file"])
     files = [Attachment(path, text) for path, text in sorted(scratch.files.items())]
@@ -128,7 +128,7 @@ def _with_tools(task: Task, scratch: Scratch) -> Steps[tuple[str, Call]]:
         if seen[repr(used)] == PATIENCE:
             return f"it did the same thing {PATIENCE} times", call
         messages = [*messages, *_results(call, used)]
-    return f"it used all {formats.counted(steps, 'step')}", call
+    return f"it used all {wording.counted(steps, 'step')}", call
 
 
 def _calls_in(call: Call) -> list[ToolCall]:
@@ -214,7 +214,7 @@ def _step(run: Run, call: Call) -> Node:
 def summary(run: Run) -> list[Node]:
     seat, nodes = run.chain[0], []
     if work := Work.from_answer(run.answers.get(seat.id, "")):
-        steps = formats.counted(len(run.calls), "step")
+        steps = wording.counted(len(run.calls), "step")
         ending = f"Finished in {steps}." if work.ended == FINISHED else f"Stopped: {work.ended}."
         nodes.append(
             h("p", h("strong", ending), f" It wrote {', '.join(work.written) or 'nothing'}.")

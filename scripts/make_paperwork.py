@@ -1,6 +1,6 @@
 """Write the made-up folders in suites/paperwork/, and suites/paperwork.json. Needs Pillow.
 
-Each key is stated here. tests/scoring/test_trials.py works it out again from the folder's files.
+Each key is stated here. tests/suites/test_paperwork.py works it out again from the folder's files.
 """
 
 from __future__ import annotations

@@ -12,7 +12,7 @@ import {
   seatsOf,
 } from "./drafts.js";
 import { createLineups } from "./lineups.js";
-import { memoryWarning } from "./memory.js";
+import { memoryWarning } from "./memory-panel.js";
 import {
   cautions,
   findModel,
@@ -23,7 +23,7 @@ import {
   sizeText,
 } from "./models.js";
 import { enableReordering } from "./reorder.js";
-import { characterControls, temperatureControl } from "./seat.js";
+import { characterControls, temperatureControl } from "./seat-controls.js";
 import { settingsForm } from "./settings.js";
 import { onVoices } from "./speech.js";
 

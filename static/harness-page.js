@@ -3,10 +3,10 @@
 import { messageOf, post } from "./api.js";
 import { dialogForm, openDialog } from "./dialog.js";
 import { button, el, field } from "./dom.js";
-import { enableGrid } from "./grid.js";
+import { enableGrid } from "./case-grid.js";
 import { createHarnessForm } from "./harness-form.js";
 import { createResultHistory } from "./history.js";
-import { createMemoryPanel } from "./memory.js";
+import { createMemoryPanel } from "./memory-panel.js";
 import { go } from "./router.js";
 import { createViewer } from "./viewer.js";
 

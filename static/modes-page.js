@@ -7,7 +7,7 @@ import { createComposer } from "./composer.js";
 import { button, byId, el, redraw } from "./dom.js";
 import { draftOf, recallDraft } from "./drafts.js";
 import { createHistory } from "./history.js";
-import { createMemoryPanel } from "./memory.js";
+import { createMemoryPanel } from "./memory-panel.js";
 import { address, go, markTab } from "./router.js";
 import { remember } from "./storage.js";
 import { createViewer, stopLabel } from "./viewer.js";

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from local_llm_bench.errors import BenchError
-from local_llm_bench.transport import parse_address
+from local_llm_bench.backends.transport import parse_address
+from local_llm_bench.base.errors import BenchError
 from ollama_client import OllamaClient
-from tests.fake_server import FakeOllama
-from tests.fuzzing import register_profiles
-from tests.needs import missing
+from tests.support.fake_ollama import FakeOllama
+from tests.support.fuzzing import register_profiles
+from tests.support.needs import missing
 
 HOST_AT_START = os.environ.get("OLLAMA_HOST")
 

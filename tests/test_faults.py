@@ -10,15 +10,15 @@ import pytest
 
 import bench
 import harness
+from local_llm_bench.backends.transport import parse_address
+from local_llm_bench.base.stop import Stop
+from local_llm_bench.engine.server_lock import sole_use
+from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.stop import Stop
-from local_llm_bench.store import Store, read_record
-from local_llm_bench.transport import parse_address
-from local_llm_bench.turns import sole_use
-from tests.fake_server import FakeModel, FakeOllama, Reply
-from tests.fuzzing import effort
-from tests.support import program, runs_folder, spawn, until
+from local_llm_bench.records.store import Store, read_record
+from tests.support.fake_ollama import FakeModel, FakeOllama, Reply
+from tests.support.fuzzing import effort
+from tests.support.programs import program, runs_folder, spawn, until
 
 DEBATE = ("--mode", "debate", "--rounds", "1", "--chain", "tiny:1b,mid:3b", "--seed", "1")
 RIGHT = "It is 42.\nVOTE: A"

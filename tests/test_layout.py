@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 from modes import MODES
-from tests.data import ROOT
+from tests.support.data import ROOT
 
 PACKAGE = ROOT / "local_llm_bench"
 SOURCE = [*ROOT.glob("*.py"), *(ROOT / "modes").glob("*.py"), *PACKAGE.rglob("*.py")]
@@ -33,20 +33,27 @@ def imported_by(tree):
 
 
 def folder_of(module):
+    """The two modules at the package's root stand with the folders that they belong to."""
     first, second, *_ = (*module.split("."), "")
-    return f"{first}.{second}" if first == PACKAGE.name and (PACKAGE / second).is_dir() else first
+    if first != PACKAGE.name:
+        return "programs" if first != "modes" else first
+    return {"": "base", "record": "records", "mode": "engine", "__main__": "cli"}.get(
+        second, second
+    )
 
 
-def test_imports_point_one_way_between_modules_and_between_folders():
+def test_each_folder_imports_only_those_before_it_in_the_manual():
+    manual = (ROOT / "docs/architecture.md").read_text("utf-8").partition("those before it")[2]
+    order = [*re.findall(r"^\| `(\w+)/` \|", manual, re.MULTILINE), "modes", "programs"]
     modules = {name: set(imported_by(tree)) & TREES.keys() for name, tree in TREES.items()}
-    folders = {}
-    for name, needs in modules.items():
-        own = folder_of(name).rstrip(".")
-        folders.setdefault(own, set()).update({folder_of(n).rstrip(".") for n in needs} - {own})
-    for graph in (modules, folders):
-        assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(graph)
-    inside = (needs for folder, needs in folders.items() if folder.startswith(PACKAGE.name))
-    assert all(need.startswith(PACKAGE.name) for needs in inside for need in needs)
+    backwards = [
+        (name, need)
+        for name, needs in modules.items()
+        for need in needs
+        if order.index(folder_of(need)) > order.index(folder_of(name))
+    ]
+    assert not backwards
+    assert len(list(graphlib.TopologicalSorter(modules).static_order())) == len(modules)
 
 
 def test_nothing_outside_modes_holds_a_modes_name():
@@ -59,7 +66,9 @@ def test_nothing_outside_modes_holds_a_modes_name():
         if folder_of(module) != "modes"
         if any(isinstance(n, ast.Constant) and n.value in names for n in ast.walk(tree))
     }
-    assert holders == {"local_llm_bench.flags"}  # --orchestrator is short for --mode orchestrator
+    assert holders == {
+        "local_llm_bench.cli.flags"
+    }  # --orchestrator is short for --mode orchestrator
     for script in (ROOT / "static").glob("*.js"):
         assert not names & set(re.findall(r"[\"'](\w+)[\"']", script.read_text("utf-8")))
 

@@ -15,10 +15,10 @@ import pytest
 import bench
 import harness
 import report
-from tests.data import ROOT
-from tests.fake_server import FakeModel
-from tests.fuzzing import effort
-from tests.test_saved_files import SAVED
+from tests.saved.test_saved_files import SAVED
+from tests.support.data import ROOT
+from tests.support.fake_ollama import FakeModel
+from tests.support.fuzzing import effort
 
 EXAMPLES = ROOT / "local_llm_bench/examples/harness"
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -45,7 +45,7 @@ PROBLEM = {
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch):
     """A folder with the files that the commands name."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Some notes")))
@@ -59,7 +59,7 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_command_runs(command, fake, desk, monkeypatch, capsys):
+def test_a_command_runs(command, fake, folder, monkeypatch, capsys):
     script, *flags = shlex.split(re.sub(r"https?://\S+", fake.url, command))
     names = {"smollm2:135m", "smollm2:360m", *re.findall(r"\w+:[\d.]+[mb]\b", command)}
     able = {"capabilities": ("completion", "vision"), "context_length": 65_536}

@@ -9,11 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Optional
 
-from local_llm_bench import formats
-from local_llm_bench.backend import ModelInfo
-from local_llm_bench.catalog import own_name
+from local_llm_bench.backends.catalog import own_name, same_model
+from local_llm_bench.backends.interface import ModelInfo
+from local_llm_bench.base import wording
 from local_llm_bench.record import Provenance, Seat
-from local_llm_bench.scoring.judge import same_model
 
 
 @dataclass
@@ -40,7 +39,7 @@ def team(
     title: str, method: object, seats: list[Seat], setup: Provenance | None, think: bool
 ) -> Contestant:
     """`method` is how it works: its mode, its settings and which of its answers this is."""
-    name = f"{title} of {formats.lineup((seat.model, seat.role) for seat in seats)}"
+    name = f"{title} of {wording.lineup((seat.model, seat.role) for seat in seats)}"
     return _contestant(name, [method, [seat.role for seat in seats]], seats, setup, think)
 
 
@@ -63,7 +62,7 @@ def _contestant(
     traits = [
         *([f"temperature {', '.join(shown)}"] if any(heat != 0 for heat in heats) else []),
         *(["thinking"] if think else []),
-        *(f"as {seat.name or formats.excerpt(seat.persona, 30)}" for seat in seats if seat.persona),
+        *(f"as {seat.name or wording.excerpt(seat.persona, 30)}" for seat in seats if seat.persona),
     ]
     return Contestant(
         fingerprint(method, weights, heats, [seat.persona for seat in seats], think),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from local_llm_bench.catalog import short_name
+from local_llm_bench.backends.catalog import short_name
 
 MASK = "[name]"
 # Each piece after the first opens with a separator, so there is only one way to read a version.

@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from local_llm_bench.arena.entries import Entry, Source, of_result, of_run
+from local_llm_bench.arena.answers import Entry, Source, of_result, of_run
 from local_llm_bench.arena.masking import masked
 from local_llm_bench.arena.votes import Choice, Side, Vote
-from local_llm_bench.listing import Listing
+from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.store import Store
+from local_llm_bench.records.listing import Listing
+from local_llm_bench.records.store import Store
 
 Matchup = tuple[str, str]  # two contestants' keys, sorted
 _Spent = set[tuple[str, str, str]]  # question, contestant, answer
@@ -53,9 +53,9 @@ class Pair(NamedTuple):
 class Pairs:
     """An answer meets each rival once, so ten repeats a side make ten pairs, not a hundred."""
 
-    def __init__(self, runs: Path, bare: str) -> None:
-        self._runs = Listing(Store(Run, runs), partial(of_run, bare))
-        self._results = Listing(Store(Result, runs / "harness"), partial(of_result, bare))
+    def __init__(self, runs: Path, solo: str) -> None:
+        self._runs = Listing(Store(Run, runs), partial(of_run, solo))
+        self._results = Listing(Store(Result, runs / "harness"), partial(of_result, solo))
         self._sources: set[Source] = set()
         self._answers: dict[str, dict[str, dict[str, Entry]]] = {}  # contestant, question, digest
         self._open: dict[Matchup, tuple[_Spent, list[Pair]]] = {}

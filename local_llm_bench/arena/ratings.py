@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Optional
 
 from local_llm_bench.arena.contestants import distinct_names
-from local_llm_bench.arena.fit import Estimate, Game, fit
 from local_llm_bench.arena.votes import Side, Vote
-from local_llm_bench.listing import Damaged
-from local_llm_bench.writers.spreadsheet import to_csv
+from local_llm_bench.records.listing import Damaged
+from local_llm_bench.stats.bradley_terry import Estimate, Game, fit
+from local_llm_bench.view.writers.csv_file import to_csv
 
 FEWEST_ANSWERS = 8  # of a contestant's, voted on; with fewer its interval covers too little
 _LEFT_SHARE = {"left": 1.0, "right": 0.0}  # a tie and "both bad" are half a win each

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import base64
 
-from local_llm_bench import formats
-from local_llm_bench.arena.entries import Entry
-from local_llm_bench.arena.fit import AVERAGE
+from local_llm_bench.arena.answers import Entry
 from local_llm_bench.arena.pairs import Pair
 from local_llm_bench.arena.ratings import FEWEST_ANSWERS, Board, Group, Rating, Ratings
-from local_llm_bench.errors import NotFoundError
-from local_llm_bench.nodes import Node, h
-from local_llm_bench.paths import command
-from local_llm_bench.photos import Album, media_type
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import NotFoundError
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.base.paths import command
 from local_llm_bench.record import Photo
+from local_llm_bench.records.photos import PhotoStore, media_type
+from local_llm_bench.stats.bradley_terry import AVERAGE
 from local_llm_bench.view.cards import side_by_side
 from local_llm_bench.view.charts import interval_bar
-from local_llm_bench.view.parts import (
+from local_llm_bench.view.widgets import (
     clamped,
     notice,
     number_cell,
@@ -30,9 +30,9 @@ from local_llm_bench.view.parts import (
 _HEADINGS = ("Rating", "95% interval", "Votes", "Prompts", "Won", "Lost", "Tied", "Both bad")
 
 
-def pair_view(pair: Pair, album: Album) -> list[Node]:
+def pair_view(pair: Pair, photo_store: PhotoStore) -> list[Node]:
     question = pair.left.question
-    photos = [_photo(photo, album) for photo in question.photos]
+    photos = [_photo(photo, photo_store) for photo in question.photos]
     return [
         section(
             "Prompt",
@@ -74,9 +74,9 @@ def _side(label: str, entry: Entry) -> Node:
     return h("article.card", h("header", h("strong", label)), h("div", body))
 
 
-def _photo(photo: Photo, album: Album) -> Node:
+def _photo(photo: Photo, photo_store: PhotoStore) -> Node:
     try:
-        data = album.read(photo.id)
+        data = photo_store.read(photo.id)
     except NotFoundError:
         return notice(f"The photo {photo.name} is no longer in the runs folder.", "warn")
     return h("figure", _image(media_type(photo.id), data, photo.name))
@@ -92,7 +92,7 @@ def _board(board: Board) -> Node:
         share = board.flipped / board.votes
         flips = (
             f"Its pick changed with the order on {board.flipped:,} of "
-            f"{formats.counted(board.votes, 'pair')} ({formats.percent(share)}). Those are ties."
+            f"{wording.counted(board.votes, 'pair')} ({wording.percent(share)}). Those are ties."
         )
         guessing = " That is no steadier than guessing." if share >= 0.5 else ""
         nodes.append(notice(flips + guessing, "warn" if guessing else "muted"))
@@ -103,7 +103,7 @@ def _board(board: Board) -> Node:
         nodes += [h("h3", f"Group {number}")] if len(board.groups) > 1 else []
         nodes += [h("p", _finding(group)), _table(group.rows)]
     voter = "People's votes" if board.judge is None else f"Judged by {board.judge}"
-    return section(voter, h("p.muted", formats.counted(board.votes, "vote")), *nodes)
+    return section(voter, h("p.muted", wording.counted(board.votes, "vote")), *nodes)
 
 
 def _finding(group: Group) -> str:
@@ -134,7 +134,7 @@ def _table(rows: list[Rating]) -> Node:
     lines = []
     for line in rows:
         counts = (line.votes, line.prompts, line.wins, line.losses, line.ties, line.both_bad)
-        cells = (number_cell(formats.number(count), count) for count in counts)
+        cells = (number_cell(wording.number(count), count) for count in counts)
         rating = number_cell(str(line.rating), line.rating)
         lines.append(row(line.name, rating, interval(line), *cells))
     return table(["Contestant", *_HEADINGS], lines)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Optional
 
 from local_llm_bench.arena.contestants import Contestant, fingerprint
-from local_llm_bench.errors import InputError
-from local_llm_bench.listing import Damaged, Listing
+from local_llm_bench.base.errors import InputError
 from local_llm_bench.record import Status, new_id
-from local_llm_bench.store import Store
+from local_llm_bench.records.listing import Damaged, Listing
+from local_llm_bench.records.store import Store
 
 Choice = Literal["left", "right", "tie", "both_bad"]
 
@@ -64,7 +64,7 @@ class Vote:
         return self
 
 
-class BallotBox:
+class VoteStore:
     def __init__(self, runs: Path) -> None:
         self._store = Store(Vote, runs / "arena")
         self._listing = Listing(self._store, lambda vote: (vote.identity(), vote))

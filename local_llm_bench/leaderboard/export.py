@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from local_llm_bench.codec import dumps
+from local_llm_bench.base.codec import dumps
 from local_llm_bench.leaderboard.rows import Board, Row, SpeedBoard
 from local_llm_bench.leaderboard.standings import Standings
-from local_llm_bench.writers.spreadsheet import to_csv
+from local_llm_bench.view.writers.csv_file import to_csv
 
 _COLUMNS = """board suite hash cases suite_size mode rule settings protocol group best_rank
     worst_rank name kind variant model digest quantization server machine tier complete score

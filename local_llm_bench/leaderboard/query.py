@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Optional
 
-from local_llm_bench.errors import InputError, did_you_mean
-from local_llm_bench.flags import read_share
+from local_llm_bench.base.errors import InputError, did_you_mean
+from local_llm_bench.base.wording import read_share
 from local_llm_bench.leaderboard.tiers import NO_TIER, TIERS
 
 _MOST_PRICE = 10**9

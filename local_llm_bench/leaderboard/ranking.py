@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from local_llm_bench import formats
+from local_llm_bench.base import wording
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.rows import BASES, Row, ScoreRow, SpeedRow
 
@@ -66,7 +66,7 @@ def _score_group(row: ScoreRow, query: Query) -> tuple[int, str, float]:
     if not row.complete:
         return 4, _UNFINISHED, 0
     if query.score_floor is not None and round(row.score or 0, 9) < round(query.score_floor, 9):
-        return 3, f"Below the floor of {formats.percent(query.score_floor)}", 0
+        return 3, f"Below the floor of {wording.percent(query.score_floor)}", 0
     if query.price_per_hour is None:
         return 0, "", 0
     if row.cost_per_million_tokens is None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from local_llm_bench.leaderboard.entries import Entry, describe
+from local_llm_bench.harness.result import Result
+from local_llm_bench.leaderboard.from_result import Entry, describe
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.ranking import arrange_scores, arrange_speeds
 from local_llm_bench.leaderboard.rows import Board, Revision, Row, ScoreRow, SpeedBoard, SpeedRow
 from local_llm_bench.leaderboard.tiers import NO_TIER
-from local_llm_bench.listing import Damaged, Listing
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.store import Store
+from local_llm_bench.records.listing import Damaged, Listing
+from local_llm_bench.records.store import Store
 
 _Family = list[Entry]  # a result, its revisions and its copies; the one that stands is first
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from local_llm_bench.backend import ModelInfo
+from local_llm_bench.backends.interface import ModelInfo
 
 # Billions of parameters, from and to.
 TIERS = {

@@ -9,16 +9,16 @@ from itertools import groupby
 from typing import TypeVar
 from urllib.parse import quote
 
-from local_llm_bench import formats
-from local_llm_bench.leaderboard.entries import FEWEST_SAMPLES
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.base.paths import command
+from local_llm_bench.leaderboard.from_result import FEWEST_SAMPLES
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.rows import BASES, Board, Row, ScoreRow, SpeedBoard, SpeedRow
 from local_llm_bench.leaderboard.standings import Standings
-from local_llm_bench.nodes import Node, h
-from local_llm_bench.paths import command
 from local_llm_bench.scorecard.speed import describe
 from local_llm_bench.view.charts import interval_bar
-from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
+from local_llm_bench.view.widgets import footnote, notice, number_cell, row, table
 
 R = TypeVar("R", bound=Row)
 _Cells = dict[str, Node]  # by heading
@@ -39,7 +39,7 @@ def standings_view(standings: Standings) -> list[Node]:
         nodes.append(_board(speeds.suite, _protocol(speeds), speeds.rows, query, _speed_cells))
     nodes += [footnote(text) for text in _legend(standings)] if nodes else []
     unread = [
-        notice(f"Left out: {formats.excerpt(d.error, 300)}", "warn") for d in standings.damaged
+        notice(f"Left out: {wording.excerpt(d.error, 300)}", "warn") for d in standings.damaged
     ]
     return [*(nodes or [notice(_why_empty(standings))]), *unread]
 
@@ -47,7 +47,7 @@ def standings_view(standings: Standings) -> list[Node]:
 def _board(
     title: str, about: str, rows: Sequence[R], query: Query, figures: Callable[[R, Query], _Cells]
 ) -> Node:
-    nodes = [h("h2", formats.excerpt(title)), h("p.muted", about)]
+    nodes = [h("h2", wording.excerpt(title)), h("p.muted", about)]
     # A terminal has no room for these in the table, so there they are numbered and follow it.
     sources = {text: n for n, text in enumerate(dict.fromkeys(map(_source, rows)), 1)}
     for heading, members in groupby(rows, lambda each: each.group):
@@ -65,16 +65,16 @@ def _board(
 
 
 def _cells(line: Row, query: Query, figures: _Cells, source: int) -> _Cells:
-    rank = "–".join(map(str, dict.fromkeys(line.rank))) if line.rank else formats.UNKNOWN
+    rank = "–".join(map(str, dict.fromkeys(line.rank))) if line.rank else wording.UNKNOWN
     if query.price_per_hour is not None:
         figures["Cost per 1M tokens"] = number_cell(_money(line.cost_per_million_tokens))
     if query.hosted_price_per_call is not None and isinstance(line, ScoreRow):
         estimate = _money(line.hosted_cost_estimate)
-        figures["Hosted (estimate)"] = _figure(estimate, formats.counted(line.calls, "call"))
+        figures["Hosted (estimate)"] = _figure(estimate, wording.counted(line.calls, "call"))
     on_page = h("div", *_links(line), *_under(*_place(line)), data_only="page")
     return {
         "Rank": number_cell(rank),
-        "Model": h("td", h("strong", formats.excerpt(line.name)), *_under(*_about(line))),
+        "Model": h("td", h("strong", wording.excerpt(line.name)), *_under(*_about(line))),
         **figures,
         "From": h("td", on_page, h("span", f"[{source}]", data_only="export")),
     }
@@ -84,42 +84,42 @@ def _about(line: Row) -> list[str | None]:
     tier = line.tier or "size unknown"
     how = [*line.variant, "remote" if any(member.remote for member in line.members) else None]
     if line.kind != "alone":
-        return [formats.lineup((m.model, m.role) for m in line.members), tier, *how]
+        return [wording.lineup((m.model, m.role) for m in line.members), tier, *how]
     [model, *_] = line.members
     digest = (model.digest or "").removeprefix("sha256:")[:8]
     return [tier, model.quantization, digest, *how]
 
 
 def _score_cells(line: ScoreRow, query: Query) -> _Cells:
-    interval: Node = formats.UNKNOWN
+    interval: Node = wording.UNKNOWN
     if line.interval and line.score is not None:
         low, high = line.interval
         floor = query.score_floor
         doubt = "spans the floor" if floor is not None and low < floor < high else None
-        words = h("span", formats.interval(line.interval))
+        words = h("span", wording.interval(line.interval))
         interval = h(
             "td.interval", interval_bar(line.score, line.interval, 0), words, *_under(doubt)
         )
     counts = [f"{count:,} {name}" for name in ("cut", "unscored") if (count := getattr(line, name))]
     is_plain = line.basis == "server" or (line.basis == "clock" and not line.tokens_per_s)
     return {
-        "Score": _figure(formats.percent(line.score), f"{line.passed}/{line.scored}", *counts),
+        "Score": _figure(wording.percent(line.score), f"{line.passed}/{line.scored}", *counts),
         "95% interval": interval,
         "Tokens/s": _figure(
-            formats.number(line.tokens_per_s, 1), None if is_plain else BASES[line.basis]
+            wording.number(line.tokens_per_s, 1), None if is_plain else BASES[line.basis]
         ),
         "Time/task": _figure(
-            formats.seconds(line.seconds_per_task), "waited" if line.waited else None
+            wording.seconds(line.seconds_per_task), "waited" if line.waited else None
         ),
     }
 
 
 def _speed_cells(line: SpeedRow, query: Query) -> _Cells:
     return {
-        "Tokens/s": _figure(formats.number(line.tokens_per_s, 1), line.problem),
-        "Spread": _figure(formats.percent(line.spread), "noisy" if line.noisy else None),
-        "Prompt tokens/s": number_cell(formats.number(line.prompt_tokens_per_s)),
-        "First token (ms)": number_cell(formats.number(line.first_token_ms)),
+        "Tokens/s": _figure(wording.number(line.tokens_per_s, 1), line.problem),
+        "Spread": _figure(wording.percent(line.spread), "noisy" if line.noisy else None),
+        "Prompt tokens/s": number_cell(wording.number(line.prompt_tokens_per_s)),
+        "First token (ms)": number_cell(wording.number(line.first_token_ms)),
     }
 
 
@@ -132,7 +132,7 @@ def _under(*notes: str | None) -> list[Node]:
 
 
 def _dotted(*parts: str | None) -> str:
-    return " · ".join(formats.excerpt(part, 240) for part in parts if part)
+    return " · ".join(wording.excerpt(part, 240) for part in parts if part)
 
 
 def _place(line: Row) -> list[str | None]:
@@ -151,7 +151,7 @@ def _related(line: Row) -> Iterator[tuple[str, str]]:
 
 
 def _links(line: Row) -> Iterator[Node]:
-    for label, result_id in [(formats.moment(line.created), line.result), *_related(line)]:
+    for label, result_id in [(wording.moment(line.created), line.result), *_related(line)]:
         yield from (
             h("a", label, href=f"#/harness/{quote(result_id, errors='replace')}", title=result_id),
             " · ",
@@ -166,11 +166,11 @@ def _source(line: Row) -> str:
 
 
 def _conditions(board: Board) -> str:
-    cases = formats.counted(board.suite_size, "case")
+    cases = wording.counted(board.suite_size, "case")
     parts = [
         f"only {board.cases:,} of {cases}" if board.cases < board.suite_size else cases,
         f"hash {board.hash[:12]}",
-        *formats.settings(board.settings),
+        *wording.settings(board.settings),
         board.rule and f"rule: {board.rule}",
     ]
     return _dotted(*parts)
@@ -214,7 +214,7 @@ def _why_empty(standings: Standings) -> str:
     if not standings.suites:
         return f"No results yet. Score some models in the Harness, or with {command('harness')}"
     if query.suite and query.suite.lower() not in map(str.lower, standings.suites):
-        suites = formats.excerpt(", ".join(standings.suites), 300)
+        suites = wording.excerpt(", ".join(standings.suites), 300)
         return f"No result is for a suite named {query.suite!r}. There are results for {suites}."
     return f"No row is in the {query.tier} tier." if query.tier else "No result has a row yet."
 
@@ -222,4 +222,4 @@ def _why_empty(standings: Standings) -> str:
 def _money(amount: float | None) -> str:
     """Two decimals, or as many as it takes to show three figures."""
     digits = 2 - math.floor(math.log10(amount)) if amount else 2
-    return formats.number(amount, min(max(digits, 2), 9))
+    return wording.number(amount, min(max(digits, 2), 9))

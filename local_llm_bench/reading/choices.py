@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from local_llm_bench.reading import stance
 from local_llm_bench.reading.phrases import asserted_phrase, occurrences, readable
-from local_llm_bench.reading.plain import abridged, plain, squeezed, within_reach
-from local_llm_bench.reading.prose import sentence_spans
+from local_llm_bench.reading.plain_text import abridged, plain, squeezed, within_reach
 from local_llm_bench.reading.question import Question, read_question
+from local_llm_bench.reading.sentences import sentence_spans
 
 _OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
 _LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")

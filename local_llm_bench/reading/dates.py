@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.fields.dates import date_key
+from local_llm_bench.reading.form.dates import date_key
 
 _FIRST_NINE = "first second third fourth fifth sixth seventh eighth ninth"
 _NEXT_ELEVEN = (

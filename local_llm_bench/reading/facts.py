@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from local_llm_bench.reading import stance
-from local_llm_bench.reading.numerals import numerals
+from local_llm_bench.reading.number.spellings import numerals
 from local_llm_bench.reading.phrases import Span, occurrences, readable
 
 _MONTH = (

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from local_llm_bench.reading import stance
-from local_llm_bench.reading.plain import ends, plain, unaccented, within_reach
-from local_llm_bench.reading.prose import word_set
+from local_llm_bench.reading.other_answers import rival_claim
+from local_llm_bench.reading.plain_text import ends, plain, unaccented, within_reach
 from local_llm_bench.reading.question import Question, read_question, topic
-from local_llm_bench.reading.rivals import rival_claim
+from local_llm_bench.reading.sentences import word_set
 
 Span = tuple[int, int]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property, lru_cache
 
-from local_llm_bench.reading.plain import abridged, plain
-from local_llm_bench.reading.prose import sentence_spans, word_set
+from local_llm_bench.reading.plain_text import abridged, plain
+from local_llm_bench.reading.sentences import sentence_spans, word_set
 
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = word_set(

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.reading.prose import word_set
 from local_llm_bench.reading.question import Question, stem, topic
+from local_llm_bench.reading.sentences import word_set
 
 _REACH = 80
 _SENTENCE_END = re.compile(r"[.!?](?<!\b(?:Mt|St|Dr|Mr|Ms)\.)(?:\s|\Z)|\n")

@@ -8,12 +8,12 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import product
 from typing import TypeVar
 
-from local_llm_bench import formats
-from local_llm_bench.case import Case, Outcome
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.result import Result
+from local_llm_bench.records.case import Case, Outcome
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.view.parts import Tone, footnote, number_cell, row, table
+from local_llm_bench.view.widgets import Tone, footnote, number_cell, row, table
 
 _FEWEST_CASES = 5  # for a tag to get a row
 _MOST_ROWS = 40
@@ -122,7 +122,7 @@ def _table(result: Result, axes: dict[str, list[str]]) -> Node | None:
     ]
     note = "Passed/scored. A tag has few cases, so a gap here is a hint, not a finding."
     if smaller := sum(tag not in shown and size < len(tags) for tag, size in sizes.items()):
-        note += f" Left out: {formats.counted(smaller, 'smaller tag')}."
+        note += f" Left out: {wording.counted(smaller, 'smaller tag')}."
     return h("div", table(["Tag", *names], rows), footnote(note))
 
 

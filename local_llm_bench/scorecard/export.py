@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.writers.spreadsheet import to_csv
+from local_llm_bench.harness.result import Result
+from local_llm_bench.view.writers.csv_file import to_csv
 
 _COLUMNS = ("setup", "case", "repeat", "outcome", "extracted", "reason", "seconds", "tokens")
 # Of speeds, the leaderboard, the arena and the list of suites.

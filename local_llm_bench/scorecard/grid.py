@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from local_llm_bench import formats
-from local_llm_bench.case import Case, Score
-from local_llm_bench.nodes import Node, h
-from local_llm_bench.scorecard.artifacts import artifact_nodes
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.result import Result
+from local_llm_bench.records.case import Case, Score
+from local_llm_bench.scorecard.gallery import artifact_nodes
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.view.parts import (
+from local_llm_bench.view.widgets import (
     Tone,
     badge,
     clamped,
@@ -50,9 +50,9 @@ def case_grid(result: Result) -> list[Node]:
             counts[flag] += 1
         # A spreadsheet's cases are only numbered.
         about = (
-            h("span.muted", f" {formats.excerpt(case.prompt, 40)}") if case.id.isdigit() else None
+            h("span.muted", f" {wording.excerpt(case.prompt, 40)}") if case.id.isdigit() else None
         )
-        label = h("th", case.id, about, scope="row", title=formats.excerpt(case.prompt, 300))
+        label = h("th", case.id, about, scope="row", title=wording.excerpt(case.prompt, 300))
         marks = (_cell(scores) for scores in by_setup)
         rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
     head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
@@ -78,7 +78,7 @@ def answers(result: Result, cases: list[Case]) -> list[Node]:
                 for setup in result.setups
                 for score in cells.get((case.id, setup.name), [])
             ),
-            hint=formats.excerpt(case.prompt, 80),
+            hint=wording.excerpt(case.prompt, 80),
         )
         for case in cases
     ]
@@ -88,7 +88,7 @@ def expected(case: Case) -> Node | None:
     """A line for each check, and for each part of a task that splits."""
     keys = [*case.expect.items(), *((part.name, part.expect) for part in case.parts)]
     keys += [] if case.total is None else [("total", case.total)]
-    lines = [formats.expectation(name, value) for name, value in keys]
+    lines = [wording.expectation(name, value) for name, value in keys]
     return verbatim(_beginning("\n".join(lines))) if lines else None
 
 
@@ -140,8 +140,8 @@ def _cell(scores: list[Score]) -> Node:
     read = scores[0].extracted if len(scores) == 1 and not labels[0] else None
     return h(
         f"td.{tone}",
-        f"{marks} {formats.excerpt(read, 18)}" if read else marks,
-        title=f"{scores[0].outcome}: {formats.excerpt(scores[0].reason, 200)}",
+        f"{marks} {wording.excerpt(read, 18)}" if read else marks,
+        title=f"{scores[0].outcome}: {wording.excerpt(scores[0].reason, 200)}",
         data_action="open",
         data_case=scores[0].case,
         data_setup=scores[0].setup,

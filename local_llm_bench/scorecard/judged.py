@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from statistics import fmean
 
-from local_llm_bench import formats
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.judge import awaiting_judgement, key_of, own_setups
+from local_llm_bench.harness.result import Judgement, Result
 from local_llm_bench.scorecard.tables import setup_chip
-from local_llm_bench.scoring.judge import awaiting_judgement, key_of, own_setups
-from local_llm_bench.scoring.result import Judgement, Result
-from local_llm_bench.view.parts import notice, number_cell, row, table
+from local_llm_bench.view.widgets import notice, number_cell, row, table
 
 ACCEPTABLE = 3  # a mean rating from which the judge is taken to pass an answer
 FEWEST_TO_WARN = 4  # readable replies, before all being the same means anything
@@ -23,7 +23,7 @@ def judged_blocks(result: Result) -> list[tuple[str, Node]]:
         return []
     nodes = [_table(result), *_reliability(result)]
     if missing := awaiting_judgement(result):
-        text = f"{formats.counted(missing, 'answer')} not judged: the judge failed or was stopped."
+        text = f"{wording.counted(missing, 'answer')} not judged: the judge failed or was stopped."
         nodes.append(notice(f"{text} Resume (--resume) asks again.", "warn"))
     if own := own_setups(result):
         nodes.append(notice(f"Not judged, since a model never judges itself: {', '.join(own)}."))
@@ -36,7 +36,7 @@ def _left_out(result: Result) -> list[tuple[str, Node]]:
         return []
     common = Counter(dimension for rubric in rubrics for dimension in rubric).most_common(5)
     text = (
-        f"Code cannot grade the rubrics of {formats.counted(len(rubrics), 'case')} (such as "
+        f"Code cannot grade the rubrics of {wording.counted(len(rubrics), 'case')} (such as "
         f"{', '.join(name for name, _ in common)}), so the scores say nothing about those "
         "qualities. --judge MODEL has a model rate them."
     )
@@ -48,10 +48,10 @@ def _table(result: Result) -> Node:
     for setup in result.setups:
         own = [judgement for judgement in result.judgements if judgement.setup == setup.name]
         means = [mean for judgement in own if (mean := _mean_rating(judgement)) is not None]
-        rating = f"{fmean(means):.2f} of 5 ({len(means)})" if means else formats.UNKNOWN
+        rating = f"{fmean(means):.2f} of 5 ({len(means)})" if means else wording.UNKNOWN
         counts = Counter(_settled_pick(judgement) for judgement in own if judgement.picks)
         picks = (counts[name] for name in ("answer", "tie", "reference", None))
-        cells = (number_cell(str(n) if counts else formats.UNKNOWN) for n in picks)
+        cells = (number_cell(str(n) if counts else wording.UNKNOWN) for n in picks)
         if own:
             rows.append(row(setup_chip(result, setup.name), number_cell(rating), *cells))
     headings = [
@@ -73,7 +73,7 @@ def _reliability(result: Result) -> list[Node]:
     facts = [f"{replies.count(None)} of its {len(replies)} replies could not be read."]
     if pairs:
         swapped = sum(first != second for first, second in pairs)
-        shown = formats.counted(len(pairs), "pair")
+        shown = wording.counted(len(pairs), "pair")
         facts.append(f"Swapping the order changed its pick in {swapped} of {shown}.")
     warnings = []
     for given in (ratings, [pick for picks in pairs for pick in picks]):
@@ -96,11 +96,11 @@ def _agreement(result: Result) -> list[str]:
     if not both:
         return []
     judge, code = (fmean(side) for side in zip(*both))
-    chance = formats.percent(judge * code + (1 - judge) * (1 - code))
+    chance = wording.percent(judge * code + (1 - judge) * (1 - code))
     agreed = sum(one == other for one, other in both)
     return [
         f"It agrees with code on {agreed} of {len(both)} answers that both graded "
-        f"({formats.percent(agreed / len(both))}; chance alone would give {chance})."
+        f"({wording.percent(agreed / len(both))}; chance alone would give {chance})."
     ]
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from local_llm_bench import formats
-from local_llm_bench.nodes import Node, h
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.scoring.speed.record import NOISY, Measure, Protocol, Speed
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.result import Result
+from local_llm_bench.records.speed import NOISY, Measure, Protocol, Speed
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, plot
-from local_llm_bench.view.parts import footnote, notice, number_cell, row, section, table
+from local_llm_bench.view.widgets import footnote, notice, number_cell, row, section, table
 
 _FIGURES = (
     ("generation", "Generation, tok/s", 1),
@@ -18,8 +18,8 @@ _FIGURES = (
 
 
 def describe(protocol: Protocol) -> str:
-    warmups = formats.counted(protocol.warmups, "warm-up")
-    samples = formats.counted(protocol.samples, "sample")
+    warmups = wording.counted(protocol.warmups, "warm-up")
+    samples = wording.counted(protocol.samples, "sample")
     return f"{warmups}, then {samples} of up to {protocol.output_tokens} tokens"
 
 
@@ -43,7 +43,7 @@ def _colour(result: Result, speed: Speed) -> int:
 def _lead(result: Result, speed: Speed) -> list[Node]:
     tokens = speed.prompt_tokens or speed.size
     seat = h("span.seat", speed.seat, data_colour=_colour(result, speed))
-    return [seat, number_cell(formats.number(tokens), tokens)]
+    return [seat, number_cell(wording.number(tokens), tokens)]
 
 
 def _figures(result: Result) -> Node:
@@ -58,7 +58,7 @@ def _figures(result: Result) -> Node:
 
 def _mean(found: Measure | None, digits: int) -> Node:
     if found is None:
-        return number_cell(formats.UNKNOWN)
+        return number_cell(wording.UNKNOWN)
     spread = "" if found.spread is None else f" ± {found.spread:.0%}"
     return number_cell(f"{found.mean:,.{digits}f}{spread}{' noisy' * found.noisy}", found.mean)
 
@@ -67,9 +67,9 @@ def _costs(result: Result) -> Node:
     rows = [
         row(
             *_lead(result, speed),
-            number_cell(formats.seconds(speed.load_s), speed.load_s),
-            number_cell(formats.size(speed.memory.size if speed.memory else None)),
-            number_cell(formats.size(speed.memory.size_vram if speed.memory else None)),
+            number_cell(wording.seconds(speed.load_s), speed.load_s),
+            number_cell(wording.size(speed.memory.size if speed.memory else None)),
+            number_cell(wording.size(speed.memory.size_vram if speed.memory else None)),
             f"{speed.watts:.1f} W ({speed.watts_source})" if speed.watts else "not available",
         )
         for speed in result.speed
@@ -80,7 +80,7 @@ def _costs(result: Result) -> Node:
 
 def _samples(result: Result) -> Node:
     def listed(found: Measure | None, digits: int) -> str:
-        return " ".join(f"{n:.{digits}f}" for n in found.samples) if found else formats.UNKNOWN
+        return " ".join(f"{n:.{digits}f}" for n in found.samples) if found else wording.UNKNOWN
 
     rows = [
         row(*_lead(result, s), *(listed(getattr(s, key), digits) for key, _, digits in _FIGURES))

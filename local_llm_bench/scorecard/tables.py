@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from local_llm_bench import formats
-from local_llm_bench.nodes import Node, h
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.scoring.summary import Comparison, Summary
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.result import Result
+from local_llm_bench.records.conditions import shown_temperature
+from local_llm_bench.stats.summary import Comparison, Summary
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, interval_bar, plot
-from local_llm_bench.view.parts import footnote, notice, number_cell, row, table
+from local_llm_bench.view.widgets import footnote, notice, number_cell, row, table
 
 
 def setup_chip(result: Result, name: str) -> Node:
@@ -25,13 +26,13 @@ def scores_table(result: Result) -> list[Node]:
     for line in result.summary:
         cells = [
             setup_chip(result, line.setup),
-            number_cell(formats.percent(line.rate), line.rate),
+            number_cell(wording.percent(line.rate), line.rate),
             _interval(result, line),
             number_cell(f"{line.passed}/{line.scored}", line.passed),
             _count(line.cut),
             _count(line.unscored),
             *([_count(line.flipped)] if result.repeats > 1 else []),
-            number_cell(formats.seconds(line.seconds_per_task), line.seconds_per_task),
+            number_cell(wording.seconds(line.seconds_per_task), line.seconds_per_task),
             _count(line.tokens_per_task),
             *([_count(line.calls_per_task, 1)] if has_team else []),
         ]
@@ -101,7 +102,7 @@ def changes_table(result: Result) -> Node | None:
     if not result.changes:
         return notice(f"Revision {result.revision} of {result.revision_of}: no grade changed.")
     rows = [row(c.setup, c.case, f"{c.was} → {c.now}", c.reason) for c in result.changes]
-    changed = formats.counted(len(rows), "grade")
+    changed = wording.counted(len(rows), "grade")
     lead = notice(f"Revision {result.revision} of {result.revision_of}: {changed} changed.")
     return h("div", lead, table(["Setup", "Case", "Change", "Why"], rows))
 
@@ -115,15 +116,15 @@ def _colour(result: Result, name: str) -> int:
 
 def _interval(result: Result, line: Summary) -> Node:
     if line.interval is None or line.rate is None:
-        return formats.UNKNOWN
+        return wording.UNKNOWN
     bar = interval_bar(line.rate, line.interval, _colour(result, line.setup))
     return h(
-        "td.interval", bar, h("span", formats.interval(line.interval)), data_value=line.interval[0]
+        "td.interval", bar, h("span", wording.interval(line.interval)), data_value=line.interval[0]
     )
 
 
 def _count(value: float | None, digits: int = 0) -> Node:
-    return number_cell(formats.number(value, digits), value)
+    return number_cell(wording.number(value, digits), value)
 
 
 def _p(value: float) -> str:
@@ -144,10 +145,10 @@ def _who(result: Result) -> list[str]:
     """What the rows' names leave unsaid."""
     notes = []
     if any(setup.kind == "team" for setup in result.setups):
-        team = formats.lineup((seat.id, seat.role) for seat in result.chain)
-        notes.append(f"The team: {'; '.join([team, *formats.settings(result.settings)])}.")
+        team = wording.lineup((seat.id, seat.role) for seat in result.chain)
+        notes.append(f"The team: {'; '.join([team, *wording.settings(result.settings)])}.")
     if any(seat.temperature != 0 for seat in result.chain):
-        heats = (f"{seat.id} at {formats.temperature(seat)}" for seat in result.chain)
+        heats = (f"{seat.id} at {shown_temperature(seat)}" for seat in result.chain)
         notes.append(f"Temperatures: {', '.join(heats)}.")
     return notes + [f"{setup.name}: {setup.about}" for setup in result.setups if setup.about]
 
@@ -156,12 +157,12 @@ def _cost(result: Result) -> str:
     totals = result.totals
     if not totals.calls:
         return ""
-    parts = [f"{formats.counted(totals.calls, 'call')} took {formats.seconds(totals.answering_s)}"]
+    parts = [f"{wording.counted(totals.calls, 'call')} took {wording.seconds(totals.answering_s)}"]
     if totals.loads is not None:
-        took = f" took {formats.seconds(totals.load_s)}" if totals.loads else ""
-        parts.append(f"{formats.counted(totals.loads, 'model load')}{took}")
+        took = f" took {wording.seconds(totals.load_s)}" if totals.loads else ""
+        parts.append(f"{wording.counted(totals.loads, 'model load')}{took}")
     if totals.wall_s is not None:
-        parts.append(f"{formats.seconds(totals.wall_s)} in all")
+        parts.append(f"{wording.seconds(totals.wall_s)} in all")
     tokens = sum(
         c.timing.tokens or 0 for r in result.runs.values() for c in r.calls if not c.reused
     )
@@ -180,7 +181,7 @@ def _caveats(result: Result) -> list[str]:
     if result.parallel > 1:
         notes.append(f"Times are contended: up to {result.parallel} calls were in flight at once.")
     elif waited := sum(bool(call.timing.waited_s) for call in calls):
-        kept = formats.counted(waited, "call")
+        kept = wording.counted(waited, "call")
         notes.append(f"The server kept {kept} waiting, so the times are too high.")
     if slow := dict.fromkeys(call.model for call in calls if call.slow):
         notes.append(f"Slow, because of thinking even when told not to: {', '.join(slow)}.")

@@ -7,12 +7,12 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from local_llm_bench.errors import NoServerError
-from local_llm_bench.files import try_lock
-from local_llm_bench.paths import home_folder
-from local_llm_bench.setup import _install, _models, _serve
-from local_llm_bench.setup._support import Say, SetupError
-from local_llm_bench.transport import Address, parse_address
+from local_llm_bench.backends.transport import Address, parse_address
+from local_llm_bench.base.errors import NoServerError
+from local_llm_bench.base.files import try_lock
+from local_llm_bench.base.paths import home_folder
+from local_llm_bench.setup import install, models, serve
+from local_llm_bench.setup.support import Say, SetupError
 
 __all__ = ["prepared"]
 
@@ -28,14 +28,14 @@ def prepared(
 
     On exit it is stopped, if it was started here.
     """
-    _models.check_names(also, source)
+    models.check_names(also, source)
     address = parse_address(host or os.environ.get("OLLAMA_HOST"))
     with contextlib.ExitStack() as stack:
         try:
             with _alone():
                 _reach(address, stack, say, imports=source == "huggingface")
-                _models.provide(address, source, say)
-                _models.add(address, source, also, say)
+                models.provide(address, source, say)
+                models.add(address, source, also, say)
         except OSError as error:
             raise SetupError(
                 f"Setup cannot use {error.filename or home_folder()}: {error.strerror or error}. "
@@ -55,14 +55,14 @@ def _alone() -> Iterator[None]:
 
 
 def _reach(address: Address, stack: contextlib.ExitStack, say: Say, imports: bool) -> None:
-    if not _serve.version_at(address):
+    if not serve.version_at(address):
         if not address.is_local or address.scheme != "http" or address.prefix:
             raise NoServerError(
                 f"No server answers at {address.url}, and --setup only starts Ollama at a plain "
                 "http address on this machine. Start it there, or name another with --host."
             )
-        program = _install.find() or _install.install(say, imports)
-        if not _serve.version_at(address):  # an installer may have started it
+        program = install.find() or install.install(say, imports)
+        if not serve.version_at(address):  # an installer may have started it
             say(f"Starting {program}. It stops when this program does.")
-            stack.enter_context(_serve.running(program, address))
-    say(f"Using Ollama {_serve.version_at(address)} at {address.url}.")
+            stack.enter_context(serve.running(program, address))
+    say(f"Using Ollama {serve.version_at(address)} at {address.url}.")

@@ -6,13 +6,13 @@ import json
 import re
 from typing import Any
 
-from local_llm_bench import formats
-from local_llm_bench.backend import Message
-from local_llm_bench.markdown.inline import parse_inline
-from local_llm_bench.nodes import Node, h, text_of
+from local_llm_bench.backends.interface import Message
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h, text_of
+from local_llm_bench.reading.thinking import split_so_far
 from local_llm_bench.record import CUT, Call, Run, Seat
-from local_llm_bench.thinking import split_so_far
-from local_llm_bench.view.parts import badge, clamped, facts, fold, notice, prose, verbatim
+from local_llm_bench.view.markdown.inline import parse_inline
+from local_llm_bench.view.widgets import badge, clamped, facts, fold, notice, prose, verbatim
 
 COLOURS = 8
 _ANNOUNCES = re.compile(r"\banswer(?: is:?|:) *\S|^(?:so|therefore|thus),", re.IGNORECASE)
@@ -65,7 +65,7 @@ def call_body(call: Call, content: Node | None = None, folded: bool = False) -> 
     if call.error:
         body.append(notice(call.error, "warn" if call.finish in CUT else "bad"))
     if call.dropped:
-        left_out = formats.counted(call.dropped, "earlier message")
+        left_out = wording.counted(call.dropped, "earlier message")
         body.append(notice(f"{left_out} had to be left out to fit the context.", "warn"))
     return body
 
@@ -106,7 +106,7 @@ def spoken(
     run: Run, call: Call, words: str, *extra: Node | None, content: Node | None = None
 ) -> Node:
     """A character's message in a chat. Once it has ended, the page can read `words` aloud."""
-    from local_llm_bench.reading.plain import plain
+    from local_llm_bench.reading.plain_text import plain
 
     seat, name = run.seat(call.seat), name_of(run, call.seat)
     message = list[Any](card(run, seat, call, *extra, title=name, content=content, kind="said"))
@@ -139,7 +139,7 @@ def turn(run: Run, call: Call, answer: str, *badges: Node | None) -> Node:
 def gist(text: str) -> str:
     """A text's last line that announces an answer, or else how it begins. For display only."""
     announcing = [line for line in text.splitlines() if _ANNOUNCES.search(line)]
-    line = formats.excerpt(announcing[-1] if announcing else text, 140)
+    line = wording.excerpt(announcing[-1] if announcing else text, 140)
     # Not as blocks: the "42." of "42. That is all." would be a list's number, and be lost.
     return "".join(map(text_of, parse_inline(re.sub(r"^#{1,6} ", "", line))))
 
@@ -168,11 +168,11 @@ def _message(message: Message) -> Node:
     return h(
         "div",
         verbatim(str(message.get("content", ""))),
-        h("span.muted", f"with {formats.counted(images, 'photo')}") if images else None,
+        h("span.muted", f"with {wording.counted(images, 'photo')}") if images else None,
         verbatim(json.dumps(calls, ensure_ascii=False)) if calls else None,
     )
 
 
 def _speed(call: Call) -> str:
     rate = call.timing.tokens_per_s
-    return formats.seconds(call.timing.seconds) + (f" · {rate:.1f} tok/s" if rate else "")
+    return wording.seconds(call.timing.seconds) + (f" · {rate:.1f} tok/s" if rate else "")

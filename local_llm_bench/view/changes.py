@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from local_llm_bench.nodes import Node
+from local_llm_bench.base.nodes import Node
 
 Change = tuple[list[int], Node]  # a path of child positions, and the element now found there
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.base.nodes import Node, h
 
 BAR_WIDTH = 120
 WIDTH, HEIGHT = 640, 280

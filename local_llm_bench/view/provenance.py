@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 
-from local_llm_bench import formats
-from local_llm_bench.backend import Loaded, ServerInfo
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.backends.interface import Loaded, ServerInfo
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.record import Call, Provenance
-from local_llm_bench.view.parts import facts, notice, number_cell, row, table
+from local_llm_bench.view.widgets import facts, notice, number_cell, row, table
 
 
 def provenance_view(setup: Provenance, calls: list[Call]) -> list[Node]:
@@ -19,16 +19,16 @@ def provenance_view(setup: Provenance, calls: list[Call]) -> list[Node]:
         rows.append(
             row(
                 name,
-                model.parameter_size or formats.UNKNOWN,
-                model.quantization or formats.UNKNOWN,
-                number_cell(formats.number(memory.context_length)),
-                memory.ran_on or formats.UNKNOWN,
+                model.parameter_size or wording.UNKNOWN,
+                model.quantization or wording.UNKNOWN,
+                number_cell(wording.number(memory.context_length)),
+                memory.ran_on or wording.UNKNOWN,
                 h("code", model.digest[:12], title=model.digest)
                 if model.digest
-                else formats.UNKNOWN,
+                else wording.UNKNOWN,
             )
         )
-    machines = dict.fromkeys(formats.machine(s.machine) for s in setup.servers.values() if s.local)
+    machines = dict.fromkeys(wording.machine(s.machine) for s in setup.servers.values() if s.local)
     known: list[tuple[str, Node | None]] = [
         *((name or "Server", _server(server)) for name, server in setup.servers.items()),
         *(("This machine", machine) for machine in machines),

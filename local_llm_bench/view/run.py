@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from local_llm_bench import formats
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.engine.mode_settings import applies
 from local_llm_bench.mode import Mode
-from local_llm_bench.nodes import Node, h
 from local_llm_bench.record import Run
-from local_llm_bench.settings import applies
-from local_llm_bench.view.parts import Tone, clamped, facts, fold, notice, verbatim
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.timings import done_table
+from local_llm_bench.view.widgets import Tone, clamped, facts, fold, notice, verbatim
 
 _ENDINGS: dict[str, tuple[str, Tone]] = {
     "failed": ("The run could not finish.", "bad"),
@@ -44,7 +44,7 @@ def ending_notice(run: Run) -> list[Node]:
 def _head(mode: Mode, run: Run) -> Node:
     return h(
         "div.head",
-        h("header", h("h1", mode.title), h("span.muted", formats.moment(run.created))),
+        h("header", h("h1", mode.title), h("span.muted", wording.moment(run.created))),
         h("div.prompt", clamped(verbatim(run.prompt), run.prompt)) if run.prompt else None,
         facts([("Rule", verbatim(run.rule))]) if run.rule else None,
     )
@@ -55,7 +55,7 @@ def _details(mode: Mode, run: Run) -> Node:
         (setting.label, setting.choices.get(value, value))
         for setting in mode.settings
         if applies(setting.when, run.settings)
-        and (value := formats.spelled(run.settings[setting.name]))
+        and (value := wording.spelled(run.settings[setting.name]))
     ]
     seeds = ", ".join(f"{seat.id}: {seat.seed}" for seat in run.chain)
     limits = [("Max tokens", f"{run.max_tokens:,}"), ("Seed", f"{run.seed} ({seeds})")]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from local_llm_bench import formats
-from local_llm_bench.nodes import Node, h
+from local_llm_bench.base import wording
+from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.engine.timing import FEWEST_FOR_A_RATE, rate, total
 from local_llm_bench.record import Call, Run, Seat
-from local_llm_bench.timing import FEWEST_FOR_A_RATE, rate, total
+from local_llm_bench.records.conditions import shown_temperature
 from local_llm_bench.view.cards import SLOW, chip, finish_badge
-from local_llm_bench.view.parts import facts, footnote, number_cell, row, table
+from local_llm_bench.view.widgets import facts, footnote, number_cell, row, table
 
 
 def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> Node:
@@ -21,7 +22,7 @@ def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> 
         headings[3:4] = ["Calls", "Total time", "Average"]
     groups = []
     for seat, calls in by_seat:
-        cells = [chip(run, seat.id), formats.temperature(seat), _ended(run, calls)]
+        cells = [chip(run, seat.id), shown_temperature(seat), _ended(run, calls)]
         cells += _figures(calls, several)
         if detail:
             under = h("td", *detail(seat), colspan=len(headings))
@@ -42,11 +43,11 @@ def waiting_times(run: Run, results: list[Call]) -> Node:
     waits = [end - began for call, end in ends if call.has_text and call in results]
     whole = max(end for _, end in ends) - began if ends and run.status != "running" else None
     warm = bool(ends) and all(call.timing.cold is False for call, _ in ends)
-    loading = formats.seconds(total(call.timing.load_s for call in run.calls))
+    loading = wording.seconds(total(call.timing.load_s for call in run.calls))
     return facts(
         [
-            ("Time to first result", formats.seconds(min(waits, default=None))),
-            ("Total time", formats.seconds(whole)),
+            ("Time to first result", wording.seconds(min(waits, default=None))),
+            ("Total time", wording.seconds(whole)),
             ("Loading time", "none: already in memory" if warm else loading),
         ]
     )
@@ -69,15 +70,15 @@ def _figures(calls: list[Call], several: bool) -> list[Node]:
     tokens, speed = total(timing.tokens for timing in timings), rate(timings)
     cached = "*" if firsts and any(timing.cached is not False for timing in timings) else ""
     cells = [
-        number_cell(formats.seconds(time), time),
-        number_cell("warm" if warm else formats.seconds(load), 0 if warm else load),
-        number_cell(formats.seconds(first) + cached, first),
-        number_cell(formats.number(tokens), tokens),
-        number_cell(formats.number(speed, 1), speed),
+        number_cell(wording.seconds(time), time),
+        number_cell("warm" if warm else wording.seconds(load), 0 if warm else load),
+        number_cell(wording.seconds(first) + cached, first),
+        number_cell(wording.number(tokens), tokens),
+        number_cell(wording.number(speed, 1), speed),
     ]
     if several:
         average = None if time is None else time / len(timings)
-        cells[1:1] = [number_cell(formats.seconds(average), average)]
+        cells[1:1] = [number_cell(wording.seconds(average), average)]
         cells[:0] = [number_cell(str(len(calls)), len(calls))]
     return cells
 

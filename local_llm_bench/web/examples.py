@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from local_llm_bench.errors import InputError
-from local_llm_bench.nodes import Node
-from local_llm_bench.paths import PACKAGE
-from local_llm_bench.photos import Album
-from local_llm_bench.store import R, Store
-from local_llm_bench.view.parts import notice
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import Node
+from local_llm_bench.base.paths import PACKAGE
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.store import R, Store
+from local_llm_bench.view.widgets import notice
 
 FOLDER = PACKAGE / "examples"  # laid out like a runs folder
 _PREFIX = "example:"  # a store refuses an id with a colon, so none can be saved among the user's
@@ -35,8 +35,8 @@ def refuse_example(record_id: str) -> None:
         raise InputError("An example can only be read. Press Run to make your own.")
 
 
-def example_photos() -> Album:
-    return Album(FOLDER)
+def example_photos() -> PhotoStore:
+    return PhotoStore(FOLDER)
 
 
 def labelled(view: Any) -> Node:

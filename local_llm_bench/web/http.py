@@ -14,10 +14,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, unquote
 
-from local_llm_bench.codec import decode, dumps, loads
-from local_llm_bench.errors import BenchError, InputError, NoServerError, NotFoundError
-from local_llm_bench.store import BusyError
-from local_llm_bench.transport import ServerError
+from local_llm_bench.backends.transport import ServerError
+from local_llm_bench.base.codec import decode, dumps, loads
+from local_llm_bench.base.errors import BenchError, InputError, NoServerError, NotFoundError
+from local_llm_bench.records.store import BusyError
 
 T = TypeVar("T")
 

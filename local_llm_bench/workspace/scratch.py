@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from posixpath import splitext
 
-from local_llm_bench.errors import did_you_mean
+from local_llm_bench.base.errors import did_you_mean
 
 MOST_FILES = 200
 MOST_IN_FILE = 100_000  # characters

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.backend import ToolCall
-from local_llm_bench.reading.json_reply import NoJsonError, find_json
+from local_llm_bench.backends.interface import ToolCall
+from local_llm_bench.reading.json_value import NoJsonError, find_json
 from local_llm_bench.workspace.tools import MOST_AT_ONCE, NAMES
 
 HOW = """\

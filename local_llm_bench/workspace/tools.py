@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from local_llm_bench.backend import ToolCall
+from local_llm_bench.backends.interface import ToolCall
 from local_llm_bench.workspace.scratch import Scratch, ToolError
 from local_llm_bench.workspace.work import as_text
 

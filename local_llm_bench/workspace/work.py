@@ -6,8 +6,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from local_llm_bench.codec import decode
-from local_llm_bench.errors import InputError
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.errors import InputError
 from local_llm_bench.workspace.scratch import Scratch
 
 FINISHED = "finished"

@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from local_llm_bench.web import examples
-from tests.fake_server import Reply
-from tests.needs import missing
-from tests.support import serving
+from tests.support.fake_ollama import Reply
+from tests.support.needs import missing
+from tests.support.programs import serving
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PATIENCE = 20_000  # milliseconds; only a failing test waits this long

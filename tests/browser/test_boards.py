@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.steps import ended, expect, overflow, press
-from tests.support import serving
+from tests.support.programs import serving
 
 APP = """```html
 <!doctype html><p>waiting</p>

@@ -1,8 +1,8 @@
 """The chain panel, the catalog and lineups."""
 
-from local_llm_bench.web import model_routes
+from local_llm_bench.web.routes import models
 from tests.browser.steps import chain, expect, open_tab, overflow, press, run
-from tests.fake_server import FakeModel
+from tests.support.fake_ollama import FakeModel
 
 
 def test_the_chain_is_reordered_by_drag_and_by_keyboard(page):
@@ -97,7 +97,7 @@ def test_a_lineup_loads_in_any_tab_and_its_settings_in_its_own(page):
 
 
 def test_a_chain_too_large_for_memory_is_warned_of(page, monkeypatch):
-    monkeypatch.setattr(model_routes, "total_memory", lambda: 8_000_000_000)
+    monkeypatch.setattr(models, "total_memory", lambda: 8_000_000_000)
     open_tab(page)
     warning = page.get_by_text("won't fit in memory together")
     expect(warning).to_contain_text("9.5 GB of this machine's 8.0 GB")

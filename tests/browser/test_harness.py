@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.browser.steps import ended, expect, open_tab, overflow, press, run
-from tests.fake_server import FakeModel, Reply
-from tests.support import asked
+from tests.support.fake_ollama import FakeModel, Reply
+from tests.support.programs import asked
 
 SUMS = b"question,answer\nWhat is 1+1?,2\nWhat is 2+2?,4\nWhat is 1*2?,2\n"
 

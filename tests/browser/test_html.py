@@ -1,10 +1,10 @@
 """What a report's HTML means to a browser."""
 
-from local_llm_bench.markdown import parse
-from local_llm_bench.nodes import h
-from local_llm_bench.writers.html import to_html
-from tests.test_markdown import ANSWER
-from tests.test_writers_html import PNG
+from local_llm_bench.base.nodes import h
+from local_llm_bench.view.markdown import parse
+from local_llm_bench.view.writers.html import to_html
+from tests.view.test_html_writer import PNG
+from tests.view.test_markdown import ANSWER
 
 
 def test_a_browser_reads_back_the_same_tree(page):

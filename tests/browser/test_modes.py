@@ -8,7 +8,7 @@ from PIL import Image
 
 from modes import MODES
 from tests.browser.steps import ended, expect, open_tab, outline, overflow, press, record, start
-from tests.fake_server import Reply
+from tests.support.fake_ollama import Reply
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 ANSWER = f"""## Plan

@@ -5,8 +5,8 @@ import io
 from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from tests.browser.steps import expect, open_tab, press, run
-from tests.data import shared_data
-from tests.support import runs_folder
+from tests.support.data import shared_data
+from tests.support.programs import runs_folder
 
 HAND_OVER = """async ([kind, count]) => {
     const canvas = new OffscreenCanvas(4, 4);

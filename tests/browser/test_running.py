@@ -3,8 +3,8 @@
 import json
 
 from tests.browser.steps import card, ended, expect, open_tab, press, record, run, start
-from tests.fake_server import Reply
-from tests.support import asked, runs_folder
+from tests.support.fake_ollama import Reply
+from tests.support.programs import asked, runs_folder
 
 
 def begin(page):

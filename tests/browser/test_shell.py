@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from tests.browser.steps import chain, ended, expect, open_tab, press, run
-from tests.fake_server import Reply
-from tests.support import runs_folder
+from tests.support.fake_ollama import Reply
+from tests.support.programs import runs_folder
 
 PICKER = """window.showSaveFilePicker = async () => ({
     name: window.chosen,

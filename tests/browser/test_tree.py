@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from local_llm_bench.nodes import h
+from local_llm_bench.base.nodes import h
 from local_llm_bench.view.changes import changes
-from local_llm_bench.view.parts import number_cell, row, table
+from local_llm_bench.view.widgets import number_cell, row, table
 from tests.browser.steps import expect, open_tab, outline
 
 

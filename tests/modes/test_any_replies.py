@@ -6,22 +6,22 @@ from itertools import cycle
 from hypothesis import given
 from hypothesis import strategies as st
 
-from local_llm_bench.case import Case
-from local_llm_bench.codec import decode
-from local_llm_bench.nodes import h
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.nodes import h
+from local_llm_bench.engine.mode_settings import applies, with_defaults
+from local_llm_bench.harness.grading import grade_all
+from local_llm_bench.harness.plan import HarnessModes
+from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.record import Photo, Run, Seat
-from local_llm_bench.scoring.marking import mark_all
-from local_llm_bench.scoring.plan import Rules
-from local_llm_bench.scoring.result import Result, Setup, SuiteInfo
-from local_llm_bench.settings import applies, settle
-from local_llm_bench.store import to_json
+from local_llm_bench.records.case import Case
+from local_llm_bench.records.store import to_json
 from local_llm_bench.view.run import run_view
-from local_llm_bench.writers.html import to_html
-from local_llm_bench.writers.markdown import to_markdown
-from local_llm_bench.writers.terminal import to_text
+from local_llm_bench.view.writers.html import to_html
+from local_llm_bench.view.writers.markdown import to_markdown
+from local_llm_bench.view.writers.terminal import to_text
 from modes import MODES, find_mode
-from tests.fuzzing import soup
-from tests.modes.scripted_chat import go_on
+from tests.support.fuzzing import soup
+from tests.support.scripted_chat import go_on
 
 PIECES = [
     *("\n1. ", "\n- ", "VOTE: A", "VOTE: B", "Changed my mind: yes", "Skeptic: ", "I am an AI"),
@@ -44,7 +44,7 @@ def any_settings(draw, mode):
         }.get(setting.kind)
         if options and setting.name not in given:
             given[setting.name] = draw(st.sampled_from(options))
-    return settle(mode, given)
+    return with_defaults(mode, given)
 
 
 def any_run(draw, mode):
@@ -73,10 +73,10 @@ def test_it_finishes_and_every_writer_can_write_it(name, data, replies):
         assert "sevens" in text
 
     if mode.scoring and mode.scoring.rows:
-        rows = [Setup(row, "team", [], row) for row in mode.scoring.rows(run)]
+        rows = [Row(row, "team", [], row) for row in mode.scoring.rows(run)]
         result = Result(SuiteInfo("s", "", 1), mode.name, run.chain, rows, runs={run.id: run})
         result.cases = [Case("a", run.prompt, {"number": 42})]
-        mark_all(result, Rules(mode, find_mode(None)))
+        grade_all(result, HarnessModes(mode, find_mode(None)))
         for score in result.scores:
             broke = not all(call.has_text for call in mode.scoring.calls(run, score.setup))
             assert (score.outcome == "unscored") == broke

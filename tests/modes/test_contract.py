@@ -7,17 +7,17 @@ import pytest
 
 import bench
 import report
-from local_llm_bench.nodes import ATTRIBUTES, TAGS
-from local_llm_bench.paths import SUITES
-from local_llm_bench.photos import Album
+from local_llm_bench.base.nodes import ATTRIBUTES, TAGS
+from local_llm_bench.base.paths import SUITES
+from local_llm_bench.engine.request import RunRequest
 from local_llm_bench.record import Run
-from local_llm_bench.store import Store
-from local_llm_bench.tasks import Order
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.store import Store
 from local_llm_bench.view.run import run_view
-from local_llm_bench.writers.terminal import to_text
+from local_llm_bench.view.writers.terminal import to_text
 from modes import MODES
-from tests.fake_server import Reply
-from tests.support import caller_for, program, runs_folder
+from tests.support.fake_ollama import Reply
+from tests.support.programs import caller_for, program, runs_folder
 
 PHOTO = min((SUITES / "receipts").glob("*.png"))
 HOSTILE = (
@@ -43,10 +43,10 @@ def flags_for(mode):
 def test_it_can_be_shown_after_every_event_whatever_models_do(fake, mode, reply, every_other):
     fake.reply = lambda body: "Fine." if every_other and len(fake.chats) % 2 else REPLIES[reply]
     caller = caller_for(fake)
-    album = Album(runs_folder())
-    photos = [album.add_file(PHOTO)] if mode.photos else []
-    album.save()
-    run = bench.new_run(mode, Order("A topic", images=photos, rule="Be kind."), caller.catalog)
+    photo_store = PhotoStore(runs_folder())
+    photos = [photo_store.add_file(PHOTO)] if mode.photos else []
+    photo_store.save()
+    run = bench.new_run(mode, RunRequest("A topic", images=photos, rule="Be kind."), caller.catalog)
 
     def emit(run, event):
         run.apply(event)
@@ -97,9 +97,9 @@ def test_it_is_saved_reopened_and_reported_with_all_text_as_text(fake, mode, cap
 
 @every_mode
 def test_a_run_that_was_interrupted_at_any_call_can_be_shown(fake, mode):
-    caller, album = caller_for(fake), Album(runs_folder())
-    photos = [album.add_file(PHOTO)] if mode.photos else []
-    album.save()
+    caller, photo_store = caller_for(fake), PhotoStore(runs_folder())
+    photos = [photo_store.add_file(PHOTO)] if mode.photos else []
+    photo_store.save()
     shown = []
 
     def emit(run, event):
@@ -108,10 +108,10 @@ def test_a_run_that_was_interrupted_at_any_call_can_be_shown(fake, mode):
             left = run.snapshot()
             left.interrupt()
             shown.append(
-                report.run_report(left).html(album) + to_text(mode.summary(left), 80, False)
+                report.run_report(left).html(photo_store) + to_text(mode.summary(left), 80, False)
             )
 
     bench.execute(
-        bench.new_run(mode, Order("A topic", images=photos), caller.catalog), caller, emit
+        bench.new_run(mode, RunRequest("A topic", images=photos), caller.catalog), caller, emit
     )
     assert shown and all("was interrupted" in page for page in shown)

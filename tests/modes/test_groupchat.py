@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from local_llm_bench.codec import decode
-from local_llm_bench.errors import InputError
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.mode import Reply
-from local_llm_bench.nodes import h, text_of
 from local_llm_bench.record import Run, Seat
-from local_llm_bench.store import to_json
+from local_llm_bench.records.store import to_json
 from modes.groupchat import CHARACTERS, MODE, cast, own_words
-from tests.fake_server import FakeModel
-from tests.fuzzing import assert_linear, soup
-from tests.modes.scripted_chat import FAILED, go_on, having, play
+from tests.support.fake_ollama import FakeModel
+from tests.support.fuzzing import assert_linear, soup
+from tests.support.scripted_chat import FAILED, go_on, having, play
 
 
 def seats(*names, persona=""):

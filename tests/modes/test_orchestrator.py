@@ -3,11 +3,11 @@ import re
 import pytest
 from hypothesis import given
 
-from local_llm_bench.nodes import text_of
+from local_llm_bench.base.nodes import text_of
 from modes.orchestrator import MODE, read_subtasks
-from tests.fake_server import Reply
-from tests.fuzzing import assert_linear, soup
-from tests.support import asked, play
+from tests.support.fake_ollama import Reply
+from tests.support.fuzzing import assert_linear, soup
+from tests.support.programs import asked, play
 
 
 @pytest.mark.parametrize(

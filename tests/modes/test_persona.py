@@ -7,19 +7,19 @@ import pytest
 from hypothesis import given
 
 import bench
-from local_llm_bench import paths
-from local_llm_bench.codec import decode
-from local_llm_bench.errors import InputError
+from local_llm_bench.base import paths
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.mode import Reply
-from local_llm_bench.nodes import h, text_of
-from local_llm_bench.reading.character import dropped_act
+from local_llm_bench.reading.out_of_character import dropped_act
 from local_llm_bench.record import Run
-from local_llm_bench.scoring.suites import load_suite
+from local_llm_bench.suites import load_suite
 from modes.persona import MODE, SCRIPT
-from tests.fake_server import FakeModel
-from tests.fuzzing import assert_linear, soup
-from tests.modes.scripted_chat import FAILED, go_on, having, play
-from tests.scoring.test_shipped_suites import WAFFLE
+from tests.suites.test_shipped_suites import WAFFLE
+from tests.support.fake_ollama import FakeModel
+from tests.support.fuzzing import assert_linear, soup
+from tests.support.scripted_chat import FAILED, go_on, having, play
 
 PIRATE = "You are Captain Morwen, a gruff old pirate."
 ROBOT = "You are K-9X, a cheerful robot butler."

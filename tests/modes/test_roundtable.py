@@ -1,9 +1,9 @@
 import re
 
-from local_llm_bench.nodes import text_of
+from local_llm_bench.base.nodes import text_of
 from modes.roundtable import MODE
-from tests.fake_server import Reply
-from tests.support import asked, play
+from tests.support.fake_ollama import Reply
+from tests.support.programs import asked, play
 
 THREE = "tiny:1b,mid:3b,big:8b"
 

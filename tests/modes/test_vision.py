@@ -5,14 +5,14 @@ import json
 import pytest
 
 import bench
-from local_llm_bench import paths
-from local_llm_bench.codec import decode
-from local_llm_bench.nodes import text_of
+from local_llm_bench.base import paths
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.nodes import text_of
+from local_llm_bench.checks.registry import grade
+from local_llm_bench.engine.mode_settings import with_defaults
 from local_llm_bench.record import Call, Note, Photo, Run, Seat, Timing
-from local_llm_bench.scoring.checks import grade
-from local_llm_bench.settings import settle
 from modes import vision
-from tests.fake_server import FakeModel, FakeOllama, Reply
+from tests.support.fake_ollama import FakeModel, FakeOllama, Reply
 
 PHOTOS = [paths.SUITES / "receipts" / name for name in ("plain.png", "tip.png")]
 FIELDS = ["--read-as", "fields", "--field", "total:money", "--field", "tip:money"]
@@ -53,7 +53,7 @@ def shown(run):
 
 def blank(**settings):
     chain, photos = [Seat("a", "a", "reader")], [Photo("1.png", "one.png")]
-    return Run("vision", "", chain, settings=settle(vision.MODE, settings), images=photos)
+    return Run("vision", "", chain, settings=with_defaults(vision.MODE, settings), images=photos)
 
 
 def test_a_prompt_goes_word_for_word_and_only_readers_get_the_photo(play, fake):

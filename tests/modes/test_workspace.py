@@ -5,19 +5,19 @@ import json
 import pytest
 
 import harness
+from local_llm_bench.base.nodes import text_of
+from local_llm_bench.base.paths import SUITES
+from local_llm_bench.harness.result import Result
 from local_llm_bench.mode import derive_seed
-from local_llm_bench.nodes import text_of
-from local_llm_bench.paths import SUITES
-from local_llm_bench.scorecard.practical import practical_tables
-from local_llm_bench.scoring.result import Result
-from local_llm_bench.scoring.suites import load_suite
-from local_llm_bench.store import Store
+from local_llm_bench.records.store import Store
+from local_llm_bench.scorecard.oracle_check import practical_tables
+from local_llm_bench.suites import load_suite
 from local_llm_bench.view.run import run_view
 from local_llm_bench.workspace.text_protocol import spell
 from local_llm_bench.workspace.work import as_text
 from modes import workspace
-from tests.fake_server import FakeModel, Reply
-from tests.support import program, runs_folder
+from tests.support.fake_ollama import FakeModel, Reply
+from tests.support.programs import program, runs_folder
 
 ABLE = {"plain:1": (), "tools:1": ("tools",), "eyes:1": ("vision",), "both:1": ("tools", "vision")}
 CASES = {case.id: case for case in load_suite("practical").cases}

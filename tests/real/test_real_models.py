@@ -4,8 +4,8 @@ import pytest
 
 import bench
 import harness
-from local_llm_bench.catalog import Catalog
-from tests.support import program, serving
+from local_llm_bench.backends.catalog import Catalog
+from tests.support.programs import program, serving
 
 pytestmark = pytest.mark.timeout(600)
 

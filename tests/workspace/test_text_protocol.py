@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from local_llm_bench.workspace.scratch import Scratch
 from local_llm_bench.workspace.text_protocol import HOW, UnreadableError, read_calls, spell
 from local_llm_bench.workspace.tools import use_all
-from tests.fuzzing import assert_linear, soup
+from tests.support.fuzzing import assert_linear, soup
 
 READ, COPY, WRITE = "READ in/a.txt", "COPY a.txt -> out/b.txt", "WRITE a.txt\none\n  two\nEND"
 READINGS = {

@@ -1,0 +1,138 @@
+"""What the product needs from a model server, whatever its wire format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Optional, Protocol
+
+from local_llm_bench.backends.transport import Address, ServerError
+from local_llm_bench.base.machine import Machine
+from local_llm_bench.base.stop import Stop
+
+# role and content; perhaps images, tool_calls and tool_name. In a record an image is a photo's
+# id, and in a Request it is the photo's bytes.
+Message = dict[str, Any]
+ToolCall = dict[str, Any]  # name and arguments
+
+
+class TooLongError(ServerError):
+    """The prompt does not fit in the context."""
+
+
+@dataclass
+class ServerInfo:
+    kind: str
+    url: str
+    local: bool
+    version: Optional[str] = None
+    warnings: list[str] = field(default_factory=list)
+    machine: Optional[Machine] = None  # known only for a server on this machine
+
+
+@dataclass
+class ModelInfo:
+    name: str
+    server: str = ""  # the name given with --server; empty for the main Ollama
+    digest: Optional[str] = None
+    size: Optional[int] = None
+    quantization: Optional[str] = None
+    parameter_size: Optional[str] = None
+    parameter_count: Optional[int] = None
+    family: Optional[str] = None
+    format: Optional[str] = None
+    capabilities: list[str] = field(default_factory=list)
+    max_context: Optional[int] = None
+    temperature: Optional[float] = None  # what applies when none is sent
+    system_prompt: Optional[str] = None  # what the server adds unless a request brings its own
+    cloud: bool = False
+    problem: Optional[str] = None  # why the server could not describe it
+    capabilities_known: bool = True  # False when the server does not say what its models can do
+
+    def may(self, capability: str) -> bool:
+        """Whether it is worth trying: the server refuses what its model cannot do."""
+        return capability in self.capabilities or not self.capabilities_known
+
+
+@dataclass
+class Loaded:
+    """A model in memory. The sizes are the server's own estimates."""
+
+    model: str
+    context_length: Optional[int] = None
+    size: Optional[int] = None
+    size_vram: Optional[int] = None
+    ran_on: Optional[Literal["GPU", "CPU", "GPU and CPU"]] = None
+
+
+@dataclass
+class Request:
+    model: str
+    messages: list[Message]
+    temperature: float | None
+    seed: int
+    max_tokens: int
+    context: int
+    think: bool = False
+    tools: list[dict[str, Any]] = field(default_factory=list)  # name, description, parameters
+
+
+@dataclass
+class Ending:
+    """How the server closed a reply, with its own counts and times. None is "not reported"."""
+
+    reason: Literal["stop", "length", "repeat"]
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    tokens: int | None = None
+    load_s: float | None = None
+    prompt_s: float | None = None
+    eval_s: float | None = None
+    total_s: float | None = None
+
+
+@dataclass
+class Chunk:
+    text: str = ""
+    thinking: str = ""
+    tool_calls: list[ToolCall] | None = None
+    ending: Ending | None = None  # on the last chunk only
+
+
+class Backend(Protocol):
+    """Every method may raise NoServerError or ServerError."""
+
+    address: Address
+    sets_context: bool  # False when the context was fixed as the server started
+
+    def info(self) -> ServerInfo: ...
+
+    def models(self) -> list[ModelInfo]: ...
+
+    def loaded(self) -> list[Loaded] | None:
+        """What is in memory, or None when the server does not say."""
+
+    def load(self, request: Request, stop: Stop) -> None:
+        """Return once the model could start on this request at once."""
+
+    def unload(self, model: str) -> bool:
+        """Return whether the model was seen to leave memory."""
+
+    def options(self, request: Request) -> dict[str, Any]:
+        """All that `chat` sends besides the model, messages and tools."""
+
+    def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]: ...
+
+
+def is_overflow(message: str) -> bool:
+    """Whether a server's error means that the prompt was too long."""
+    words = message.lower()
+    return "context" in words and any(
+        sign in words for sign in ("exceeds", "maximum context length", "overflow", "greater than")
+    )
+
+
+def is_cloud_name(name: str) -> bool:
+    """Ollama forwards such a name to its cloud, whether or not it is installed."""
+    _, has_tag, tag = name.strip().lower().rpartition(":")
+    return bool(has_tag) and (tag == "cloud" or tag.endswith("-cloud"))

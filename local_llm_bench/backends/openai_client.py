@@ -1,0 +1,401 @@
+"""OpenAI's wire format, as llama-server, LM Studio, vLLM and mlx-lm speak it."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from local_llm_bench.backends.interface import (
+    Chunk,
+    Ending,
+    Loaded,
+    Message,
+    ModelInfo,
+    Request,
+    ServerInfo,
+    ToolCall,
+    TooLongError,
+    is_cloud_name,
+    is_overflow,
+)
+from local_llm_bench.backends.transport import (
+    Address,
+    ConnectionLostError,
+    ServerError,
+    Transport,
+    error_text,
+)
+from local_llm_bench.base.errors import NoServerError
+from local_llm_bench.base.loose_json import (
+    as_count,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    parse_json,
+)
+from local_llm_bench.base.privacy import without_identity
+from local_llm_bench.base.stop import Stop
+
+_LLAMA_SERVER = "llama-server"
+_REFUSES_OVERFLOW = (_LLAMA_SERVER, "vllm")
+_OTHER_OVERFLOW_WORDS = ("maximum model length", "context length is only")  # vLLM's
+# Only LM Studio marks the models that cannot chat.
+_EMBEDDING_NAME = re.compile(r"embed|rerank|minilm|\b(bge|gte|e5)\b", re.IGNORECASE)
+
+
+@dataclass
+class _Survey:
+    """What a server says of itself. Models are keyed by the id that it knows them by."""
+
+    models: dict[str, ModelInfo]
+    kind: str = "openai-compatible"
+    version: str | None = None
+    in_memory: set[str] | None = None
+    instances: dict[str, str] = field(default_factory=dict)  # other ids of a model, in replies
+
+
+class OpenAIClient:
+    sets_context = False
+
+    def __init__(self, address: Address, headers: dict[str, str] | None = None) -> None:
+        self.address = address
+        self._http = Transport(address, headers)
+        self._latest: _Survey | None = None
+
+    def info(self) -> ServerInfo:
+        survey = self._survey()
+        info = ServerInfo(survey.kind, self.address.url, self.address.is_local, survey.version)
+        if survey.kind == "vllm":
+            info.version = as_text(self._if_served("/version").get("version"))
+        if survey.kind not in _REFUSES_OVERFLOW:
+            info.warnings.append(
+                f"{self.address.url} may shorten a long prompt without saying so, so overflow "
+                "cannot be ruled out. Load its models with a context that holds the longest prompt."
+            )
+        return info
+
+    def models(self) -> list[ModelInfo]:
+        return list(self._survey().models.values())
+
+    def loaded(self) -> list[Loaded] | None:
+        if self._known().in_memory is None:
+            return None
+        survey = self._survey()
+        return [
+            Loaded(model.name, model.max_context)
+            for model_id, model in survey.models.items()
+            if model_id in (survey.in_memory or ())
+        ]
+
+    def load(self, request: Request, stop: Stop) -> None:
+        """These servers load a model on its first use, so use it for one token."""
+        if not any(entry.model == request.model for entry in self.loaded() or []):
+            hello = [{"role": "user", "content": "Hi"}]
+            list(self.chat(replace(request, messages=hello, max_tokens=1, tools=[]), stop))
+
+    def unload(self, model: str) -> bool:
+        return False
+
+    def options(self, request: Request) -> dict[str, Any]:
+        options = {
+            "max_tokens": request.max_tokens,
+            "seed": request.seed,
+            "chat_template_kwargs": {"enable_thinking": request.think},
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        if request.temperature is not None:
+            options["temperature"] = request.temperature
+        if self._known().kind == _LLAMA_SERVER:
+            options["cache_prompt"] = False
+        return options
+
+    def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
+        model_id = self._id_of(request.model)
+        body = {"model": model_id, "messages": _wire_messages(request.messages)}
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        reply = _Reply()
+        try:
+            for event in self._events({**body, **self.options(request)}, stop):
+                self._check_author(event, model_id)
+                if chunk := reply.add(event):
+                    yield chunk
+        except ServerError as error:
+            words = str(error)
+            if is_overflow(words) or any(sign in words for sign in _OTHER_OVERFLOW_WORDS):
+                raise TooLongError(without_identity(words)) from None
+            raise
+        model = self._known().models.get(model_id)
+        ending = reply.ending(model.max_context if model else None)
+        yield Chunk(tool_calls=reply.tool_calls() or None, ending=ending)
+
+    def _events(self, body: dict[str, Any], stop: Stop) -> Iterator[dict[str, Any]]:
+        stray: list[bytes] = []
+        for line in self._http.lines("/v1/chat/completions", body, stop):
+            name, _, data = line.partition(b":")
+            if name == b"error":  # older llama-servers
+                raise ServerError(error_text(data.decode(errors="replace")))
+            if name == b"data":
+                if data.strip() == b"[DONE]":
+                    return
+                yield _unless_error(self._http.decode(data))
+            elif name not in (b"", b"event", b"id", b"retry"):
+                stray.append(line)
+        if stray:
+            _unless_error(self._http.decode(b"\n".join(stray)))
+            raise ServerError(f"{self.address.url} did not stream its reply.")
+
+    def _check_author(self, event: dict[str, Any], model_id: str) -> None:
+        if event.get("system_fingerprint") == "fp_ollama":
+            raise self._hidden_ollama()
+        author = as_text(event.get("model")) or model_id
+        if model_id.lower() not in (author.lower(), self._known().instances.get(author)):
+            raise ServerError(
+                f"{self.address.url} answered with {error_text(author)} when asked for {model_id}. "
+                "Load that model there, or choose the other."
+            )
+
+    def _id_of(self, name: str) -> str:
+        """Some servers answer to any name, and mlx-lm would try to download it."""
+        for model_id, model in self._known().models.items():
+            if model.name == name:
+                return model_id
+        raise ServerError(f"{self.address.url} does not list {name}. Load it there.")
+
+    def _known(self) -> _Survey:
+        return self._latest or self._survey()
+
+    def _survey(self) -> _Survey:
+        entries = self._listed()
+        owners = [entry.get("owned_by") for entry in entries.values()]
+        if "library" in owners:
+            raise self._hidden_ollama()
+        survey = _Survey({model_id: _by_id_alone(model_id) for model_id in entries})
+        if "llamacpp" in owners:
+            _add_llama_server(survey, entries, self._if_served("/props"))
+        elif "vllm" in owners:
+            _add_vllm(survey, entries)
+        else:
+            _add_lm_studio(survey, self._if_served("/api/v1/models"))
+        self._latest = survey
+        return survey
+
+    def _listed(self) -> dict[str, dict[str, Any]]:
+        try:
+            listing = _unless_error(self._http.json("/v1/models"))
+        except ServerError as error:
+            if error.status == 503:
+                raise NoServerError(f"{self.address.url} is not ready yet ({error}).") from None
+            raise
+        if not isinstance(listing.get("data"), list):
+            raise ServerError("its reply lists no models")
+        return {entry["id"]: entry for entry in as_objects(listing["data"]) if _has_id(entry)}
+
+    def _if_served(self, path: str) -> dict[str, Any]:
+        """Empty for a path that this server does not have, or that a proxy does not pass on."""
+        try:
+            return as_object(self._http.json(path))
+        except ServerError as error:
+            if isinstance(error, ConnectionLostError) or (error.status, path) == (401, "/props"):
+                raise  # llama-server lists its models without a key, and does nothing else
+            return {}
+
+    def _hidden_ollama(self) -> NoServerError:
+        return NoServerError(
+            f"{self.address.url} is an Ollama of which only /v1 answers. That cannot set the "
+            "context or report an overflow, so its /api must be reachable too."
+        )
+
+
+def _has_id(entry: dict[str, Any]) -> bool:
+    return as_text(entry.get("id")) is not None
+
+
+def _unless_error(reply: dict[str, Any]) -> dict[str, Any]:
+    if reply.get("error") or reply.get("object") == "error":
+        raise ServerError(error_text(reply))
+    return reply
+
+
+def _by_id_alone(model_id: str) -> ModelInfo:
+    embeds = _EMBEDDING_NAME.search(re.split(r"[/\\]", model_id)[-1])
+    return ModelInfo(
+        without_identity(model_id),  # an id is often a path
+        capabilities=["embedding" if embeds else "completion"],
+        cloud=is_cloud_name(model_id),
+        capabilities_known=False,
+    )
+
+
+def _add_llama_server(
+    survey: _Survey, entries: dict[str, dict[str, Any]], props: dict[str, Any]
+) -> None:
+    """With several models, `props` is the router's own, and each entry has a status."""
+    survey.kind, survey.version = _LLAMA_SERVER, as_text(props.get("build_info"))
+    survey.in_memory = set()
+    defaults = as_object(props.get("default_generation_settings"))
+    temperature = as_number(as_object(defaults.get("params")).get("temperature"))
+    template = as_text(props.get("chat_template")) or ""
+    for model_id, entry in entries.items():
+        model, meta = survey.models[model_id], as_object(entry.get("meta"))
+        model.format, model.size = "gguf", as_count(meta.get("size"))
+        model.parameter_count = as_count(meta.get("n_params"))
+        model.max_context = as_count(defaults.get("n_ctx")) or as_count(meta.get("n_ctx")) or None
+        model.temperature = temperature and round(temperature, 6)  # it is kept as a 32-bit float
+        inputs = as_object(entry.get("architecture")).get("input_modalities")
+        model.capabilities_known = True
+        model.capabilities += _those_that_hold(
+            vision=as_object(props.get("modalities")).get("vision") or "image" in str(inputs),
+            tools=as_object(props.get("chat_template_caps")).get("supports_tools"),
+            thinking="enable_thinking" in template,
+        )
+        status = as_object(entry.get("status")).get("value", "loaded")
+        if status == "loaded" and not props.get("is_sleeping"):
+            survey.in_memory.add(model_id)
+
+
+def _add_vllm(survey: _Survey, entries: dict[str, dict[str, Any]]) -> None:
+    survey.kind, survey.in_memory = "vllm", set(entries)
+    for model_id, entry in entries.items():
+        survey.models[model_id].max_context = as_count(entry.get("max_model_len"))
+
+
+def _add_lm_studio(survey: _Survey, listing: dict[str, Any]) -> None:
+    entries = [entry for entry in as_objects(listing.get("models")) if as_text(entry.get("key"))]
+    if not entries:
+        return
+    survey.kind, survey.in_memory = "lmstudio", set()
+    for entry in entries:
+        instances = filter(_has_id, as_objects(entry.get("loaded_instances")))
+        configs = {instance["id"]: as_object(instance.get("config")) for instance in instances}
+        survey.instances.update(dict.fromkeys(configs, entry["key"].lower()))
+        if configs:
+            configs.setdefault(entry["key"], next(iter(configs.values())))
+        survey.in_memory.update(configs)
+        for model_id in survey.models.keys() & {entry["key"], *configs}:
+            _describe_lm_studio(survey.models[model_id], entry, configs.get(model_id, {}))
+
+
+def _describe_lm_studio(model: ModelInfo, entry: dict[str, Any], config: dict[str, Any]) -> None:
+    able = as_object(entry.get("capabilities"))
+    model.capabilities_known = True
+    model.capabilities = _those_that_hold(
+        completion=entry.get("type") != "embedding",
+        embedding=entry.get("type") == "embedding",
+        vision=able.get("vision"),
+        tools=able.get("trained_for_tool_use"),
+        thinking=able.get("reasoning"),
+    )
+    model.size = as_count(entry.get("size_bytes"))
+    model.quantization = as_text(as_object(entry.get("quantization")).get("name"))
+    model.parameter_size = as_text(entry.get("params_string"))
+    model.family, model.format = as_text(entry.get("architecture")), as_text(entry.get("format"))
+    # Not max_context_length: a model is mostly loaded with far less than it could take.
+    model.max_context = as_count(config.get("context_length"))
+
+
+def _those_that_hold(**claims: object) -> list[str]:
+    return [name for name, holds in claims.items() if holds]
+
+
+def _wire_messages(messages: list[Message]) -> list[Message]:
+    """Records pair a tool's result with its call by name and order; this format wants ids."""
+    wire = []
+    unanswered: list[dict[str, Any]] = []
+    for number, message in enumerate(messages):
+        sent = {"role": message["role"], "content": message["content"]}
+        if images := message.get("images"):
+            text = {"type": "text", "text": message["content"]}
+            sent["content"] = [*map(_image_part, images), text]
+        if calls := message.get("tool_calls"):
+            # Mistral's templates accept only nine letters and digits.
+            unanswered = [_wire_call(f"c{number:05}{n:03}", call) for n, call in enumerate(calls)]
+            sent["tool_calls"] = list(unanswered)
+        if message["role"] == "tool" and unanswered:
+            named = (c for c in unanswered if c["function"]["name"] == message.get("tool_name"))
+            unanswered.remove(answered := next(named, unanswered[0]))
+            sent["tool_call_id"] = answered["id"]
+        wire.append(sent)
+    return wire
+
+
+def _wire_call(call_id: str, call: ToolCall) -> dict[str, Any]:
+    function = {
+        "name": call["name"],
+        "arguments": json.dumps(call["arguments"], ensure_ascii=False),
+    }
+    return {"id": call_id, "type": "function", "function": function}
+
+
+def _image_part(image: bytes) -> dict[str, Any]:
+    kind = {b"\x89PNG": "png", b"RIFF": "webp"}.get(image[:4], "jpeg")
+    url = f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+class _Reply:
+    """Adds up a stream: tool calls come in pieces, and the counts after the finish reason."""
+
+    def __init__(self) -> None:
+        self._finish: str | None = None
+        self._usage: dict[str, Any] = {}
+        self._timings: dict[str, Any] = {}
+        self._calls: dict[int, list[dict[str, Any]]] = {}
+
+    def add(self, event: dict[str, Any]) -> Chunk | None:
+        self._usage = as_object(event.get("usage")) or self._usage
+        self._timings = as_object(event.get("timings")) or self._timings
+        choice = next(iter(as_objects(event.get("choices"))), {})
+        self._finish = as_text(choice.get("finish_reason")) or self._finish
+        delta = as_object(choice.get("delta"))
+        for call in as_objects(delta.get("tool_calls")):
+            piece, index = as_object(call.get("function")), as_count(call.get("index"))
+            if index is None:  # then a name begins the next call
+                index = len(self._calls) - (not piece.get("name"))
+            self._calls.setdefault(index, []).append(piece)
+        text = as_text(delta.get("content"))
+        thinking = as_text(delta.get("reasoning_content")) or as_text(delta.get("reasoning"))
+        return Chunk(text or "", thinking or "") if text or thinking else None
+
+    def tool_calls(self) -> list[ToolCall]:
+        return [_tool_call(pieces) for pieces in self._calls.values()]
+
+    def ending(self, context: int | None) -> Ending:
+        if self._finish is None:
+            raise ConnectionLostError("The reply broke off: the server gave no finish reason.")
+        if self._finish not in ("stop", "tool_calls", "length"):
+            raise ServerError(f"The server ended the reply early ({error_text(self._finish)}).")
+        usage, timings = self._usage, self._timings
+        cached = as_count(as_object(usage.get("prompt_tokens_details")).get("cached_tokens"))
+        ending = Ending(
+            "length" if self._finish == "length" else "stop",
+            prompt_tokens=as_count(usage.get("prompt_tokens")),
+            cached_tokens=as_count(timings.get("cache_n")) if cached is None else cached,
+            tokens=as_count(usage.get("completion_tokens")),
+            prompt_s=_seconds(timings.get("prompt_ms")),
+        )
+        if (ending.tokens or 0) > 1:  # llama-server gives one token a made-up microsecond
+            ending.eval_s = _seconds(timings.get("predicted_ms"))
+        if context and (ending.prompt_tokens or 0) + (ending.tokens or 0) > context + 1:
+            ending.reason = "length"  # it went on only by dropping a part of the prompt
+        return ending
+
+
+def _tool_call(pieces: list[dict[str, Any]]) -> ToolCall:
+    name = next(filter(None, (as_text(piece.get("name")) for piece in pieces)), "")
+    parts = [piece["arguments"] for piece in pieces if piece.get("arguments")]
+    text = "".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
+    try:
+        return {"name": name, "arguments": parse_json(text or "{}")}
+    except ValueError:
+        return {"name": name, "arguments": text}  # the model's mistake, kept as it was made
+
+
+def _seconds(milliseconds: object) -> float | None:
+    return (as_number(milliseconds) or 0) / 1000 or None

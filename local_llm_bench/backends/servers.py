@@ -1,0 +1,216 @@
+"""The servers that `--server NAME=URL` adds."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import is_dataclass, replace
+from typing import Any, TypeVar
+
+from local_llm_bench.backends.interface import (
+    Backend,
+    Chunk,
+    Loaded,
+    ModelInfo,
+    Request,
+    ServerInfo,
+)
+from local_llm_bench.backends.transport import (
+    Address,
+    ConnectionLostError,
+    ServerError,
+    Transport,
+    parse_address,
+)
+from local_llm_bench.base.errors import BenchError, InputError, NoServerError
+from local_llm_bench.base.stop import Stop
+
+OllamaFactory = Callable[[Address, dict[str, str]], Backend]
+_T = TypeVar("_T")
+
+_EXAMPLE = "--server llama=http://127.0.0.1:8080"
+_HIDDEN = "<key>"
+_SHORTEST_SECRET = 8  # a shorter key, such as "none" or "1234", may be part of an honest answer
+
+
+def named_servers(given: Sequence[str], ollama: OllamaFactory) -> dict[str, Backend]:
+    """A backend for each NAME=URL. Nothing is sent yet."""
+    servers: dict[str, Backend] = {}
+    for text in given:
+        name, address = _parse(text)
+        for other in servers:
+            if _key_variable(other) == _key_variable(name):
+                clash = "is given twice" if other == name else f"is too much like {other!r}"
+                raise InputError(f"The server name {name!r} {clash}. Give each its own name.")
+        servers[name] = _NamedServer(address, _key_variable(name), ollama)
+    return servers
+
+
+def _parse(text: str) -> tuple[str, Address]:
+    """No error here repeats a URL that could hold a password or a key."""
+    name, _, url = (part.strip() for part in text.partition("="))
+    if not name or not url.strip("\"' ") or "/" in name:
+        raise InputError(f"--server needs a name and an address, as in {_EXAMPLE}")
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,31}", name):
+        raise InputError(
+            f"{name[:40]!r} cannot name a server. Use up to 32 letters, digits, dots, hyphens "
+            "and underscores, and start with a letter or digit."
+        )
+    if re.search("[@?#]", url):
+        raise InputError(
+            f"--server {name}: the address cannot hold a user name, password or query. "
+            f"Put a key in {_key_variable(name)}."
+        )
+    try:
+        address = parse_address(url)
+    except InputError as error:
+        raise InputError(f"--server {name}: {error}") from None
+    root = re.sub(r"/v1(/models|/chat/completions)?$", "", address.prefix)
+    return name, replace(address, prefix=root)
+
+
+def _key_variable(name: str) -> str:
+    return "LLM_BENCH_KEY_" + re.sub("[.-]", "_", name).upper()
+
+
+class _NamedServer:
+    """Passes each call to the client that suits the server, and keeps its key out of the reply."""
+
+    def __init__(self, address: Address, key_variable: str, ollama: OllamaFactory) -> None:
+        from local_llm_bench.backends.openai_client import OpenAIClient
+
+        self.address = address
+        self.sets_context = False
+        self._key_variable = key_variable
+        self._key = os.environ.get(key_variable, "").strip()
+        if not re.fullmatch("[!-~]*", self._key):
+            raise InputError(f"{key_variable} holds a space or a character that no key has.")
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._secret = _Secret(self._key)
+        self._http = Transport(address, headers)
+        self._ollama, self._openai = ollama(address, headers), OpenAIClient(address, headers)
+        self._found: Backend | None = None
+
+    def info(self) -> ServerInfo:
+        # Asked anew for each catalog: another program may have taken the port since the last.
+        with self._guarded():
+            client = self._ollama if self._is_ollama() else self._openai
+            info = client.info()  # first, so that a passing fault leaves a running job its client
+            self._found, self.sets_context = client, client.sets_context
+            return self._secret.out_of(info)
+
+    def models(self) -> list[ModelInfo]:
+        with self._client() as client:
+            return [
+                replace(model, problem=model.problem and self._secret.out_of_error(model.problem))
+                for model in self._secret.out_of(client.models())
+            ]
+
+    def loaded(self) -> list[Loaded] | None:
+        with self._client() as client:
+            return self._secret.out_of(client.loaded())
+
+    def load(self, request: Request, stop: Stop) -> None:
+        with self._client() as client:
+            client.load(request, stop)
+
+    def unload(self, model: str) -> bool:
+        with self._client() as client:
+            return client.unload(model)
+
+    def options(self, request: Request) -> dict[str, Any]:
+        with self._client() as client:
+            return client.options(request)
+
+    def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
+        with self._client() as client:
+            yield from self._secret.out_of_stream(client.chat(request, stop))
+
+    @contextlib.contextmanager
+    def _client(self) -> Iterator[Backend]:
+        if self._found is None:
+            self.info()
+        assert self._found
+        with self._guarded():
+            yield self._found
+
+    def _is_ollama(self) -> bool:
+        """By shape, since LM Studio answers any path with 200. Others have /api/version too."""
+        try:
+            version = self._http.json("/api/version").get("version")
+            return isinstance(version, str) and "models" in self._http.json("/api/tags")
+        except ConnectionLostError:
+            raise
+        except ServerError:
+            return False
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except BenchError as error:
+            error.args = (self._secret.out_of_error(str(error)),)
+            if isinstance(error, ServerError) and error.status == 401:
+                fault = "refused the key in" if self._key else "needs a key. Put it in"
+                raise NoServerError(
+                    f"{self.address.url} {fault} {self._key_variable} ({error})."
+                ) from None
+            raise
+
+
+class _Secret:
+    """Takes a key out of whatever a server sends back."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._telling = len(key) >= _SHORTEST_SECRET
+
+    def out_of(self, value: _T) -> _T:
+        cleaned: _T = self._clean(value) if self._telling else value
+        return cleaned
+
+    def out_of_error(self, message: str) -> str:
+        """Hides long pieces too, since a message may have cut the key short or escaped a part."""
+        size = min(len(self._key), _SHORTEST_SECRET)
+        hidden = {
+            position
+            for start in range(len(message) - size + 1)
+            if message[start : start + size] in self._key
+            for position in range(start, start + size)
+        }
+        return "".join(
+            letter if at not in hidden else "" if at - 1 in hidden else _HIDDEN
+            for at, letter in enumerate(message)
+        )
+
+    def out_of_stream(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+        """Text that may be the start of the key waits for the chunk that settles it."""
+        if not self._telling:
+            yield from chunks
+            return
+        text = thinking = ""
+        for chunk in chunks:
+            chunk.text, chunk.thinking = text + chunk.text, thinking + chunk.thinking
+            chunk = self.out_of(chunk)
+            if chunk.ending is None:
+                chunk.text, text = self._hold_back(chunk.text)
+                chunk.thinking, thinking = self._hold_back(chunk.thinking)
+            yield chunk
+
+    def _hold_back(self, text: str) -> tuple[str, str]:
+        starts = range(max(len(text) - len(self._key), 0), len(text) + 1)
+        cut = next(start for start in starts if self._key.startswith(text[start:]))
+        return text[:cut], text[cut:]
+
+    def _clean(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return value.replace(self._key, _HIDDEN)
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        if isinstance(value, dict):
+            return {self._clean(key): self._clean(item) for key, item in value.items()}
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **{key: self._clean(item) for key, item in vars(value).items()})
+        return value

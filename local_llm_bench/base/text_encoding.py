@@ -1,0 +1,99 @@
+"""From a file's bytes to its text, however it was saved."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import re
+import stat
+import unicodedata
+from pathlib import Path
+
+from local_llm_bench.base.errors import InputError, NotFoundError
+
+MAX_BYTES = 64 * 2**20
+
+_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_RESAVE = "Save it as UTF-8."
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+            raise InputError("it is not a file.")
+        with path.open("rb") as file:
+            return within_limit(file.read(MAX_BYTES + 1))
+    except FileNotFoundError:
+        raise NotFoundError("there is no such file.") from None
+    except OSError as error:
+        raise InputError(f"it cannot be read: {error.strerror}.") from None
+
+
+def within_limit(data: bytes) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise InputError(
+            f"it holds more than {MAX_BYTES // 2**20} MB. Split it into smaller files."
+        )
+    return data
+
+
+def unpack(data: bytes) -> bytes:
+    """Undo gzip, which is told by the content: browsers unpack files and keep their names."""
+    if not data.startswith(b"\x1f\x8b"):
+        return within_limit(data)
+    import gzip
+    import zlib
+
+    try:
+        return within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1))
+    except (OSError, EOFError, zlib.error):
+        raise InputError("the gzip file is damaged or incomplete. Fetch it again.") from None
+
+
+def decode_text(data: bytes, warnings: list[str]) -> str:
+    """The text with one kind of line end and one spelling of each accent."""
+    text = _decode(data, warnings).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL byte, so this is not plain text. {_RESAVE}")
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def _decode(data: bytes, warnings: list[str]) -> str:
+    declared = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = declared or _unmarked_utf16(data) or "utf-8"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+    if encoding != "utf-8" or _mostly_utf8(data):
+        name = encoding.upper().removesuffix("-SIG")
+        raise InputError(f"line {line} is not valid {name}, though the rest is. Retype that line.")
+    text = data.decode("cp1252", "replace")
+    # Western words have few accents in a row; other scripts read as Windows-1252 have little else.
+    if "\ufffd" in text or re.search("[À-ÿ]{5}", text):
+        raise InputError(f"line {line} is neither UTF-8 nor Windows-1252. {_RESAVE}")
+    warnings.append(f"Read as Windows-1252. If accents look wrong on line {line}, save as UTF-8.")
+    return text
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    start = data[:200]
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if abs(even - odd) <= len(start) // 8:
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _mostly_utf8(data: bytes) -> bool:
+    """Windows-1252 text forms a UTF-8 sequence only by rare accident, such as `ß“`."""
+    text = data.decode("utf-8", "replace")
+    broken = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return sound >= broken

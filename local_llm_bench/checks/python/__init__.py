@@ -1,0 +1,5 @@
+"""Run a model's Python against tests. docs/code.md says what is and is not protected.
+
+`launch` and `os_sandbox` run here. `child`, `limits`, `extract` and `runner` run in the process
+that is started for each answer, so they import as little as they can.
+"""

@@ -1,0 +1,107 @@
+"""Grade an answer against a case's `expect`. docs/checks.md describes each check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from local_llm_bench.base.errors import InputError, did_you_mean
+from local_llm_bench.checks.check import Answer, Check, Consent, brief
+from local_llm_bench.reading.thinking import split_thinking
+from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
+
+# The modules that hold checks. The commonest come first, as each is imported only when reached.
+MODULES = (
+    *("number", "phrases", "form", "groups", "date", "fields", "constraints", "json_output"),
+    *("job", "oracle", "svg.check", "python.check", "app.check"),
+)
+_DEFAULT = Consent()
+
+
+def validate(expect: Expect) -> None:
+    """Raise InputError unless every check exists and can use its value."""
+    if not isinstance(expect, dict):
+        raise InputError('expect must be an object of checks, such as {"number": 391}.')
+    for name, value in expect.items():
+        _check(name).validate(value)
+
+
+def grade(expect: Expect, answer: str, question: str, consent: Consent = _DEFAULT) -> Grade:
+    """Run every check of a validated `expect` on the answer, leaving out its thinking."""
+    reply = _reply(answer, question, consent)
+    if not reply.text:
+        reason = "only thinking, no answer" if answer.strip() else "the answer is empty"
+        return Grade("fail", None, reason, [Checked(name, False, None, reason) for name in expect])
+    return combine([_run(name, value, reply) for name, value in expect.items()])
+
+
+def combine(checks: list[Checked]) -> Grade:
+    """One failure fails; otherwise a check that could not run leaves the answer unscored."""
+    if not checks:
+        return Grade("unscored", None, "the case has nothing to check")
+    failed = [found for found in checks if found.passed is False]
+    unrun = [found for found in checks if found.passed is None]
+    deciding = failed or unrun or checks
+    extracted = next((found.extracted for found in deciding if found.extracted is not None), None)
+    reason = "; ".join(found.reason for found in deciding)
+    return Grade("fail" if failed else "unscored" if unrun else "pass", extracted, reason, checks)
+
+
+def runs_code(expect: Expect) -> bool:
+    """Whether grading needs the user's consent to run what a model wrote."""
+    return any(_check(name).runs_code for name, _ in _leaves(expect))
+
+
+def has_settled_form(expect: Expect) -> bool:
+    """Whether answers to this case can be counted as votes."""
+    return any(_check(name).settle for name, _ in _leaves(expect))
+
+
+def settled(expect: Expect, answer: str, question: str) -> str | None:
+    """The number, date or option that the answer settles on, in one spelling, right or wrong."""
+    reply = _reply(answer, question, _DEFAULT)
+    for name, value in _leaves(expect):
+        settle = _check(name).settle
+        if settle:
+            try:
+                return settle(value, reply) if reply.text else None
+            except UngradableError:
+                return None
+    return None
+
+
+def every_check() -> Iterator[Check]:
+    for module in MODULES:
+        members = vars(import_module(f"{__package__}.{module}")).values()
+        yield from [member for member in members if isinstance(member, Check)]
+
+
+def _leaves(expect: Expect) -> Iterator[tuple[str, object]]:
+    """Its checks, with those inside a group in the group's place."""
+    for name, value in expect.items():
+        if name in ("all", "any"):
+            yield from (leaf for inner in value for leaf in _leaves(inner))
+        else:
+            yield name, value
+
+
+def _run(name: str, value: object, reply: Answer) -> Checked:
+    try:
+        return _check(name).run(value, reply)
+    except UngradableError as error:
+        return Checked(name, None, None, str(error))
+
+
+def _reply(answer: str, question: str, consent: Consent) -> Answer:
+    return Answer(split_thinking(answer)[1].strip(), question, consent)
+
+
+@cache
+def _check(name: str) -> Check:
+    for found in every_check():
+        if found.name == name:
+            return found
+    known = sorted(found.name for found in every_check())
+    hint = did_you_mean(brief(name), known) or f" The checks are {', '.join(known)}."
+    raise InputError(f"There is no check called {brief(name)!r}.{hint}")

@@ -1,0 +1,1 @@
+"""Flags and the terminal. Import nothing here, so that --help is quick."""

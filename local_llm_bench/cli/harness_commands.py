@@ -1,0 +1,266 @@
+"""What harness.py does for each of its flags."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from local_llm_bench.base import wording
+from local_llm_bench.base.codec import dumps
+from local_llm_bench.base.errors import BenchError, InputError, StorageError
+from local_llm_bench.base.files import write_atomic
+from local_llm_bench.base.nodes import Node
+from local_llm_bench.checks.registry import runs_code
+from local_llm_bench.cli.flags import SETTING
+from local_llm_bench.cli.live_text import print_nodes
+from local_llm_bench.cli.program import INTERRUPTED, request_from_flags, say, stopped_by_signals
+from local_llm_bench.cli.progress_line import ProgressLine
+from local_llm_bench.harness.plan import HarnessRequest
+from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
+from local_llm_bench.harness.reproduce import resuming_command
+from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.revisions import current_suite, rescored
+from local_llm_bench.harness.service import Harness, OpenResult
+from local_llm_bench.records.case import Suite
+from local_llm_bench.records.speed import SPEED, Protocol
+from local_llm_bench.records.store import Store, to_json
+from local_llm_bench.scorecard import grid
+from local_llm_bench.scorecard.export import is_our_heading, result_csv
+from local_llm_bench.scorecard.view import has_gaps, is_resumable, terminal_view
+from local_llm_bench.suites import select, shipped_suites
+from local_llm_bench.view.widgets import notice, number_cell, row, table
+from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
+from local_llm_bench.view.writers.terminal import wants_colour
+
+_ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
+_ORDERED = {
+    "suite",
+    "limit",
+    "repeats",
+    "order",
+    "cold",
+    "equal_cost",
+    "parallel",
+    "author",
+    "reviewer",
+    "judge",
+    "judge_by",
+}
+_PROTOCOL = {"prompt_tokens", "output_tokens", "warmups", "samples"}
+_FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "reviewer"}
+_LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
+
+
+class Commands:
+    def __init__(self, harness: Harness, flags: argparse.Namespace) -> None:
+        self._harness = harness
+        self._flags = flags
+
+    def run(self, given: set[str]) -> int:
+        if self._flags.json and self._flags.csv == "-":
+            raise InputError("--json and --csv both want standard output. Give --csv a file name.")
+        _check_export(self._flags.csv)
+        if "image" in given:
+            raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
+        # With the flags that each takes: one that would be passed over in silence is refused.
+        actions: dict[str, tuple[Callable[[], int], set[str]]] = {
+            "leaderboard": (self._leaderboard, _LEADERBOARD | {"suite"}),
+            "arena": (self._arena, {"judge", "limit"}),
+            "list": (self._list, set()),
+            "show": (self._show, {"only"}),
+            "resume": (self._resume, {"suite", "max_tokens", "chain"}),
+            "rescore": (self._rescore, {"suite"}),
+            "compare": (self._compare, set()),
+        }
+        action = next((name for name in actions if name in given), None)
+        if action is None:
+            return self._new(given)
+        act, takes = actions[action]
+        if extra := given - _ANYWHERE - takes - {action}:
+            raise InputError(f"{_flag(min(extra))} cannot be given with --{action}. Leave it out.")
+        return act()
+
+    def _new(self, given: set[str]) -> int:
+        flags = self._flags
+        measures_speed = flags.suite == SPEED
+        if (
+            extra := (given - _ANYWHERE - _FOR_SPEED | given & {"min_score"})
+            if measures_speed
+            else given & _PROTOCOL
+        ):
+            reason = "cannot be given with" if measures_speed else "only goes with"
+            raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
+        if extra := given & _LEADERBOARD:
+            raise InputError(f"{_flag(min(extra))} only goes with --leaderboard. Leave it out.")
+        if "judge_by" in given and "judge" not in given:
+            raise InputError("--judge-by only goes with --judge MODEL. Name a judge.")
+        own = {name: getattr(flags, name) for name in given & _ORDERED}
+        protocol = Protocol(**{name: getattr(flags, name) for name in given & _PROTOCOL})
+        request = HarnessRequest(**vars(request_from_flags(flags)), **own, only=self._only())
+        request.protocol = protocol if measures_speed else None
+        opened = self._harness.begin(request, save=not flags.no_save)
+        for warning in opened.result.suite.warnings:
+            say(f"{opened.result.suite.name}: {warning}")
+        if not flags.allow_code and any(runs_code(case.expect) for case in opened.result.cases):
+            say("Without --allow-code its answers go unscored. --rescore can grade them later.")
+        if request.chain is None:
+            say(f"No --chain was given, so using {', '.join(s.id for s in opened.result.chain)}.")
+        if team_comes_last(opened.result):
+            say(TEAM_COMES_LAST)
+        return self._fill_in(opened, self._harness.store)
+
+    def _resume(self) -> int:
+        flags = self._flags
+        result, store = self._harness.read(flags.resume), self._harness.store
+        if flags.resume.suffix:  # it is finished where it lies, under the name that it has
+            store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
+        models = [seat.model.lower() for seat in result.chain]
+        asked = [pick.model.lower() for pick in request_from_flags(flags).chain or []]
+        if asked != models[: len(asked)]:
+            raise InputError(f"This result's chain is {', '.join(models)}. Leave --chain out.")
+        keep_in = None if flags.no_save else store
+        return self._fill_in(
+            self._harness.resume(result, keep_in, flags.max_tokens, flags.suite), store
+        )
+
+    def _fill_in(self, opened: OpenResult, store: Store[Result]) -> int:
+        result, problem = opened.result, None
+        progress = ProgressLine(result, opened.modes, sys.stderr, rewrites=wants_colour(sys.stderr))
+        with stopped_by_signals() as stop:
+            try:
+                opened.run(stop, say, progress)
+            except BenchError as error:
+                problem = error
+            finally:
+                progress.close()
+        self._present(result)
+        if opened.journal:
+            path = store.path(result.id)
+            if not isinstance(problem, StorageError):
+                say(f"Saved {path}")
+            if is_resumable(result):
+                say(f"To ask what is missing: {resuming_command(result, opened.modes, path)}")
+        if problem:
+            raise problem
+        if stop.asked:
+            return INTERRUPTED
+        unmeasured = any(speed.generation is None for speed in result.speed)
+        return int(self._misses_min_score(result) or has_gaps(result) or unmeasured)
+
+    def _show(self) -> int:
+        result = self._harness.read(self._flags.show)
+        if result.status == "running":
+            result.add_up()
+        saved = Suite(result.suite.name, result.cases, result.suite.hash)
+        picked = select(saved, self._only(), None) if self._only() else []
+        self._present(result, *grid.answers(result, picked))
+        return int(self._misses_min_score(result))
+
+    def _rescore(self) -> int:
+        original = self._harness.read(self._flags.rescore)
+        suite = current_suite(original, self._flags.suite)
+        if suite is None:
+            say("The suite is not where it was, so the keys saved in the result are used.")
+        result = rescored(original, self._harness.modes(original.mode), suite)
+        self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
+        if not self._flags.no_save:
+            say(f"Saved {self._harness.store.save(result)}")
+        return int(self._misses_min_score(result) or has_gaps(result))
+
+    def _compare(self) -> int:
+        from local_llm_bench.harness.compare import paired
+
+        result, notes = paired(*map(self._harness.read, self._flags.compare))
+        self._present(result, *map(notice, notes))
+        return int(self._misses_min_score(result))
+
+    def _list(self) -> int:
+        keys = ("suite", "cases", "about")
+        suites = [(suite.name, len(suite.cases), suite.about) for suite in shipped_suites()]
+        rows = [row(name, number_cell(str(size)), about) for name, size, about in suites]
+        self._put_out(
+            [table(["Suite", "Cases", "What it is for"], rows)],
+            lambda: dumps([dict(zip(keys, suite)) for suite in suites]) + "\n",
+            lambda: to_csv(keys, suites),
+        )
+        return 0
+
+    def _arena(self) -> int:
+        from local_llm_bench import arena
+
+        flags, harness, solo = self._flags, self._harness, self._harness.modes(None).solo
+        with stopped_by_signals() as stop:
+            if flags.judge is not None:
+                catalog = harness.read_catalog()
+                arena.judge_arena(harness.runs, catalog, flags.judge, solo, stop, flags.limit, say)
+        ratings = arena.Arena(harness.runs, solo.name).ratings()
+        self._put_out(
+            arena.ratings_view(ratings),
+            lambda: dumps(ratings) + "\n",
+            lambda: arena.ratings_csv(ratings),
+        )
+        return INTERRUPTED if stop.asked else 0
+
+    def _leaderboard(self) -> int:
+        from local_llm_bench import leaderboard
+
+        asked = {name: getattr(self._flags, name) for name in _LEADERBOARD | {"suite"}}
+        asked["hosted_price_per_call"] = asked.pop("hosted_price")
+        standings = leaderboard.Leaderboard(self._harness.store).read(
+            leaderboard.Query.parse(asked)
+        )
+        self._put_out(
+            leaderboard.standings_view(standings),
+            lambda: dumps(standings) + "\n",
+            lambda: leaderboard.standings_csv(standings),
+        )
+        return 0
+
+    def _only(self) -> list[str]:
+        return [name.strip() for name in (self._flags.only or "").split(",") if name.strip()]
+
+    def _present(self, result: Result, *first: Node) -> None:
+        nodes = [*first, *terminal_view(result)]
+        self._put_out(nodes, lambda: to_json(result), lambda: result_csv(result))
+
+    def _put_out(self, nodes: list[Node], json: Callable[[], str], csv: Callable[[], str]) -> None:
+        flags = self._flags
+        print_nodes(nodes, sys.stderr if flags.json or flags.csv == "-" else sys.stdout)
+        if flags.json:
+            sys.stdout.write(json())
+        if flags.csv == "-":
+            sys.stdout.buffer.write(csv().removeprefix(BYTE_ORDER_MARK).encode())
+        elif flags.csv:
+            write_atomic(Path(flags.csv), csv().encode())
+            say(f"Wrote {flags.csv}")
+
+    def _misses_min_score(self, result: Result) -> bool:
+        """It holds for the team where there is one, and otherwise for every model."""
+        least = self._flags.min_score
+        if least is None:
+            return False
+        team = {setup.name for setup in result.setups if setup.kind == "team"}
+        judged = [line for line in result.summary if line.setup in team or not team]
+        missed = [line for line in judged if line.rate is None or line.rate < least - 1e-9]
+        for line in missed:
+            scored = wording.percent(line.rate)
+            say(f"{line.setup} scored {scored}, below --min-score {wording.percent(least)}.")
+        return bool(missed) or has_gaps(result)
+
+
+def _check_export(name: str | None) -> None:
+    """`--csv questions.csv` is an easy way to say the wrong thing, and must not destroy them."""
+    if name and name != "-" and Path(name).is_file():
+        with Path(name).open("rb") as file:
+            heading = file.readline(4096).decode("utf-8-sig", "replace")
+        if heading and not is_our_heading(heading):
+            raise InputError(
+                f"--csv would write over {name}, which is not an earlier export of a result. "
+                "Choose another name. A suite is given without a flag."
+            )
+
+
+def _flag(name: str) -> str:
+    return "A suite" if name == "suite" else f"--{name.removeprefix(SETTING).replace('_', '-')}"

@@ -1,0 +1,98 @@
+"""What the four programs share: how they read an order, speak, start and end."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+
+from local_llm_bench.base.errors import BenchError, InputError
+from local_llm_bench.base.stop import Stop
+from local_llm_bench.cli.flags import SETTING
+from local_llm_bench.engine.request import RunRequest, parse_chain, parse_seat
+from local_llm_bench.view.writers.terminal import plain
+
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+def request_from_flags(flags: argparse.Namespace) -> RunRequest:
+    """All but the prompt and the photos."""
+    return RunRequest(
+        mode=flags.mode,
+        chain=None if flags.chain is None else parse_chain(flags.chain),
+        moderator=None if flags.moderator is None else parse_seat(flags.moderator),
+        rule=flags.rule or "",
+        settings={
+            name.removeprefix(SETTING): value
+            for name, value in vars(flags).items()
+            if name.startswith(SETTING) and value is not None
+        },
+        temperature=0 if flags.temperature is None else flags.temperature,
+        max_tokens=flags.max_tokens,
+        think=flags.think,
+        seed=flags.seed,
+    )
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not part of the result."""
+    with contextlib.suppress(OSError):
+        print(plain(message), file=sys.stderr, flush=True)
+
+
+def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[str] | None) -> int:
+    """Run a program and return its exit status. A known problem is one line, not a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # whatever a model writes, in any locale
+    try:
+        status = program(argv)
+        sys.stdout.flush()
+    except BenchError as error:
+        say(f"Error: {' '.join(str(error).splitlines())}")
+        return error.exit_status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except MemoryError:
+        say("Error: There is not enough memory for that. Close other programs, or ask for less.")
+        return InputError.exit_status
+    except OSError as error:
+        with contextlib.suppress(OSError):  # Python flushes once more on its way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        say(f"Error: {error}")
+        return InputError.exit_status
+    return status
+
+
+@contextlib.contextmanager
+def stopped_by_signals() -> Iterator[Stop]:
+    """Ctrl-C ends the call under way and lets the program save. A second one does not wait."""
+    stop = Stop()
+
+    def on_signal(number: int, frame: object) -> None:
+        if stop.at_once:
+            raise KeyboardInterrupt
+        stop.now()
+
+    with handling_signals(on_signal):
+        yield stop
+
+
+@contextlib.contextmanager
+def handling_signals(handler: Callable[[int, object], None]) -> Iterator[None]:
+    before = {}
+    with contextlib.suppress(ValueError):  # only the main thread may
+        for number in (signal.SIGINT, signal.SIGTERM):
+            before[number] = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number, previous in before.items():
+            signal.signal(number, previous)

@@ -1,0 +1,46 @@
+"""A result's progress in the terminal."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from typing import TextIO
+
+from local_llm_bench.base.wording import excerpt
+from local_llm_bench.harness.plan import HarnessModes
+from local_llm_bench.harness.progress import progress
+from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
+from local_llm_bench.record import CallStarted
+from local_llm_bench.view.writers.terminal import plain
+
+CLEAR_LINE = "\r\x1b[K"
+
+
+class ProgressLine:
+    """One line that is rewritten on a terminal, and a line now and then in a log."""
+
+    def __init__(self, result: Result, modes: HarnessModes, out: TextIO, rewrites: bool) -> None:
+        self._result = result
+        self._modes = modes
+        self._out = out
+        self._rewrites = rewrites
+        self._due = 0.0
+
+    def __call__(self, event: ResultEvent) -> None:
+        if not (isinstance(event, RunChanged) and isinstance(event.event, CallStarted)):
+            return
+        if (now := time.monotonic()) < self._due:
+            return
+        seat = excerpt(plain(event.event.call.seat))
+        line = f"{progress(self._result, self._modes)} · {seat}"
+        self._write(f"{CLEAR_LINE}{line[:79]}" if self._rewrites else f"{line}\n")
+        # Counting a very large result takes a while, and must not slow the run.
+        self._due = now + max(0.2 if self._rewrites else 2.0, (time.monotonic() - now) * 100)
+
+    def close(self) -> None:
+        self._write(CLEAR_LINE if self._rewrites else "")
+
+    def _write(self, text: str) -> None:
+        with contextlib.suppress(OSError):
+            self._out.write(text)
+            self._out.flush()

@@ -1,0 +1,1 @@
+"""Running a mode: a request becomes a task, whose asks become calls."""

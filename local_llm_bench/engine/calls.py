@@ -1,0 +1,260 @@
+"""One call to a model: it always ends with a named finish, never with just some text."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from local_llm_bench.backends.catalog import Catalog, always_thinks, unusable
+from local_llm_bench.backends.interface import (
+    Backend,
+    Ending,
+    Message,
+    ModelInfo,
+    Request,
+    TooLongError,
+)
+from local_llm_bench.backends.transport import ConnectionLostError, ServerError
+from local_llm_bench.base.errors import BenchError, InputError, NoServerError
+from local_llm_bench.base.privacy import without_identity
+from local_llm_bench.base.stop import Stop
+from local_llm_bench.engine.context_size import THINKING_ROOM, Contexts, drop_oldest, message_tokens
+from local_llm_bench.engine.model_loading import Memory
+from local_llm_bench.engine.timing import Stopwatch, total
+from local_llm_bench.mode import Ask
+from local_llm_bench.reading.thinking import split_so_far, split_thinking
+from local_llm_bench.record import Call, CallStarted, Event, Task, TextArrived, Timing
+from local_llm_bench.records.photos import PhotoStore
+
+BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
+OPENING = 200  # characters; prompts that share this many are taken to share a cache
+MAX_ANSWER = 2_000_000  # characters; only a server that ignores the token limit gets this far
+MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
+
+Show = Callable[[Event], None]
+
+
+class Caller:
+    """Makes the calls of one job."""
+
+    def __init__(
+        self, catalog: Catalog, photo_store: PhotoStore, stop: Stop, contended: bool = False
+    ) -> None:
+        self.catalog = catalog
+        self.stop = stop
+        self.contexts = Contexts()
+        self.outage: NoServerError | None = None  # set once a server could not be reached
+        self._photo_store = photo_store
+        self._contended = contended
+        self._memory = {name: Memory(backend, stop) for name, backend in catalog.backends.items()}
+        self._preparing = threading.Lock()
+        self._thinkers: set[str] = set()
+        self._openings: dict[str, set[int]] = {}  # by model: how its prompts have begun
+        self._loaded_by_us: set[str] = set()
+        self._lost_in_a_row = 0
+        self._started = time.perf_counter()
+
+    def call(self, task: Task, ask: Ask, call_id: int, show: Show) -> Call:
+        """Ask, and ask again where the fault was the room that we gave, or a busy server."""
+        model = self.catalog.find(ask.seat.model)
+        if reason := unusable(model):
+            raise InputError(f"{model.name} cannot be used: {reason}.")
+        messages, pauses = ask.messages, list(BUSY_PAUSES)
+        loads: list[float | None] = []
+        while True:
+            call = Call(call_id, ask.seat.id, model.name, ask.step, messages, tools=ask.tools)
+            call.max_tokens, call.dropped = task.max_tokens, len(ask.messages) - len(messages)
+            request = self._request(task, ask, call, model)
+            error = self._attempt(request, call, model, show)
+            loads.append(call.timing.load_s)
+            if self.stop.asked:
+                break
+            if isinstance(error, ServerError) and error.status == 503 and pauses:
+                self.stop.sleep(pauses.pop(0))
+            elif call.finish == "failed" and "memory" in str(error).lower():
+                if not ("num_ctx" in call.options and self.contexts.shrink(model)):
+                    break
+            elif _ran_out_of_context(call, request):
+                if (fitting := self._make_room(ask, messages, request, model)) is None:
+                    break
+                messages = fitting
+            elif not self._caught_thinking(call, request, model):
+                break
+        if (load_s := total(loads)) is not None:
+            call.timing.load_s, call.timing.cold = round(load_s, 6), True
+        call.timing.ended_s = round(time.perf_counter() - self._started, 6)
+        return call
+
+    def unload(self, name: str) -> bool:
+        """Return whether the model was seen to leave memory."""
+        model = self.catalog.models[name]
+        backend, own_name = self.catalog.locate(model)
+        self._memory[model.server].forget()
+        return backend.unload(own_name)
+
+    def _request(self, task: Task, ask: Ask, call: Call, model: ModelInfo) -> Request:
+        think = task.think and model.may("thinking")
+        call.slow = not think and (always_thinks(model) or model.name in self._thinkers)
+        backend, own_name = self.catalog.locate(model)
+        request = Request(
+            model=own_name,
+            messages=[self._with_pixels(message) for message in call.messages],
+            temperature=ask.seat.temperature,
+            seed=ask.seat.seed,
+            max_tokens=task.max_tokens + THINKING_ROOM * (think or call.slow),
+            context=(not backend.sets_context and model.max_context) or self.contexts.size(model),
+            think=think,
+            tools=ask.tools,
+        )
+        call.options = backend.options(request)
+        return request
+
+    def _with_pixels(self, message: Message) -> Message:
+        if "images" not in message:
+            return message
+        return {**message, "images": [self._photo_store.read(photo) for photo in message["images"]]}
+
+    def _attempt(
+        self, request: Request, call: Call, model: ModelInfo, show: Show
+    ) -> BenchError | None:
+        backend, memory = self.catalog.backends[model.server], self._memory[model.server]
+        show(CallStarted(replace(call, timing=Timing())))
+        try:
+            with self._preparing:
+                ready = memory.prepare(request)
+            call.memory = ready.loaded
+            call.timing = Timing(load_s=ready.load_s, cold=ready.cold, contended=self._contended)
+            call.timing.cached = self._seen_before(call)
+            ending = self._stream(backend, request, call, show)
+        except BenchError as error:
+            memory.forget()
+            if isinstance(error, ConnectionLostError):
+                memory.abandon(request)
+            self._watch_for_outage(error)
+            _set_failure(call, request, error, self.stop)
+            return error
+        self._lost_in_a_row = 0
+        _set_finish(call, request, ending)
+        return None
+
+    def _watch_for_outage(self, error: BenchError) -> None:
+        lost = isinstance(error, ConnectionLostError) or getattr(error, "status", 0) in (502, 504)
+        self._lost_in_a_row = self._lost_in_a_row + 1 if lost else 0
+        if isinstance(error, NoServerError):
+            self.outage = error
+        elif self._lost_in_a_row >= MOST_LOST_IN_A_ROW:
+            self.outage = NoServerError(f"{error} That is {self._lost_in_a_row} calls in a row.")
+
+    def _stream(self, backend: Backend, request: Request, call: Call, show: Show) -> Ending:
+        watch = Stopwatch(call.timing)
+        texts: list[str] = []
+        thoughts: list[str] = []
+        ending, size = None, 0
+        try:
+            for chunk in backend.chat(request, self.stop):
+                size += len(chunk.text) + len(chunk.thinking)
+                if size > MAX_ANSWER:
+                    raise ServerError(f"The answer is longer than {MAX_ANSWER:,} characters.")
+                if chunk.text or chunk.thinking:
+                    texts.append(chunk.text)
+                    thoughts.append(chunk.thinking)
+                    watch.saw(chunk.text)
+                    show(TextArrived(call.id, chunk.text, chunk.thinking))
+                if chunk.tool_calls:
+                    call.tool_calls += chunk.tool_calls
+                    watch.saw("")
+                ending = chunk.ending or ending
+        finally:
+            watch.finish(ending, any("images" in message for message in call.messages))
+            _set_text(call, "".join(texts), "".join(thoughts), ending)
+        if ending is None or (ending.reason == "repeat" and self.stop.at_once):
+            raise ConnectionLostError(f"The reply from {backend.address.url} broke off.")
+        return ending
+
+    def _seen_before(self, call: Call) -> bool | None:
+        """Whether the server may have this prompt's opening cached. None: it was loaded earlier."""
+        if call.timing.cold:
+            self._loaded_by_us.add(call.model)
+            self._openings.pop(call.model, None)
+        seen = self._openings.setdefault(call.model, set())
+        first = next((m for m in call.messages if m["role"] != "system"), call.messages[0])
+        marks = set(map(hash, first.get("images") or [first["content"][:OPENING]]))
+        repeated = not seen.isdisjoint(marks)
+        seen |= marks
+        return repeated if repeated or call.model in self._loaded_by_us else None
+
+    def _make_room(
+        self, ask: Ask, messages: list[Message], request: Request, model: ModelInfo
+    ) -> list[Message] | None:
+        """The messages to try next, after growing the context or else trimming a chat."""
+        needed = sum(map(message_tokens, messages)) + request.max_tokens
+        if self.catalog.backends[model.server].sets_context and (
+            self.contexts.size(model) > request.context or self.contexts.grow(model, needed)
+        ):
+            return messages
+        if ask.pinned is None:
+            return None
+        room = max(request.context - request.max_tokens, request.context // 2)
+        shorter = drop_oldest(messages, ask.pinned, room)
+        return shorter if len(shorter) < len(messages) else None
+
+    def _caught_thinking(self, call: Call, request: Request, model: ModelInfo) -> bool:
+        """Mark a model that thought unasked. True when that cost it its answer."""
+        if not call.thinking or request.think or call.slow:
+            return False
+        self._thinkers.add(model.name)
+        call.slow = True
+        return call.finish == "cut_off"
+
+
+def _set_text(call: Call, text: str, thinking: str, ending: Ending | None) -> None:
+    if thinking:  # the server has told them apart already
+        inline, answer = "", text
+    elif ending and ending.reason == "stop":
+        inline, answer = split_thinking(text)
+    else:
+        inline, answer = split_so_far(text, call.slow)
+    call.text, call.thinking = answer, "\n".join(filter(None, (thinking.strip(), inline)))
+    if not answer.strip():
+        call.timing.first_answer_s = None
+
+
+def _set_failure(call: Call, request: Request, error: BenchError, stop: Stop) -> None:
+    if stop.at_once:
+        call.finish, call.error = "stopped", "Stopped before it finished."
+    elif isinstance(error, TooLongError):
+        call.finish = "too_long"
+        call.error = f"The prompt does not fit a context of {request.context:,} tokens ({error})."
+    else:
+        call.finish, call.error = "failed", without_identity(str(error))
+
+
+def _set_finish(call: Call, request: Request, ending: Ending) -> None:
+    context = request.context if "num_ctx" in call.options else None
+    if context and ending.prompt_tokens == context:  # an old server, which ignores truncate: false
+        call.finish = "too_long"
+        call.error = f"The prompt filled all {context:,} tokens of context, so it was shortened."
+    elif ending.reason == "repeat":
+        call.finish, call.error = "looped", "It kept repeating itself, so the server ended it."
+    elif ending.reason == "length":
+        call.finish = "cut_off"
+        full = _context_filled(call, request)
+        limit = "the end of its context" if full else f"the limit of {request.max_tokens:,} tokens"
+        call.error = f"It reached {limit}{'' if call.text or not call.thinking else ', thinking'}."
+    else:
+        call.finish = "answered"
+
+
+def _context_filled(call: Call, request: Request) -> bool:
+    written, read = call.timing.tokens, call.timing.prompt_tokens
+    if written is None or written >= request.max_tokens:
+        return False
+    return read is None or read + written >= request.context * 0.9
+
+
+def _ran_out_of_context(call: Call, request: Request) -> bool:
+    return call.finish == "too_long" or (
+        call.finish == "cut_off" and _context_filled(call, request)
+    )

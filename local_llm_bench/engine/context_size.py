@@ -1,0 +1,92 @@
+"""How large a context each model gets. Any change reloads a model, so it is sized once a job."""
+
+from __future__ import annotations
+
+from local_llm_bench.backends.catalog import always_thinks
+from local_llm_bench.backends.interface import Message, ModelInfo
+from local_llm_bench.record import Call, Task
+
+SMALLEST = 4096
+IMAGE_TOKENS = 768  # Ollama's own budget for one image
+THINKING_ROOM = 4096
+FRAMING_TOKENS = 256  # a chat template, and a mode's own words
+MOST_CARRIED = 12_288  # answers seldom all fill their room, and an overflow only costs a reload
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for prose: three bytes a token."""
+    return len(text.encode(errors="replace")) // 3 + 1
+
+
+def message_tokens(message: Message) -> int:
+    return estimate_tokens(message["content"]) + 4 + IMAGE_TOKENS * len(message.get("images", ()))
+
+
+class Contexts:
+    def __init__(self) -> None:
+        self._sizes: dict[str, int] = {}
+        self._ceilings: dict[str, int] = {}  # for models that ran out of memory above them
+
+    def reserve(self, model: ModelInfo, tokens: int) -> None:
+        size = self._sizes.get(model.name, SMALLEST)
+        # Coarse steps let the next job find the model loaded as it needs it.
+        while size < tokens:
+            size += min(size, 8192)
+        self._sizes[model.name] = min(
+            size, model.max_context or size, self._ceilings.get(model.name, size)
+        )
+
+    def reserve_for(self, task: Task, carried: int, models: dict[str, ModelInfo]) -> None:
+        """Make room for a task whose longest prompt may hold `carried` earlier answers."""
+        needed = (
+            estimate_tokens(task.prompt + task.rule)
+            + IMAGE_TOKENS * len(task.images)
+            + min(carried * task.max_tokens, MOST_CARRIED)
+            + FRAMING_TOKENS
+            + task.max_tokens
+        )
+        for seat in task.chain:
+            if (model := models.get(seat.model)) is None:
+                continue
+            may_think = "thinking" in model.capabilities or always_thinks(model)
+            own = estimate_tokens(seat.persona + (model.system_prompt or ""))
+            self.reserve(model, needed + own + THINKING_ROOM * may_think)
+
+    def keep_sizes_of(self, calls: list[Call], models: dict[str, ModelInfo]) -> None:
+        """Go on from earlier calls at the sizes they had, in case their models are still loaded."""
+        for call in calls:
+            if call.model in models and call.memory and call.memory.context_length:
+                self.reserve(models[call.model], call.memory.context_length)
+
+    def size(self, model: ModelInfo) -> int:
+        if model.name not in self._sizes:
+            self.reserve(model, SMALLEST)
+        return self._sizes[model.name]
+
+    def shrink(self, model: ModelInfo) -> bool:
+        """Halve the room for good, after the server ran out of memory. False at the smallest."""
+        size = self.size(model)
+        if size > SMALLEST:
+            self._sizes[model.name] = self._ceilings[model.name] = max(size // 2, SMALLEST)
+        return size > SMALLEST
+
+    def grow(self, model: ModelInfo, needed: int) -> bool:
+        """Make more room after an overflow. False when the model can have no more."""
+        size = self.size(model)
+        if not model.max_context and size >= 4 * needed:
+            return False  # it has a limit that the server does not tell
+        self.reserve(model, max(needed, size * 2))
+        return self.size(model) > size
+
+
+def drop_oldest(messages: list[Message], pinned: int, room: int) -> list[Message]:
+    """Leave out one old exchange, and more until the rest should fit in `room` tokens.
+
+    The pinned messages and the last stay. Messages go in pairs, so that turns still alternate.
+    """
+    total = sum(map(message_tokens, messages))
+    start = pinned
+    while start + 2 < len(messages) and (start == pinned or total > room):
+        total -= sum(map(message_tokens, messages[start : start + 2]))
+        start += 2
+    return messages[:pinned] + messages[start:]

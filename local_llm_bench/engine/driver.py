@@ -1,0 +1,184 @@
+"""Advances many runs at once, and orders their calls so that models load as seldom as can be."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from local_llm_bench.base.codec import dumps
+from local_llm_bench.engine.calls import Caller
+from local_llm_bench.mode import Answers, Ask, RunFailedError, Steps
+from local_llm_bench.record import BROKEN, CUT, Call, CallEnded, Event, Note, Run, RunEnded
+
+Emit = Callable[[Run, Event], None]
+
+
+@dataclass
+class ActiveRun:
+    """A run in progress: its record, and its mode's generator, paused on some asks."""
+
+    run: Run
+    steps: Steps[Answers]
+    earlier: list[Call] = field(default_factory=list)  # from a broken-off try, not to be repeated
+
+    def __post_init__(self) -> None:
+        self.call_ids = itertools.count(1 + max((call.id for call in self.run.calls), default=-1))
+        self.results: list[Call | None] = []  # of the asks that it waits on
+
+    def all_results(self) -> list[Call] | None:
+        calls = [call for call in self.results if call]
+        return calls if len(calls) == len(self.results) else None
+
+
+@dataclass
+class _Waiting:
+    active: ActiveRun
+    ask: Ask
+    place: int  # among the asks that its play yielded together
+
+
+class Driver:
+    """`emit` must apply each event to its run. It is never called by two threads at once.
+
+    `checkpoint` is called whenever all that has been emitted so far is safe to keep.
+    """
+
+    def __init__(
+        self,
+        caller: Caller,
+        emit: Emit,
+        checkpoint: Callable[[], None] = lambda: None,
+        parallel: int = 1,
+    ) -> None:
+        self._caller = caller
+        self._emit_unlocked = emit
+        self._checkpoint = checkpoint
+        self._parallel = parallel
+        self._emitting = threading.Lock()
+        self._known: dict[str, Call] = {}
+        self._waiting: dict[str, list[_Waiting]] = {}  # by key: identical asks share one call
+        self._queues: dict[str, deque[str]] = {}  # keys by model, the longest wait first
+
+    def remember(self, calls: Iterable[Call]) -> None:
+        """Answer identical asks from these calls instead of asking again."""
+        self._known.update((call.key, call) for call in calls if call.has_text)
+
+    def drive(self, actives: Iterable[ActiveRun]) -> None:
+        """Play until all have ended. After a stop, the unfinished ones are left running."""
+        for active in actives:
+            self._advance(active, None)
+        self._keep()
+        while self._queues and not self._caller.stop.asked:
+            model, queue = next(iter(self._queues.items()))
+            # Asks for this model that arrive meanwhile are served too, before another is loaded.
+            if self._parallel > 1:
+                self._serve_in_parallel(queue)
+            while queue and not self._caller.stop.asked:
+                key = queue.popleft()
+                self._deliver(key, self._call(self._waiting[key][0]))
+            del self._queues[model]
+
+    def _serve_in_parallel(self, queue: deque[str]) -> None:
+        from concurrent import futures
+
+        flying: dict[futures.Future[Call], str] = {}
+        with futures.ThreadPoolExecutor(self._parallel) as pool:
+            while flying or (queue and not self._caller.stop.asked):
+                while queue and len(flying) < self._parallel and not self._caller.stop.asked:
+                    key = queue.popleft()
+                    flying[pool.submit(self._call, self._waiting[key][0])] = key
+                for done in futures.wait(flying, return_when=futures.FIRST_COMPLETED).done:
+                    self._deliver(flying.pop(done), done.result())
+
+    def _call(self, waiting: _Waiting) -> Call:
+        run, call_id = waiting.active.run, next(waiting.active.call_ids)
+        return self._caller.call(run, waiting.ask, call_id, lambda event: self._emit(run, event))
+
+    def _deliver(self, key: str, call: Call) -> None:
+        call.key = key
+        self.remember([call])
+        for number, waiting in enumerate(self._waiting.pop(key)):
+            self._record(waiting, self._copy(call, waiting) if number else call)
+            if call.finish != "stopped" and (calls := waiting.active.all_results()):
+                self._advance(waiting.active, calls)
+        self._keep()
+
+    def _advance(self, active: ActiveRun, calls: list[Call] | None) -> None:
+        """Run the mode until it waits on a model, or ends."""
+        while True:
+            try:
+                step = next(active.steps) if calls is None else active.steps.send(calls)
+            except StopIteration as end:
+                return self._emit(active.run, _ending(end.value))
+            except RunFailedError as error:
+                return self._emit(active.run, RunEnded("failed", error=str(error)))
+            if isinstance(step, Note):
+                self._emit(active.run, step)
+                calls = []
+                continue
+            active.results = [None] * len(step)
+            for place, ask in enumerate(step):
+                self._enqueue(_Waiting(active, ask, place))
+            if (calls := active.all_results()) is None:
+                return None
+
+    def _enqueue(self, waiting: _Waiting) -> None:
+        active, ask = waiting.active, waiting.ask
+        key = _key(active.run, ask)
+        own = next((call for call in active.earlier if call.key == key), None)
+        if own and still_good(own, active.run.max_tokens):
+            self.remember([own])
+            self._record(waiting, replace(own, id=next(active.call_ids), step=ask.step))
+        elif (known := self._known.get(key)) and still_good(known, active.run.max_tokens):
+            self._record(waiting, self._copy(known, waiting))
+        elif key in self._waiting:
+            self._waiting[key].append(waiting)
+        else:
+            self._waiting[key] = [waiting]
+            self._queues.setdefault(ask.seat.model, deque()).append(key)
+
+    def _copy(self, call: Call, waiting: _Waiting) -> Call:
+        """The answering time counts for each run that needed the call; the load, only once."""
+        return replace(
+            call,
+            id=next(waiting.active.call_ids),
+            seat=waiting.ask.seat.id,
+            step=waiting.ask.step,
+            timing=replace(call.timing, load_s=None, cold=False),
+            reused=True,
+        )
+
+    def _record(self, waiting: _Waiting, call: Call) -> None:
+        waiting.active.results[waiting.place] = call
+        self._emit(waiting.active.run, CallEnded(call))
+
+    def _emit(self, run: Run, event: Event) -> None:
+        with self._emitting:
+            self._emit_unlocked(run, event)
+
+    def _keep(self) -> None:
+        with self._emitting:
+            self._checkpoint()
+
+
+def still_good(call: Call, max_tokens: int) -> bool:
+    """Whether asking again, with this much room, would be asking the same."""
+    return call.finish == "answered" or (call.finish in CUT and call.max_tokens >= max_tokens)
+
+
+def _key(run: Run, ask: Ask) -> str:
+    seat = ask.seat
+    asked = dumps([seat.model, seat.temperature, seat.seed, run.think, ask.messages, ask.tools])
+    return hashlib.blake2b(asked.encode(), digest_size=12).hexdigest()
+
+
+def _ending(answers: Answers) -> RunEnded:
+    endings = {name: answer.finish or "failed" for name, answer in answers.items()}
+    texts = {name: answer.text for name, answer in answers.items() if endings[name] not in BROKEN}
+    if answers and not texts:
+        return RunEnded("failed", endings=endings, error=f"No answer: {', '.join(answers)} failed.")
+    return RunEnded("done", texts, endings)

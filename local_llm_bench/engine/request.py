@@ -1,0 +1,220 @@
+"""From what a user asked for, on the page or by flags, to a checked Task."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Optional
+
+from local_llm_bench import __version__
+from local_llm_bench.backends.catalog import Catalog, unsuited, unusable
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.machine import this_machine
+from local_llm_bench.engine.mode_settings import applies, with_defaults
+from local_llm_bench.mode import MAX_SEATS, Mode, Role, derive_seed
+from local_llm_bench.record import DEFAULT_MAX_TOKENS, Photo, Provenance, Seat, Task
+
+MAX_TEMPERATURE = 2
+MAX_TOKENS = 131_072
+MAX_PROMPT = 2_000_000  # characters
+
+
+@dataclass
+class SeatRequest:
+    """A seat as the user describes it."""
+
+    model: str
+    temperature: Any = None  # a number or "default"; None takes the order's
+    name: str = ""
+    persona: str = ""
+    voice: str = ""
+
+
+@dataclass
+class RunRequest:
+    """The body of `POST /api/runs`, and what the flags add up to."""
+
+    prompt: str = ""
+    mode: Optional[str] = None
+    chain: Optional[list[SeatRequest]] = None  # None has the mode choose
+    moderator: Optional[SeatRequest] = None
+    rule: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    images: list[Photo] = field(default_factory=list)
+    temperature: Any = 0
+    max_tokens: Optional[int] = None
+    think: bool = False
+    seed: Optional[int] = None
+
+
+def parse_seat(text: str) -> SeatRequest:
+    """Read `model`, `model@0.7` or `model@default`."""
+    model, has_temperature, temperature = text.strip().rpartition("@")
+    # LM Studio names a quantisation in the same way: model@q4_k_m.
+    if not has_temperature or re.match(r"(?:i?q|b?f|mxfp)\d|\dbit", temperature, re.IGNORECASE):
+        return SeatRequest(text.strip())
+    return SeatRequest(model, temperature)
+
+
+def parse_chain(text: str) -> list[SeatRequest]:
+    return [parse_seat(part) for part in text.split(",") if part.strip()]
+
+
+def check_request(mode: Mode, request: RunRequest) -> None:
+    """Find the mistakes that can be found without a server. The question is checked apart."""
+    with_defaults(mode, request.settings)
+    for wanted in filter(None, [*(request.chain or []), request.moderator]):
+        if wanted.temperature is not None:
+            _temperature(wanted.temperature)
+    _temperature(request.temperature)
+    check_max_tokens(request.max_tokens)
+    if request.chain is not None and not 1 <= len(request.chain) <= MAX_SEATS:
+        raise InputError(f"A chain holds 1 to {MAX_SEATS} models, not {len(request.chain)}.")
+
+
+def check_max_tokens(max_tokens: int | None) -> None:
+    if max_tokens is not None and not 1 <= max_tokens <= MAX_TOKENS:
+        raise InputError(f"Max tokens must be from 1 to {MAX_TOKENS:,}, not {max_tokens}.")
+
+
+def check_question(mode: Mode, prompt: str, photos: int) -> None:
+    if mode.prompt_needed and not prompt.strip():
+        raise InputError(f"The {mode.prompt_label.lower()} is empty. Type one and try again.")
+    if len(prompt) > MAX_PROMPT:
+        raise InputError(f"The prompt is longer than {MAX_PROMPT:,} characters. Shorten it.")
+    if photos and not mode.photos:
+        raise InputError(f"{mode.title} mode takes no photos. Leave them out, or change the mode.")
+    least = int(bool(mode.photos) and mode.photos_needed)
+    if not least <= photos <= mode.photos:
+        raise InputError(f"{mode.title} mode takes {least} to {mode.photos} photos, not {photos}.")
+
+
+def make_task(mode: Mode, request: RunRequest, catalog: Catalog) -> Task:
+    check_request(mode, request)
+    check_question(mode, request.prompt, len(request.images))
+    settings = with_defaults(mode, request.settings)
+    seed = derive_seed(os.urandom(8)) if request.seed is None else request.seed
+    task = Task(
+        mode=mode.name,
+        prompt=request.prompt,
+        chain=seeded(make_chain(mode, request, settings, catalog), seed),
+        rule=request.rule.strip(),
+        settings=settings,
+        images=request.images,
+        max_tokens=request.max_tokens or DEFAULT_MAX_TOKENS,
+        think=request.think,
+        seed=seed,
+    )
+    mode.check(task)
+    return task
+
+
+def make_chain(
+    mode: Mode, request: RunRequest, settings: dict[str, Any], catalog: Catalog, many: bool = False
+) -> list[Seat]:
+    """The seats in the chain's order, and last the one that sits apart, if there is one.
+
+    `many` lifts the mode's limit on seats, for when each will be run by itself.
+    """
+    copies: Counter[str] = Counter()
+    seats = []
+    for wanted, role in _cast(mode, request, settings, catalog, many):
+        model = catalog.find(wanted.model)
+        if reason := unusable(model, role.needs):
+            raise InputError(f"{model.name} cannot be used here: {reason}. Choose another model.")
+        copies[model.name] += 1
+        label = model.name if copies[model.name] == 1 else f"{model.name} #{copies[model.name]}"
+        chosen = _temperature(
+            request.temperature if wanted.temperature is None else wanted.temperature
+        )
+        seat = Seat(label, model.name, role.name, model.temperature if chosen is None else chosen)
+        seat.default_temperature = chosen is None
+        seat.name, seat.persona, seat.voice = (
+            wanted.name.strip(),
+            wanted.persona.strip(),
+            wanted.voice,
+        )
+        seat.capabilities = model.capabilities
+        seats.append(seat)
+    return seats
+
+
+def seeded(chain: list[Seat], seed: int) -> list[Seat]:
+    return [replace(seat, seed=derive_seed(seed, seat.id)) for seat in chain]
+
+
+def provenance(chain: list[Seat], catalog: Catalog) -> Provenance:
+    models = {seat.model: catalog.models[seat.model] for seat in chain}
+    servers = {}
+    for name in dict.fromkeys(model.server for model in models.values()):
+        server = catalog.servers[name]
+        servers[name] = replace(server, machine=this_machine() if server.local else None)
+    return Provenance(__version__, servers, models)
+
+
+def check_same_models(setup: Provenance | None, names: Iterable[str], catalog: Catalog) -> None:
+    """Refuse to add to a record with a model that is gone, or is no longer the one it names."""
+    for name in names:
+        model, recorded = catalog.find(name), setup and setup.models.get(name)
+        if reason := unusable(model):
+            raise InputError(f"{name} cannot be used: {reason}.")
+        if recorded and recorded.digest != model.digest:
+            raise InputError(
+                f"{name} has changed since this was saved (digest {str(recorded.digest)[:12]} is "
+                f"now {str(model.digest)[:12]}), so the answers cannot be mixed. Start a new run."
+            )
+
+
+def _cast(
+    mode: Mode, request: RunRequest, settings: dict[str, Any], catalog: Catalog, many: bool
+) -> list[tuple[SeatRequest, Role]]:
+    roles = {role.place: role for role in mode.roles}
+    rest, first, apart = roles["rest"], roles.get("first"), roles.get("apart")
+    requested = request.chain or _default_seats(mode, rest, catalog)
+    cast = [(requested[0], first)] if first else []
+    others = requested[len(cast) :]
+    if not others:
+        raise InputError(
+            f"{mode.title} mode needs a second seat, as {rest.label.lower()}. "
+            "The same model can take both."
+        )
+    if len(others) > rest.most and not many:
+        seats = "one model" if rest.most == 1 else f"at most {rest.most} models"
+        raise InputError(f"{mode.title} mode takes {seats}, not {len(others)}. Shorten the chain.")
+    cast += [(wanted, rest) for wanted in others]
+    if apart and applies(apart.when, settings):
+        members = [catalog.find(wanted.model) for wanted in requested]
+        able = [m for m in members if not unsuited(m, apart.needs)] or catalog.suited(apart.needs)
+        largest = max(able or members, key=lambda model: model.size or 0)
+        cast.append((request.moderator or SeatRequest(largest.name), apart))
+    elif request.moderator:
+        why = " with these settings" if apart else ""
+        raise InputError(f"{mode.title} mode has no moderator{why}. Leave it out.")
+    return cast
+
+
+def _default_seats(mode: Mode, role: Role, catalog: Catalog) -> list[SeatRequest]:
+    models = catalog.suited(role.needs)
+    if not models:
+        kind = role.needs or "chat"
+        raise InputError(f"No {kind} model is installed. {catalog.how_to_get_models()}")
+    return [SeatRequest(model.name) for model in mode.default_chain(models)]
+
+
+def _temperature(value: object) -> float | None:
+    """A temperature, or None for the model's own."""
+    if isinstance(value, str) and value.strip().lower() == "default":
+        return None
+    try:
+        number = float(value) if isinstance(value, (str, int, float)) else -1.0
+    except (ValueError, OverflowError):
+        number = -1.0
+    if isinstance(value, bool) or not 0 <= number <= MAX_TEMPERATURE:
+        raise InputError(
+            f"Temperature must be a number from 0 to {MAX_TEMPERATURE} or 'default', "
+            f"not {repr(value)[:40]}."
+        )
+    return number

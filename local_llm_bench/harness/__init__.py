@@ -1,0 +1,1 @@
+"""Filling in a result: plan, run, grade and resume."""

@@ -1,0 +1,77 @@
+"""Two saved results as one, on the cases that they share."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from local_llm_bench.base import wording
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.harness.result import Result, Totals
+from local_llm_bench.harness.revisions import question_of
+from local_llm_bench.records.case import Case
+
+
+def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
+    """A result whose rows are those of both, and what a reader of it should bear in mind."""
+    others = {case.id: case for case in second.cases}
+    cases = [case for case in first.cases if _same_case(case, others.get(case.id))]
+    if not cases:
+        raise InputError(
+            f"{first.id} and {second.id} share no case with the same id, question and key. "
+            "Run both on one suite."
+        )
+    shared, repeats = {case.id for case in cases}, min(first.repeats, second.repeats)
+    both = replace(first, cases=cases, repeats=repeats, setups=[], scores=[], stages=[], runs={})
+    both.id, both.setup, both.changes = f"{first.id}+{second.id}", None, []
+    both.revision, both.revision_of, both.command = 1, None, ""
+    both.totals, both.judge, both.judgements = Totals(), None, []
+    for side, result in (("A", first), ("B", second)):
+        both.setups += [replace(s, name=f"{side}: {s.name}") for s in result.setups]
+        both.scores += [
+            replace(score, setup=f"{side}: {score.setup}", runs=[])
+            for score in result.scores
+            if score.case in shared and score.repeat < repeats
+        ]
+    both.end("done")
+    return both, [f"A is {first.id} and B is {second.id}.", *_differences(first, second, both)]
+
+
+def _same_case(one: Case, other: Case | None) -> bool:
+    if other is None or question_of(one) != question_of(other):
+        return False
+    return (one.expect, one.parts, one.total) == (other.expect, other.parts, other.total)
+
+
+def _differences(first: Result, second: Result, both: Result) -> list[str]:
+    notes = []
+    if len(both.cases) < max(len(first.cases), len(second.cases)):
+        sizes = f"{len(first.cases)} and {len(second.cases)}"
+        notes.append(f"Only the {len(both.cases)} cases that they share are compared, of {sizes}.")
+    if first.repeats != second.repeats:
+        notes.append(f"Only the first {both.repeats} repeats of each are compared.")
+    a, b = _conditions(first), _conditions(second)
+    return notes + [
+        f"They differ in {name}: {a[name]} in A, {b[name]} in B."
+        for name in a
+        if name in b and a[name] != b[name]
+    ]
+
+
+def _conditions(result: Result) -> dict[str, str]:
+    conditions = {
+        "the rule": repr(result.rule) if result.rule else "none",
+        "max tokens": str(result.max_tokens or "the default"),
+        "the mode": result.mode,
+        "settings": str(result.settings or "the defaults"),
+        "the seed": str(result.seed),
+        "calls in flight": str(result.parallel),
+        "thinking": "on" if result.think else "off",
+    }
+    conditions |= {f"{seat.id}'s temperature": str(seat.temperature) for seat in result.chain}
+    if setup := result.setup:
+        versions = sorted(f"{server.kind} {server.version}" for server in setup.servers.values())
+        machines = {wording.machine(server.machine) for server in setup.servers.values()}
+        conditions["the machine"] = "; ".join(sorted(machines))
+        conditions["the server version, which can change answers"] = ", ".join(versions)
+        conditions |= {f"{n}'s digest": str(m.digest)[:12] for n, m in setup.models.items()}
+    return conditions

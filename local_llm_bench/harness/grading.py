@@ -1,0 +1,129 @@
+"""From finished runs to scores. It calls no model, so saved answers can be marked again."""
+
+from __future__ import annotations
+
+import contextlib
+from functools import partial
+
+from local_llm_bench.base.errors import reading_saved
+from local_llm_bench.checks.parts import grade_case
+from local_llm_bench.engine.timing import total
+from local_llm_bench.harness.judge import read_judgements
+from local_llm_bench.harness.plan import HarnessModes, Trial, run_names, trials
+from local_llm_bench.harness.result import Finding, Graded, Result, Row
+from local_llm_bench.record import BROKEN, CUT, Call, Run
+from local_llm_bench.records.case import Case, Checked, Grade, Score, UngradableError
+
+
+def has_ended(run: Run | None) -> bool:
+    return run is not None and run.status in ("done", "failed")
+
+
+def grade_trial(
+    result: Result, modes: HarnessModes, trial: Trial, ended: str | None = None
+) -> Graded:
+    """Score the rows that the run `ended` completes, or else all of the trial's that are ready."""
+    case = result.cases[trial.number]
+    graded = Graded([], [])
+    team = None
+    for setup in result.setups:
+        names = run_names(result, setup, trial)
+        ready = names and all(has_ended(result.runs.get(name)) for name in names)
+        if ready and (ended is None or ended in names):
+            runs = [result.runs[name] for name in names]
+            graded.scores.append(_score(modes, setup, case, trial.repeat, runs))
+            team = runs[0] if setup.kind == "team" else team
+    if team and team.status == "done" and modes.scoring.stages and not _broken(team.calls):
+        with contextlib.suppress(UngradableError):  # what is unknown is no stage's fault
+            stages = modes.scoring.stages(team, case, partial(_right_or_wrong, modes, case))
+            graded.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
+    return graded
+
+
+def grade_all(result: Result, modes: HarnessModes) -> None:
+    result.scores, result.stages = [], []
+    with reading_saved(f"The result {result.id}"):
+        for trial in trials(result):
+            result.apply(grade_trial(result, modes, trial))
+        result.judgements = read_judgements(result)
+
+
+def _right_or_wrong(modes: HarnessModes, case: Case, answer: str) -> Grade:
+    grade = grade_case(case, answer, modes.consent)
+    if grade.outcome == "unscored":
+        raise UngradableError(grade.reason)
+    return grade
+
+
+def _score(modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[Run]) -> Score:
+    if setup.kind == "team":
+        calls = modes.scoring.calls(runs[0], setup.row)
+    else:
+        calls = [call for run in runs for call in run.calls]
+    if broken := _broken(calls):
+        who = "" if setup.kind == "alone" else f"{broken.seat}: "
+        answer, grade = None, Grade("unscored", None, f"{who}{broken.error}")
+    elif setup.kind in ("vote", "sampled"):
+        answer, grade = _grade_vote(modes, case, runs)
+    else:
+        answer, grade = _grade_row(modes, case, runs[0], setup.row or setup.seats[0], calls)
+    cut = next((call for call in calls if call.finish in CUT), None)
+    if cut and grade.outcome == "fail" and setup.kind != "alone":
+        # With more room, that call might have led the others to the right answer.
+        grade.outcome, grade.reason = "cut", f"{cut.seat} was cut off on the way. {grade.reason}"
+    if grade.outcome == "cut" and not grade.checks:
+        grade.checks = [Checked(name, False, None, grade.reason) for name in case.expect]
+    tokens = [call.timing.tokens for call in calls]
+    return Score(
+        setup.name,
+        case.id,
+        grade.outcome,
+        grade.extracted,
+        grade.reason,
+        repeat,
+        grade.checks,
+        runs=[run.id for run in runs],
+        answer=answer,
+        seconds=total(call.timing.seconds for call in calls),
+        tokens=None if None in tokens else sum(filter(None, tokens)),
+        calls=len(calls),
+    )
+
+
+def _grade_row(
+    modes: HarnessModes, case: Case, run: Run, row: str, calls: list[Call]
+) -> tuple[str | None, Grade]:
+    answer = run.answers.get(row)
+    if run.status == "failed":  # though no call broke, so it was the models' doing
+        return answer, Grade("fail", None, str(run.error))
+    grader = partial(grade_case, case, consent=modes.consent)
+    own_grading = modes.scoring.grade if run.mode == modes.mode.name else None
+    if own_grading and (grade := own_grading(run, case, row, grader)):
+        return answer, grade
+    cut = [call for call in calls if call.finish in CUT]
+    if run.endings.get(row) in CUT:
+        ended_it = [call for call in cut if answer and answer in call.text] or cut
+        return answer, Grade("cut", None, str(ended_it[-1].error))
+    return answer, grader(answer or "")
+
+
+def _grade_vote(modes: HarnessModes, case: Case, runs: list[Run]) -> tuple[str | None, Grade]:
+    """A cut answer casts no vote."""
+    from local_llm_bench.checks.majority import count_votes
+
+    labels = [(run, run.chain[0].id) for run in runs]
+    answers = [run.answers[label] for run, label in labels if run.endings.get(label) == "answered"]
+    if not answers:
+        return None, Grade("cut", None, "Every answer was cut off, so there was no vote.")
+    answer = modes.scoring.vote(runs[0], answers) if modes.scoring.vote else None
+    how = ""
+    if answer is None:
+        count = count_votes(case, answers)
+        answer, how = answers[count.winner], f"{count.how} "
+    grade = grade_case(case, answer, modes.consent)
+    grade.reason = how + grade.reason
+    return answer, grade
+
+
+def _broken(calls: list[Call]) -> Call | None:
+    return next((call for call in calls if call.finish in BROKEN), None)

@@ -1,0 +1,273 @@
+"""From a suite and a chain to a result that is yet to be filled in: its rows and its runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Optional
+
+from local_llm_bench.backends.catalog import Catalog, unusable
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.checks.check import Consent
+from local_llm_bench.engine.mode_settings import with_defaults
+from local_llm_bench.engine.request import (
+    RunRequest,
+    check_question,
+    check_request,
+    make_chain,
+    provenance,
+    seeded,
+)
+from local_llm_bench.harness.result import MOST_REPEATS, CallOrder, JudgeBy, Result, Row, SuiteInfo
+from local_llm_bench.mode import Mode, Scoring, derive_seed
+from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, Seat, new_id
+from local_llm_bench.records.case import Case, Suite
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.speed import Protocol
+from local_llm_bench.suites import select
+
+MOST_PARALLEL = 256
+SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
+TEAM, SAMPLE = "team", "sample"
+
+
+@dataclass
+class HarnessRequest(RunRequest):
+    """The body of `POST /api/harness`, and what the flags add up to."""
+
+    suite: str = "basics"
+    only: list[str] = field(default_factory=list)
+    limit: Optional[int] = None
+    repeats: int = 1
+    order: CallOrder = "model"
+    cold: bool = False
+    equal_cost: bool = False
+    parallel: int = 1
+    protocol: Optional[Protocol] = None  # for the suite "speed"
+    judge: Optional[str] = None
+    judge_by: JudgeBy = "rubric"
+    author: Optional[str] = None
+    reviewer: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class HarnessModes:
+    """How a result's runs are played and graded."""
+
+    mode: Mode
+    solo: Mode  # the mode in which a model just gets the prompt
+    consent: Consent = field(default_factory=Consent)
+
+    @property
+    def scoring(self) -> Scoring:
+        if self.mode.scoring is None:
+            raise InputError(f"{self.mode.title} mode has no right answers, so it can't be scored.")
+        return self.mode.scoring
+
+    @property
+    def alone(self) -> Mode:
+        return self.mode if self.scoring.alone_in_mode else self.solo
+
+    def mode_of(self, run: Run) -> Mode:
+        return self.mode if run.mode == self.mode.name else self.solo
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One asking of one case. Its runs are named after it: "3-0-team", "3-0-seat1"."""
+
+    number: int
+    repeat: int
+
+    def run_id(self, name: str) -> str:
+        return f"{self.number}-{self.repeat}-{name}"
+
+    @staticmethod
+    def of(run: Run) -> Trial:
+        number, repeat, _ = run.id.split("-")
+        return Trial(int(number), int(repeat))
+
+
+def trials(result: Result) -> Iterator[Trial]:
+    for repeat in range(result.repeats):
+        for number in range(len(result.cases)):
+            yield Trial(number, repeat)
+
+
+def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> list[Case]:
+    """The cases to ask, once all that can be checked without a server has been."""
+    mode, scoring = modes.mode, modes.scoring
+    check_request(mode, request)
+    for name, most in (("repeats", MOST_REPEATS), ("parallel", MOST_PARALLEL)):
+        if not 1 <= getattr(request, name) <= most:
+            raise InputError(f"--{name} must be from 1 to {most}, not {getattr(request, name)}.")
+    if request.parallel > 1 and request.cold:
+        raise InputError("--cold unloads before every case, so it cannot be used with --parallel.")
+    cases = select(suite, request.only, request.limit)
+    for case in cases:
+        try:
+            check_question(mode, case.question(), len(case.images))
+            with_defaults(mode, case.settings)
+            if bool(case.expect or case.parts) != scoring.uses_expect:
+                what = "needs an" if scoring.uses_expect else "does not check an"
+                raise InputError(f"{mode.title} mode {what} expected answer. Change the mode.")
+            if case.files and not mode.takes_files:
+                raise InputError(
+                    f"{mode.title} mode cannot show a model its folder. Leave --mode out."
+                )
+        except InputError as error:
+            raise InputError(f"{suite.name}, case {case.id}: {error}") from None
+    return cases
+
+
+def new_result(
+    suite: Suite,
+    cases: list[Case],
+    request: HarnessRequest,
+    modes: HarnessModes,
+    catalog: Catalog,
+    photo_store: PhotoStore,
+) -> Result:
+    settings = with_defaults(modes.mode, cases[0].settings | request.settings)
+    chain = make_chain(modes.mode, request, settings, catalog, many=not modes.scoring.rows)
+    names = dict.fromkeys(name for case in cases for name in case.images)
+    result_id, created = new_id()
+    result = Result(
+        suite=SuiteInfo(
+            suite.name, suite.hash, len(suite.cases), suite.about, None, suite.warnings
+        ),
+        mode=modes.mode.name,
+        chain=chain,
+        setups=[],
+        id=result_id,
+        created=created,
+        rule=request.rule.strip(),
+        settings=request.settings,
+        max_tokens=request.max_tokens,
+        think=request.think,
+        seed=request.seed or 0,
+        repeats=request.repeats,
+        order="case" if request.cold else request.order,
+        cold=request.cold,
+        equal_cost=request.equal_cost,
+        parallel=request.parallel,
+        setup=provenance(chain, catalog),
+        cases=cases,
+        photos={n: replace(photo_store.add_file(suite.image_files[n]), name=n) for n in names},
+    )
+    result.setups = _setups(result, modes, catalog)
+    if request.equal_cost and result.setups[0].kind != "team":
+        raise InputError("--equal-cost needs a team to match. Add --mode debate or orchestrator.")
+    return result
+
+
+def run_names(result: Result, setup: Row, trial: Trial) -> list[str]:
+    """The ids of the runs that a row's score on this trial is drawn from."""
+    if setup.kind == "team":
+        return [trial.run_id(TEAM)]
+    if setup.kind == "sampled":
+        team = result.runs.get(trial.run_id(TEAM))
+        return [trial.run_id(f"{SAMPLE}{n}") for n in range(len(team.calls) if team else 0)]
+    places = (place for place, seat in enumerate(result.chain) if seat.id in setup.seats)
+    return [trial.run_id(f"seat{place}") for place in places]
+
+
+def new_runs(result: Result, modes: HarnessModes, setup: Row, trial: Trial) -> list[Run]:
+    """The runs that a row needs of its own. A vote needs none."""
+    if setup.kind == "vote":
+        return []
+    names = run_names(result, setup, trial)
+    if setup.kind == "team":
+        return [_run(result, modes.mode, result.chain, trial, names[0])]
+    member = next(seat for seat in result.chain if seat.id in setup.seats)
+    seat = replace(member, role=modes.alone.role_at("rest").name)
+    if setup.kind == "alone":
+        return [_run(result, modes.alone, [seat], trial, names[0])]
+    seat = replace(seat, temperature=sampling_temperature(seat), default_temperature=False)
+    return [_run(result, modes.alone, [seat], trial, name, sample=name) for name in names]
+
+
+def sampled_setup(result: Result) -> Row:
+    """The row for --equal-cost, once it is known which member is best."""
+    alone = {setup.name: setup.seats[0] for setup in result.setups if setup.kind == "alone"}
+    rows = (row for row in result.summary if row.setup in alone)
+    best = alone[max(rows, key=lambda row: row.rate or 0).setup]
+    temperature = sampling_temperature(next(seat for seat in result.chain if seat.id == best))
+    about = (
+        f"The best member, asked as many times as the team made calls (at temperature "
+        f"{temperature:g}), with the answers put to a vote."
+    )
+    return Row(f"{best} sampled and voted", "sampled", [best], about=about)
+
+
+def sampling_temperature(seat: Seat) -> float:
+    return seat.temperature or SAMPLING_TEMPERATURE
+
+
+def _run(
+    result: Result, mode: Mode, chain: list[Seat], trial: Trial, run_id: str, sample: str = ""
+) -> Run:
+    case = result.cases[trial.number]
+    # A seat has the same seed alone as in the team, so identical calls can be shared.
+    seed = derive_seed(result.seed, case.id, trial.repeat, sample)
+    in_own_mode = mode.name == result.mode
+    return Run(
+        mode=mode.name,
+        prompt=case.question(),
+        chain=seeded(chain, seed),
+        rule="\n\n".join(filter(None, (case.rule, result.rule))),
+        settings=with_defaults(mode, case.settings | result.settings if in_own_mode else {}),
+        images=[result.photos[name] for name in case.images],
+        files=case.files,
+        max_tokens=result.max_tokens or case.max_tokens or DEFAULT_MAX_TOKENS,
+        think=result.think,
+        seed=seed,
+        id=run_id,
+        created=result.created,
+    )
+
+
+def _team_rows(result: Result, modes: HarnessModes) -> list[str]:
+    """The answers that the team gives to every case. Each case is checked on the way."""
+    mode, rows_of = modes.mode, modes.scoring.rows
+    chain = result.chain if rows_of else result.chain[:1]
+    shared: list[str] | None = None
+    checked = set()
+    for number, case in enumerate(result.cases):
+        if (kind := repr((case.settings, case.images))) not in checked:
+            checked.add(kind)
+            run = _run(result, mode, chain, Trial(number, 0), "")
+            try:
+                mode.check(run)
+            except InputError as error:
+                place = f"Case {case.id}: " if case.settings else ""
+                raise InputError(f"{place}{error}") from None
+            rows = rows_of(run) if rows_of else []
+            shared = [row for row in rows if shared is None or row in shared]
+    return shared or []
+
+
+def _setups(result: Result, modes: HarnessModes, catalog: Catalog) -> list[Row]:
+    members = [seat for seat in result.chain if not modes.mode.sits_apart(seat)]
+    needs, models = modes.alone.role_at("rest").needs, {seat.model for seat in members}
+    # A team that does no better than its moderator alone is not worth its cost.
+    outsiders = [
+        seat
+        for seat in result.chain
+        if seat.model not in models and not unusable(catalog.models[seat.model], needs)
+    ]
+    title, labels = modes.mode.title.lower(), [seat.id for seat in result.chain]
+    example = _run(result, modes.mode, result.chain, Trial(0, 0), "")
+    team = [
+        Row(f"{title} ({row})", "team", labels, row, modes.scoring.about(example, row))
+        for row in _team_rows(result, modes)
+    ]
+    setups = list(team)
+    for seat in members + outsiders:
+        variant = modes.scoring.variant(result.cases, seat)
+        name = f"{seat.id} ({variant})" if variant else seat.id
+        setups.append(Row(name, "alone", [seat.id], variant=variant))
+    if team and len(members) > 1:
+        about = "The members' own answers, counted by code."
+        setups.append(Row("majority vote", "vote", [seat.id for seat in members], about=about))
+    return setups

@@ -1,0 +1,297 @@
+"""A harness result: cases, the runs that answered them, and their scores. Saved as it stands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Optional, Union
+
+from local_llm_bench.base.codec import decode
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.engine.timing import total
+from local_llm_bench.record import Event, Photo, Provenance, Run, Seat, Status, read_event
+from local_llm_bench.records.case import Case, Outcome, Score
+from local_llm_bench.records.speed import Protocol, Speed
+from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
+from local_llm_bench.stats.verdict import Verdict, verdict
+
+MOST_REPEATS = 100
+
+CallOrder = Literal["model", "case"]
+Preference = Literal["answer", "reference", "tie"]
+JudgeBy = Literal["rubric", "reference"]
+
+
+@dataclass
+class SuiteInfo:
+    name: str
+    hash: str
+    size: int  # cases in all of it, however many were picked
+    about: str = ""
+    source: Optional[str] = None  # a shipped suite's name or a file's path
+    warnings: list[str] = field(default_factory=list)  # about how its file was read
+
+
+@dataclass
+class Row:
+    """One row of the scorecard."""
+
+    name: str
+    # "team": one of the mode's answers. "alone": one member. "vote": the members' own answers,
+    # counted by code. "sampled": one member asked as often as the team made calls, then voted.
+    kind: Literal["team", "alone", "vote", "sampled"]
+    seats: list[str]
+    row: str = ""  # which of the team's answers
+    about: str = ""
+    variant: str = (
+        ""  # rows that got another version of the cases are only compared among themselves
+    )
+
+
+@dataclass
+class Finding:
+    """A mode's Stage, for one run of a team."""
+
+    case: str
+    repeat: int
+    name: str
+    found: bool
+    detail: str = ""
+
+
+@dataclass
+class Judgement:
+    """A judge model's opinion of one answer. It never enters a score that code gave."""
+
+    setup: str
+    case: str
+    repeat: int
+    runs: list[str]
+    ratings: dict[str, Optional[int]] = field(default_factory=dict)  # 1 to 5, by dimension
+    # Against the reference, shown first and then second. None could not be read.
+    picks: list[Optional[Preference]] = field(default_factory=list)
+
+
+@dataclass
+class Totals:
+    calls: int = 0  # really made; a reused call counts once
+    loads: Optional[int] = None
+    load_s: Optional[float] = None
+    answering_s: Optional[float] = None
+    server_s: Optional[float] = None
+    wall_s: Optional[float] = None
+
+
+@dataclass
+class Regraded:
+    setup: str
+    case: str
+    repeat: int
+    was: Outcome
+    now: Outcome
+    reason: str
+
+
+@dataclass
+class RunBegun:
+    """A new run, or one that starts over."""
+
+    run: Run
+    type: str = "run_begun"
+
+
+@dataclass
+class RunChanged:
+    run: str
+    event: Event
+    type: str = "run_changed"
+
+
+@dataclass
+class Graded:
+    scores: list[Score]
+    stages: list[Finding]
+    type: str = "marked"
+
+
+@dataclass
+class SetupAdded:
+    setup: Row
+    type: str = "setup_added"
+
+
+@dataclass
+class Measured:
+    speed: Speed
+    type: str = "measured"
+
+
+ResultEvent = Union[RunBegun, RunChanged, Graded, SetupAdded, Measured]
+_PLAIN_EVENTS: dict[str, type[ResultEvent]] = {
+    "run_begun": RunBegun,
+    "marked": Graded,
+    "setup_added": SetupAdded,
+    "measured": Measured,
+}
+
+
+@dataclass
+class Result:
+    VERSION: ClassVar[int] = 1
+
+    suite: SuiteInfo
+    mode: str
+    chain: list[Seat]
+    setups: list[Row]
+    version: int = 1
+    id: str = ""
+    created: str = ""
+    status: Status = "running"
+    error: Optional[str] = None
+    # What was asked for:
+    rule: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)  # only those that the user gave
+    max_tokens: Optional[int] = None  # None leaves it to each case
+    think: bool = False
+    seed: int = 0
+    repeats: int = 1
+    order: CallOrder = "model"
+    cold: bool = False
+    equal_cost: bool = False
+    parallel: int = 1
+    judge: Optional[Seat] = None
+    judge_by: JudgeBy = "rubric"  # "rubric" falls back to the reference for a case without one
+    protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
+    setup: Optional[Provenance] = None
+    author: Optional[str] = None
+    reviewer: Optional[str] = None
+    command: str = ""  # one that reproduces it
+    # Where it stands among its revisions:
+    revision: int = 1
+    revision_of: Optional[str] = None  # the id of the first
+    changes: list[Regraded] = field(default_factory=list)  # since the one it was made from
+    # What came of it:
+    verdict: Optional[Verdict] = None
+    summary: list[Summary] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
+    totals: Totals = field(default_factory=Totals)
+    speed: list[Speed] = field(default_factory=list)
+    scores: list[Score] = field(default_factory=list)
+    stages: list[Finding] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
+    photos: dict[str, Photo] = field(default_factory=dict)  # by the names that cases use
+    runs: dict[str, Run] = field(default_factory=dict)
+
+    def apply(self, event: ResultEvent) -> None:
+        if isinstance(event, RunChanged):
+            self.runs[event.run].apply(event.event)
+        elif isinstance(event, RunBegun):
+            self.runs[event.run.id] = event.run
+        elif isinstance(event, Graded):
+            self.scores += event.scores
+            self.stages += event.stages
+        elif isinstance(event, Measured):
+            self.speed = [*self.speed, event.speed]
+        else:
+            self.setups = [*self.setups, event.setup]
+
+    def replay(self, data: Any) -> None:
+        fields = data if isinstance(data, dict) else {}
+        if kind := _PLAIN_EVENTS.get(str(fields.get("type"))):
+            self.apply(decode(kind, data, "The journal"))
+        elif str(fields.get("run")) in self.runs:
+            self.apply(RunChanged(fields["run"], read_event(fields.get("event"))))
+        else:
+            raise InputError("The journal holds an unknown event.")
+
+    def interrupt(self) -> None:
+        self.end("interrupted")
+
+    def end(self, status: Status, error: str | None = None) -> None:
+        self.runs = {key: r for key, r in self.runs.items() if r.calls or r.status != "running"}
+        for run in self.runs.values():
+            if run.status == "running":
+                run.interrupt()
+        self.add_up()
+        self.status, self.error = status, error
+
+    def snapshot(self) -> Result:
+        """A copy that later events leave alone."""
+        runs = {
+            key: run.snapshot() if run.status == "running" and run.calls else run
+            for key, run in self.runs.items()
+        }
+        return replace(self, scores=list(self.scores), stages=list(self.stages), runs=runs)
+
+    def add_up(self) -> None:
+        """Work out the summary, the comparisons, the verdict and the totals from the scores."""
+        names = [setup.name for setup in self.setups]
+        row = {name: place for place, name in enumerate(names)}
+        place = {case.id: number for number, case in enumerate(self.cases)}
+        self.scores = sorted(self.scores, key=lambda s: (row[s.setup], place[s.case], s.repeat))
+        self.summary = summarise(self.scores, names)
+        # What was never asked could still change the verdict, just as what went unscored could.
+        unasked = self.unasked()
+        everything = self.scores + unasked
+        summary = summarise(everything, names) if unasked else self.summary
+        self.comparisons, self.verdict = [], None
+        for variant in sorted({setup.variant for setup in self.setups}):
+            group = [setup.name for setup in self.setups if setup.variant == variant]
+            pairs = compare(everything, group)
+            rows = [line for line in summary if line.setup in group]
+            found = verdict(everything, group, rows, pairs, {s.name: s.kind for s in self.setups})
+            self.comparisons += pairs
+            if self.verdict is None:
+                self.verdict = found
+            else:
+                self.verdict.details.append(f"Ranked apart, on the {variant}: {found.headline}")
+        self.totals = self._totals()
+
+    def flaw(self) -> str | None:
+        if not 1 <= self.repeats <= MOST_REPEATS:
+            return f"its repeats are not from 1 to {MOST_REPEATS}"
+        names = [s.setup for s in self.scores] + [line.setup for line in self.summary]
+        names += [name for pair in self.comparisons for name in (pair.a, pair.b)]
+        seats = [label for setup in self.setups for label in setup.seats]
+        parts = {
+            "setup": (names, {setup.name for setup in self.setups}),
+            "case": ([score.case for score in self.scores], {case.id for case in self.cases}),
+            "seat": (seats + [speed.seat for speed in self.speed], {s.id for s in self.chain}),
+        }
+        for part, (named, present) in parts.items():
+            if missing := set(named) - present:
+                return f"it has lost the {part} {min(missing)}"
+        return next(filter(None, (run.flaw() for run in self.runs.values())), None)
+
+    def seats(self) -> list[Seat]:
+        """Every seat that is asked, the judge's too."""
+        return [*self.chain, *filter(None, [self.judge])]
+
+    def owes_samples(self) -> bool:
+        """Whether the row for --equal-cost is still to be added."""
+        return self.equal_cost and all(setup.kind != "sampled" for setup in self.setups)
+
+    def unasked(self) -> list[Score]:
+        if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:
+            return []
+        asked = {(score.setup, score.case, score.repeat) for score in self.scores}
+        return [
+            Score(setup.name, case.id, "unscored", repeat=repeat)
+            for setup in self.setups
+            for case in self.cases
+            for repeat in range(self.repeats)
+            if (setup.name, case.id, repeat) not in asked
+        ]
+
+    def _totals(self) -> Totals:
+        calls = (call for run in self.runs.values() for call in run.calls)
+        timings = [call.timing for call in calls if call.finish and not call.reused]
+        colds = [timing.cold for timing in timings if timing.cold is not None]
+        return Totals(
+            calls=len(timings),
+            loads=sum(colds) if colds else None,
+            load_s=total(timing.load_s for timing in timings),
+            answering_s=total(timing.seconds for timing in timings),
+            server_s=total(timing.server_s for timing in timings),
+            wall_s=self.totals.wall_s,
+        )

@@ -1,0 +1,166 @@
+"""Asking a result's open questions, and keeping each answer as it comes."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+
+from local_llm_bench.base.errors import BenchError
+from local_llm_bench.base.privacy import without_identity
+from local_llm_bench.engine.calls import Caller
+from local_llm_bench.engine.driver import ActiveRun, Driver
+from local_llm_bench.engine.server_lock import sole_use
+from local_llm_bench.harness.grading import grade_trial, has_ended
+from local_llm_bench.harness.judge import judge_runs, read_judgements
+from local_llm_bench.harness.plan import HarnessModes, Trial, new_runs, sampled_setup, trials
+from local_llm_bench.harness.result import (
+    Result,
+    ResultEvent,
+    Row,
+    RunBegun,
+    RunChanged,
+    SetupAdded,
+)
+from local_llm_bench.record import Event, Run, RunEnded, Status, is_journalled
+from local_llm_bench.records.store import Journal
+
+
+class Runner(ABC):
+    """One go at a result, new or resumed. The result changes only while `lock` is held."""
+
+    def __init__(
+        self,
+        result: Result,
+        modes: HarnessModes,
+        caller: Caller,
+        journal: Journal[Result] | None = None,
+        watch: Callable[[ResultEvent], None] = lambda event: None,
+        lock: AbstractContextManager[object] | None = None,
+    ) -> None:
+        self._result = result
+        self._modes = modes
+        self._caller = caller
+        self._journal = journal
+        self._watch = watch
+        self._lock = lock or contextlib.nullcontext()
+        self._driver = Driver(caller, self._on_run_event, self._checkpoint, result.parallel)
+
+    def run(self, on_wait: Callable[[str], None]) -> None:
+        """Ask until done or stopped. However it ends, the result is left added up and resumable."""
+        result, catalog = self._result, self._caller.catalog
+        servers = [catalog.locate(catalog.models[seat.model])[0].address for seat in result.seats()]
+        started, failure = None, None
+        try:
+            with sole_use(servers, self._caller.stop, on_wait):
+                # The time says nothing about a result that was resumed.
+                started = None if result.runs else time.perf_counter()
+                self._ask_everything()
+        except BenchError as error:
+            failure = without_identity(str(error))
+            raise
+        finally:
+            with self._lock:
+                result.totals.wall_s = started and round(time.perf_counter() - started, 6)
+                ending: Status = "done" if self._is_complete() else "interrupted"
+                result.end("failed" if failure else ending, failure)
+
+    @abstractmethod
+    def _ask_everything(self) -> None: ...
+
+    @abstractmethod
+    def _is_complete(self) -> bool: ...
+
+    def _reserve(self, runs: Iterable[Run]) -> None:
+        caller = self._caller
+        for run in runs:
+            carried = self._modes.mode_of(run).carried(run)
+            caller.contexts.reserve_for(run, carried, caller.catalog.models)
+
+    def _begin(self, run: Run) -> ActiveRun:
+        earlier = self._result.runs.get(run.id)
+        self._record(RunBegun(run))
+        return ActiveRun(run, self._modes.mode_of(run).run(run), earlier.calls if earlier else [])
+
+    def _on_run_event(self, run: Run, event: Event) -> None:
+        self._record(RunChanged(run.id, event), is_journalled(event))
+
+    def _record(self, event: ResultEvent, keep: bool = True) -> None:
+        with self._lock:
+            self._result.apply(event)
+        if keep and self._journal:
+            self._journal.add(event)
+        self._watch(event)
+
+    def _checkpoint(self) -> None:
+        """A full disk or a dead server ends the asking, rather than filling a column."""
+        if self._journal:
+            self._journal.commit()
+        if self._caller.outage:
+            raise self._caller.outage
+
+
+class SuiteRunner(Runner):
+    def _ask_everything(self) -> None:
+        result = self._result
+        self._driver.remember(call for run in result.runs.values() for call in run.calls)
+        self._ask([setup for setup in result.setups if setup.kind != "sampled"])
+        if self._caller.stop.asked:
+            return
+        if result.owes_samples():
+            with self._lock:
+                result.add_up()
+            self._record(SetupAdded(sampled_setup(result)))
+        self._ask([setup for setup in result.setups if setup.kind == "sampled"])
+        if result.judge and not self._caller.stop.asked:
+            self._judge()
+
+    def _judge(self) -> None:
+        """All at once and last of all, so that the judge loads once."""
+        runs = self._unjudged()
+        self._reserve(runs)
+        try:
+            self._driver.drive(map(self._begin, runs))
+        finally:
+            with self._lock:
+                self._result.judgements = read_judgements(self._result)
+
+    def _unjudged(self) -> list[Run]:
+        """What the judge has not been asked, or was asked about an answer since redone."""
+        saved = self._result.runs
+        return [
+            run
+            for run in judge_runs(self._result, self._modes.solo)
+            if not (has_ended(saved.get(run.id)) and saved[run.id].prompt == run.prompt)
+        ]
+
+    def _ask(self, setups: list[Row]) -> None:
+        result, caller = self._result, self._caller
+        groups = [self._open_runs(setups, trial) for trial in trials(result)]
+        self._reserve(run for group in groups for run in group)
+        if result.order == "model":
+            groups = [[run for group in groups for run in group]]
+        for group in filter(None, groups):
+            if caller.stop.asked:
+                break
+            if result.cold:
+                for model in dict.fromkeys(seat.model for seat in result.chain):
+                    caller.unload(model)
+            self._driver.drive(map(self._begin, group))
+
+    def _open_runs(self, setups: list[Row], trial: Trial) -> list[Run]:
+        result = self._result
+        runs = {run.id: run for s in setups for run in new_runs(result, self._modes, s, trial)}
+        return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
+
+    def _is_complete(self) -> bool:
+        return not (self._result.unasked() or self._result.owes_samples() or self._unjudged())
+
+    def _on_run_event(self, run: Run, event: Event) -> None:
+        super()._on_run_event(run, event)
+        if isinstance(event, RunEnded):
+            if self._journal:
+                self._journal.commit()  # a check may take seconds, and a kill may come meanwhile
+            self._record(grade_trial(self._result, self._modes, Trial.of(run), ended=run.id))

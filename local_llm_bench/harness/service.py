@@ -1,0 +1,131 @@
+"""What the terminal and the page both do with results: begin, resume, grade again, finish."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from local_llm_bench.backends.catalog import Catalog
+from local_llm_bench.base.errors import NotFoundError
+from local_llm_bench.base.privacy import with_identity
+from local_llm_bench.base.stop import Stop
+from local_llm_bench.checks.check import Consent
+from local_llm_bench.engine.calls import Caller
+from local_llm_bench.harness.judge import appoint_judge
+from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
+from local_llm_bench.harness.reproduce import reproducing_command
+from local_llm_bench.harness.result import Result, ResultEvent
+from local_llm_bench.harness.revisions import current_suite, reopen, source_of
+from local_llm_bench.harness.runner import SuiteRunner
+from local_llm_bench.harness.speed.protocol import SpeedRunner, check_protocol, speed_result
+from local_llm_bench.mode import Mode
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.speed import SPEED
+from local_llm_bench.records.store import Journal, Store, read_record
+from local_llm_bench.suites import load_suite
+
+
+@dataclass
+class OpenResult:
+    """A result with all that is needed to fill it in."""
+
+    result: Result
+    modes: HarnessModes
+    catalog: Catalog
+    photo_store: PhotoStore
+    journal: Journal[Result] | None = None  # None saves nothing
+
+    def run(
+        self,
+        stop: Stop,
+        on_wait: Callable[[str], None],
+        watch: Callable[[ResultEvent], None],
+        lock: AbstractContextManager[object] | None = None,
+    ) -> None:
+        """Ask, and then save whatever there is, also when asking ends in an error."""
+        caller = Caller(self.catalog, self.photo_store, stop, contended=self.result.parallel > 1)
+        runner = SpeedRunner if self.result.protocol else SuiteRunner
+        try:
+            runner(self.result, self.modes, caller, self.journal, watch, lock).run(on_wait)
+        finally:
+            if self.journal:
+                self.journal.finish()
+
+
+class Harness:
+    def __init__(
+        self,
+        runs: Path,
+        find_mode: Callable[[str | None, bool], Mode],
+        read_catalog: Callable[[], Catalog],
+        allow_code: bool = False,
+    ) -> None:
+        self.runs = runs
+        self.allow_code = allow_code
+        self.store = Store(Result, runs / "harness")
+        self._find_mode = find_mode
+        self.read_catalog = read_catalog
+
+    def modes(self, mode: str | None, has_photos: bool = False) -> HarnessModes:
+        consent = Consent(self.allow_code)
+        return HarnessModes(
+            self._find_mode(mode, has_photos), self._find_mode(None, False), consent
+        )
+
+    def read(self, file: Path) -> Result:
+        """A result by its file's name, or by its id."""
+        try:
+            return read_record(Result, file)
+        except NotFoundError:
+            if len(file.parts) == 1 and not file.suffix:
+                return self.store.open(file.name)
+            raise
+
+    def begin(self, request: HarnessRequest, save: bool = True) -> OpenResult:
+        """All that can be checked without a server is checked before one is asked."""
+        photo_store = PhotoStore(self.runs)
+        if request.suite == SPEED:
+            modes = self.modes(None)
+            check_protocol(request, modes)
+            catalog = self.read_catalog()
+            result = speed_result(request, modes, catalog)
+        else:
+            name = with_identity(request.suite)  # as a recorded command spells it
+            suite = load_suite(name, request.seed or 0)
+            modes = self.modes(request.mode or suite.mode, any(case.images for case in suite.cases))
+            cases = pick_cases(suite, request, modes)
+            catalog = self.read_catalog()
+            result = new_result(suite, cases, request, modes, catalog, photo_store)
+            result.suite.source = source_of(name)
+            if request.judge is not None:
+                appoint_judge(result, request.judge, request.judge_by, catalog)
+        result.author, result.reviewer = request.author, request.reviewer
+        result.command = reproducing_command(result, request, modes)
+        return self._opened(
+            OpenResult(result, modes, catalog, photo_store), self.store if save else None
+        )
+
+    def resume(
+        self,
+        result: Result,
+        store: Store[Result] | None,
+        max_tokens: int | None = None,
+        suite_name: str | None = None,
+    ) -> OpenResult:
+        modes, suite = self.modes(result.mode), current_suite(result, suite_name)
+        catalog, photo_store = self.read_catalog(), PhotoStore(self.runs)
+        reopen(result, modes, catalog, suite, max_tokens)
+        for name, photo in result.photos.items():
+            if suite:
+                photo_store.add_file(suite.image_files[name])
+            photo_store.read(photo.id)
+        return self._opened(OpenResult(result, modes, catalog, photo_store), store)
+
+    @staticmethod
+    def _opened(opened: OpenResult, store: Store[Result] | None) -> OpenResult:
+        if store:
+            opened.photo_store.save()
+            opened.journal = store.begin(opened.result)
+        return opened

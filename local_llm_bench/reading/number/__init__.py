@@ -1,0 +1,1 @@
+"""Finding the number that an answer settles on."""

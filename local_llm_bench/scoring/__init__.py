@@ -1,1 +1,0 @@
-"""Suites, checks and statistics: all that turns runs into a scorecard."""

@@ -1,9 +1,0 @@
-"""Suites: read from a file or an upload, checked in full, sampled and added to."""
-
-from __future__ import annotations
-
-from local_llm_bench.scoring.suites.loading import load_suite, parse_suite, shipped_suites
-from local_llm_bench.scoring.suites.own import add_case
-from local_llm_bench.scoring.suites.selection import select
-
-__all__ = ["add_case", "load_suite", "parse_suite", "select", "shipped_suites"]

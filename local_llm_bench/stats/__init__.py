@@ -1,0 +1,1 @@
+"""From scores and votes to intervals, tests, ratings and a verdict."""

@@ -1,0 +1,1 @@
+"""Suites that are tables: a row is a case."""

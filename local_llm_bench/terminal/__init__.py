@@ -1,1 +1,0 @@
-"""The programs as the terminal shows them."""

@@ -1,0 +1,118 @@
+"""Marks within a paragraph: emphasis, code, links and line breaks."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from dataclasses import dataclass
+from itertools import groupby
+
+from local_llm_bench.base.nodes import Node, h
+
+# Each scan stops where the next token of its kind could begin, which keeps the whole linear.
+_TOKEN = re.compile(
+    r"""(?=[`\\$!\[*_~\n])(?:
+      (?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)
+    | (?P<literal>
+          \\\((?:(?!\\[()]).)*\\\)
+        | \\\[(?:(?!\\[\[\]]).)*\\\]
+        | \$\$[^$]+\$\$
+        | (?<!\w)\$[^\s$*][^$\n`]*(?<![\s*])\$(?!\w)
+        | (?<!\w)__[^\W_]+(?:_[^\W_]+)*__
+        | \\\\
+      )
+    | \\(?P<escaped>[*_`~|\#$])
+    | (?:!|(?<![A-Za-z0-9\]]))\[(?P<label>[^\[\]\n]*)\]\((?P<address>
+          (?=[A-Za-z]+:|[\#/]|\.\.?/|[\w/-]+\.[A-Za-z])
+          [^\s()]*(?:\([^\s()]*\)[^\s()]*){0,3}(?:[ ]"[^"\n]*")?
+      )\)
+    | (?:(?<=[A-Za-z])\*\*|\*\*(?=[A-Za-z]+\*\*[A-Za-z]))(?P<letters>[A-Za-z]+)\*\*
+    | (?P<marks>\*+|_+|~+)
+    | \n
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_MAX_OPEN = 6  # older marks stay text, which bounds the depth of the tree
+_FIRST_UNSPACED_SCRIPT = "\u2e80"  # Chinese and Japanese put no spaces around emphasis
+
+
+@dataclass
+class _Opener:
+    marks: str
+    index: int
+
+
+def parse_inline(text: str) -> list[Node]:
+    nodes: list[Node] = []
+    openers: deque[_Opener] = deque(maxlen=_MAX_OPEN)
+    position = 0
+    for token in _TOKEN.finditer(text):
+        start, end = token.span()
+        nodes.append(text[position:start])
+        position = end
+        marks = token["marks"]
+        if not marks:
+            nodes += _token_nodes(token)
+            continue
+        before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+        is_emphasis = len(marks) == 2 if marks[0] == "~" else len(marks) <= 3
+        if is_emphasis and _can_close(marks, before, after):
+            marks = _close(marks, nodes, openers)
+        if is_emphasis and marks and _can_open(marks, before, after):
+            openers.append(_Opener(marks, len(nodes)))
+        nodes.append(marks)
+    nodes.append(text[position:])
+    return _join_text(nodes)
+
+
+def _token_nodes(token: re.Match[str]) -> list[Node]:
+    if token["code"]:
+        return [h("code", token["code"].replace("\n", " ").strip() or " ")]
+    if token["address"]:
+        label = parse_inline(token["label"].strip()) or [token["address"]]
+        return [h("span.link", *label, title=token["address"])]
+    if token["letters"]:  # st**r**awberry
+        return [h("strong", token["letters"])]
+    first, *rest = (token["escaped"] or token[0]).split("\n")
+    return [first, *(node for line in rest for node in (h("br"), line))]
+
+
+def _in_word(char: str) -> bool:
+    return char.isalnum() and char < _FIRST_UNSPACED_SCRIPT
+
+
+def _can_open(marks: str, before: str, after: str) -> bool:
+    if after.isspace() or after in ",;)]}" or _in_word(before) or before in ")]}^":
+        return False
+    return len(marks) > 1 or (not (before in "/'\"" and not after.isalpha()) and after not in "./")
+
+
+def _can_close(marks: str, before: str, after: str) -> bool:
+    if before.isspace() or before in "([{":
+        return False
+    if marks.startswith("**") and before in ":.!?":  # **Answer:**391
+        return True
+    return not _in_word(after) and after != "(" and (len(marks) > 1 or before not in "/^")
+
+
+def _close(marks: str, nodes: list[Node], openers: deque[_Opener]) -> str:
+    """Wrap the nodes since each matching opener, and return the marks left over."""
+    while marks and any(opener.marks[0] == marks[0] for opener in openers):
+        while openers[-1].marks[0] != marks[0]:
+            openers.pop()
+        opener = openers[-1]
+        used = min(len(opener.marks), len(marks), 2)
+        tag = "del" if marks[0] == "~" else "strong" if used == 2 else "em"
+        opener.marks, marks = opener.marks[used:], marks[used:]
+        nodes[opener.index :] = [opener.marks, h(tag, *_join_text(nodes[opener.index + 1 :]))]
+        if not opener.marks:
+            openers.pop()
+    return marks
+
+
+def _join_text(nodes: list[Node]) -> list[Node]:
+    joined: list[Node] = []
+    for kind, group in groupby(filter(None, nodes), type):
+        run = list(group)
+        joined += ["".join(map(str, run))] if kind is str else run
+    return joined

@@ -1,0 +1,181 @@
+"""View nodes as GitHub-flavoured Markdown, in which text can only ever be text."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+
+from local_llm_bench.base.nodes import Node
+from local_llm_bench.view.writers.outline import (
+    Block,
+    Cell,
+    Code,
+    Items,
+    Paragraph,
+    Quote,
+    Span,
+    Table,
+    outline,
+)
+
+_MARKS = {"bold": "**", "italic": "*", "struck": "~~"}
+_ALIGNMENTS = {"left": "---", "right": "---:", "center": ":---:"}
+# The ends of a text count as unknown neighbours, so what is risky beside anything is escaped there.
+_SPECIAL = re.compile(
+    r"""` | \\(?![^\W_]|[ ]\S) | <(?![ ]|=[ ]) | &(?=\#?\w+;) | (?<=\])[(:]
+    | (?<![ ])[*~] | [*~](?![ ])
+    | (?<![^\W_])_ | _(?![^\W_])""",
+    re.VERBOSE,
+)
+_BLOCK_START = re.compile(
+    r"""\#{1,6}(?!\S) | > | [-+*](?!\S) | ~~~ | [-=:|][-=:|\s]*$
+    | \[(?:[ xX]\] | ! | (?![^\]`\\]*\]))  # a task, an alert, or perhaps a link's definition
+    | (?P<number>[0-9]{1,9})[.)](?!\S)""",
+    re.VERBOSE,
+)
+# Backslashes don't stop every renderer from linking an address; a code span does.
+_ADDRESS = re.compile(r"://|(?<![^\W_])//\S|www\.|[\w.+-]@[\w.-]", re.IGNORECASE)
+
+
+def to_markdown(nodes: list[Node]) -> str:
+    """The document, ending in a newline unless it is empty."""
+    text = _blocks(outline(nodes))
+    return text and text + "\n"
+
+
+def _blocks(blocks: list[Block], in_item: bool = False) -> str:
+    parts: list[str] = []
+    other_marks = False
+    for previous, block in zip([None, *blocks], blocks):
+        if isinstance(block, Items):
+            # Two lists in a row would merge unless their marks differ.
+            text, other_marks = _list(block, isinstance(previous, Items) and not other_marks)
+            first = block.items[0]
+            tight = in_item and isinstance(previous, Paragraph) and first.number in (None, 1)
+            parts += ["\n" if tight and first.blocks else "\n\n", text]
+        else:
+            parts += ["\n\n", _block(block)]
+    return "".join(parts[1:])
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Paragraph):
+        if block.heading:
+            title = re.sub(r"(?<!\S)(?=#+$)", r"\\", _one_line(block.spans, without="bold"))
+            return f"{'#' * block.heading} {title}"
+        lines = (line.strip() for line in _inline(block.spans).split("\n"))
+        return "\n\n".join(
+            "  \n".join(map(_escape_start, group)) for full, group in groupby(lines, bool) if full
+        )
+    if isinstance(block, Code):
+        fence = _ticks(block.text, 3)
+        language = re.sub(r"[^\w+#.-]", "", block.language)
+        return f"{fence}{language}\n{block.text}\n{fence}"
+    if isinstance(block, Quote):
+        return "\n".join(f"> {line}" if line else ">" for line in _blocks(block.blocks).split("\n"))
+    return _table(block) if isinstance(block, Table) else "___"  # dashes would join a bullet
+
+
+def _list(block: Items, other_marks: bool) -> tuple[str, bool]:
+    """The list, and whether it ended on the second style of mark."""
+    lines = []
+    expected = block.items[0].number
+    for number, blocks in block.items:
+        if number != expected:  # a renderer would renumber it, so start a new list
+            other_marks = not other_marks
+        expected = None if number is None else number + 1
+        mark = "-+"[other_marks] if number is None else f"{number}{'.)'[other_marks]}"
+        first, *rest = _blocks(blocks, in_item=True).split("\n")
+        lines.append(f"{mark} {first}" if first else mark)
+        lines += [line and " " * (len(mark) + 1) + line for line in rest]
+    return "\n".join(lines), other_marks
+
+
+def _table(table: Table) -> str:
+    def texts(row: list[Cell], without: str = "") -> list[str]:
+        return [
+            _one_line(spans, without).replace("|", "\\|") if column == columns.start else ""
+            for spans, columns in row
+            for column in columns
+        ]
+
+    rows = [
+        texts(table.rows[0], "bold") if table.has_header else [""] * len(table.alignments),
+        [_ALIGNMENTS[alignment] for alignment in table.alignments],
+        *map(texts, table.rows[table.has_header :]),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _one_line(spans: list[Span], without: str = "") -> str:
+    return _inline(
+        [
+            Span(text.replace("\n", " "), tuple(style for style in styles if style != without))
+            for text, styles in spans
+        ]
+    )
+
+
+def _inline(spans: list[Span], applied: tuple[str, ...] = ()) -> str:
+    """Group the spans by their outermost mark that is still to be written, and recurse."""
+
+    def next_style(span: Span) -> str | None:
+        return next((s for s in span.styles if s in _MARKS and s not in applied), None)
+
+    parts = []
+    for style, group in groupby((span for span in spans if span.text), next_style):
+        if style is None:
+            parts.append(_unmarked(list(group)))
+            continue
+        lines = _inline(list(group), (*applied, style)).split("\n")
+        parts.append("\n".join(_marked(line, _MARKS[style]) for line in lines))
+    return "".join(parts)
+
+
+def _marked(line: str, mark: str) -> str:
+    core = line.strip()
+    return line.replace(core, mark + core + mark, 1) if core else line
+
+
+def _unmarked(spans: list[Span]) -> str:
+    pieces: list[tuple[bool, str]] = []
+    for is_code, group in groupby(spans, lambda span: "code" in span.styles):
+        text = "".join(span.text for span in group)
+        if is_code or not _ADDRESS.search(text):
+            pieces.append((is_code, text))
+            continue
+        for word in re.split(r"(\s+)", text):
+            core = word.strip("()<>\"',;:.!?")
+            if _ADDRESS.search(word):
+                before, core, after = word.partition(core if _ADDRESS.search(core) else word)
+                pieces += [(False, before), (True, core), (False, after)]
+            else:
+                pieces.append((False, word))
+    # Neighbours of a kind are written as one, since two code spans cannot touch.
+    return "".join(
+        (_code_span if is_code else _escape)("".join(text for _, text in run))
+        for is_code, run in groupby((piece for piece in pieces if piece[1]), lambda p: p[0])
+    )
+
+
+def _escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _escape_start(line: str) -> str:
+    start = _BLOCK_START.match(line)
+    if not start:
+        return line
+    at = len(start["number"] or "")
+    return f"{line[:at]}\\{line[at:]}"
+
+
+def _code_span(text: str) -> str:
+    text = text.replace("\n", " ")
+    ticks = _ticks(text, 1)
+    pad = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def _ticks(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,122 @@
+"""Harness results over HTTP, from start to report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Optional
+
+from local_llm_bench.base.errors import reading_saved
+from local_llm_bench.base.nodes import Node
+from local_llm_bench.harness.plan import HarnessRequest
+from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
+from local_llm_bench.harness.revisions import current_suite, rescored
+from local_llm_bench.harness.service import Harness, OpenResult
+from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.speed import SPEED
+from local_llm_bench.scorecard.export import result_csv
+from local_llm_bench.scorecard.view import cell_view, result_report, result_view
+from local_llm_bench.view.writers.report import Report
+from local_llm_bench.web.examples import Examples, refuse_example
+from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
+from local_llm_bench.web.job_queue import Job, Worker
+from local_llm_bench.web.live_records import LiveRecords
+from local_llm_bench.web.routes.artifacts import artifact_routes
+from local_llm_bench.web.routes.history import History, describe_result
+from local_llm_bench.web.routes.reports import report_routes
+from local_llm_bench.web.routes.suites import SuiteRoutes
+
+
+@dataclass
+class Resumption:
+    max_tokens: Optional[int] = None
+
+
+class HarnessRoutes:
+    def __init__(self, harness: Harness, worker: Worker) -> None:
+        self._harness = harness
+        self._suites = SuiteRoutes(harness.runs)
+        self._records = LiveRecords(
+            harness.store, Examples(Result, harness.store.folder.name), worker
+        )
+
+    def routes(self) -> list[Route]:
+        return [
+            *self._suites.routes(),
+            Route("GET", "/api/harness", History(self._records, "results", describe_result).page),
+            Route("POST", "/api/harness", self._start),
+            Route("GET", "/api/harness/*", self._record),
+            *self._records.routes("/api/harness", self._view),
+            Route("GET", "/api/harness/*/cell", self._cell),
+            Route("GET", "/api/harness/*/scores.csv", self._csv),
+            Route("POST", "/api/harness/*/resume", self._resume),
+            Route("POST", "/api/harness/*/rescore", self._rescore),
+            *artifact_routes(self._records.record, self._harness.allow_code),
+            *report_routes("/api/harness", self._report, PhotoStore(self._harness.runs)),
+        ]
+
+    def _start(self, request: Request) -> Response:
+        order = request.json(HarnessRequest)
+        if order.suite != SPEED:
+            order.suite = self._suites.source(order.suite)
+        opened = self._harness.begin(order)
+        return self._submit(opened.result.id, lambda: opened)
+
+    def _resume(self, request: Request, result_id: str) -> Response:
+        room, store = request.json(Resumption).max_tokens, self._harness.store
+        return self._submit(
+            result_id, lambda: self._harness.resume(store.open(result_id), store, room)
+        )
+
+    def _submit(self, result_id: str, prepare: Callable[[], OpenResult]) -> Response:
+        def make_job() -> Job[Result]:
+            opened = prepare()
+
+            def work(job: Job[Result]) -> None:
+                def watch(event: ResultEvent) -> None:
+                    job.waiting = None
+                    if isinstance(event, RunChanged):
+                        job.track_model(event.event)
+                    if not (isinstance(event, RunChanged) and event.event.type == "text"):
+                        job.revision += 1
+
+                opened.run(job.stop, job.wait_for, watch, job.lock)
+                self._records.release(result_id)
+
+            return Job(opened.result, work)
+
+        return self._records.start(result_id, make_job)
+
+    def _rescore(self, request: Request, result_id: str) -> Response:
+        refuse_example(result_id)
+        original = self._records.record(result_id)
+        result = rescored(original, self._harness.modes(original.mode), current_suite(original))
+        self._harness.store.save(result)
+        return json_response({"id": result.id})
+
+    def _record(self, request: Request, result_id: str) -> Response:
+        return json_response(self._added_up(result_id))
+
+    def _view(self, result: Result) -> Node:
+        with reading_saved(f"The result {result.id}"):
+            return result_view(result, self._harness.modes(result.mode))
+
+    def _cell(self, request: Request, result_id: str) -> Response:
+        result, query = self._records.record(result_id), request.query
+        modes = self._harness.modes(result.mode)
+        with reading_saved(f"The result {result.id}"):
+            view = cell_view(result, modes, query.get("case", ""), query.get("setup", ""))
+        return json_response({"view": view})
+
+    def _csv(self, request: Request, result_id: str) -> Response:
+        return text_response(result_csv(self._added_up(result_id)), "text/csv", f"{result_id}.csv")
+
+    def _report(self, result_id: str) -> Report:
+        result = self._records.record(result_id)
+        return result_report(result, self._harness.modes(result.mode))
+
+    def _added_up(self, result_id: str) -> Result:
+        result = self._records.record(result_id)
+        if result.status == "running":
+            result.add_up()
+        return result

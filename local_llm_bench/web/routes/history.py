@@ -1,0 +1,72 @@
+"""The lists of previous runs and results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic
+
+from local_llm_bench.base.wording import excerpt
+from local_llm_bench.harness.result import Result
+from local_llm_bench.record import Run
+from local_llm_bench.records.listing import Listing
+from local_llm_bench.records.store import R
+from local_llm_bench.scorecard.gallery import is_labelled
+from local_llm_bench.scorecard.view import is_resumable
+from local_llm_bench.web.http import Request, Response, json_response
+from local_llm_bench.web.live_records import LiveRecords
+
+SEARCHED = 4000  # characters of a prompt
+
+Described = tuple[dict[str, Any], str]  # a list's entry, and the text that a search reads
+
+
+class History(Generic[R]):
+    def __init__(
+        self, records: LiveRecords[R], noun: str, describe: Callable[[R], Described]
+    ) -> None:
+        self._noun = noun
+        self._saved = Listing(records.store, describe)
+        self._examples = Listing(records.examples, describe)
+
+    def page(self, request: Request) -> Response:
+        entries, damaged = self._saved.read()
+        mode, words = request.query.get("mode"), request.query.get("q", "").casefold().split()
+        found = [
+            entry
+            for entry, searched in entries
+            if mode in (None, entry["mode"]) and all(word in searched for word in words)
+        ]
+        found.sort(key=lambda entry: (entry["created"], entry["id"]), reverse=True)
+        examples = [] if entries else [entry for entry, _ in self._examples.read()[0]]
+        return json_response(
+            {
+                self._noun: request.page_of(found),
+                "total": len(found),
+                "damaged": damaged,
+                "examples": sorted(examples, key=lambda entry: entry["id"]),
+            }
+        )
+
+
+def describe_run(run: Run) -> Described:
+    models = list(dict.fromkeys(seat.model for seat in run.chain))
+    photos = ", ".join(photo.name for photo in run.images)
+    own = {"prompt": excerpt(run.prompt or photos), "models": models}
+    return _described(run, own, run.prompt[:SEARCHED], run.rule[:SEARCHED], photos, *models)
+
+
+def describe_result(result: Result) -> Described:
+    setups = [setup.name for setup in result.setups]
+    own = {
+        "suite": result.suite.name,
+        "setups": setups,
+        "headline": result.verdict.headline if result.verdict and not is_labelled(result) else None,
+        "revision": result.revision,
+        "resumable": is_resumable(result),
+    }
+    return _described(result, own, result.suite.name, *setups)
+
+
+def _described(record: Run | Result, own: dict[str, Any], *searched: str) -> Described:
+    shared = {key: getattr(record, key) for key in ("id", "created", "mode", "status")}
+    return shared | own, " ".join([record.id, *searched]).casefold()

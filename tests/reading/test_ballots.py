@@ -1,0 +1,99 @@
+"""Reading a vote, and a change of mind."""
+
+import re
+
+import pytest
+from hypothesis import given
+
+from local_llm_bench.reading.ballots import read_ballot, read_turn
+from tests.support.fuzzing import assert_linear, soup
+
+BALLOT = ["VOTE:", "I vote for", "Answer", "not", "or", "because", *"ABCIab", *" \n*(.,'"]
+TURN = [
+    *("Changed my mind", "I changed my mind", "I haven't changed my mind", "I stand by my answer"),
+    *(": yes", ": no", "if ", "42", *' \n*."'),
+]
+
+
+@pytest.mark.parametrize(
+    ("turn", "answer", "changed"),
+    [
+        ("It is 4.\nChanged my mind: no", "It is 4.", False),
+        ("**Changed my mind:** Yes.\n\nIt is 5.", "It is 5.", True),
+        ('It is 5. "Changed my mind: yes"', "It is 5.", True),
+        ("Changed my mind: no", "", False),
+        ("I've changed my mind. It is 5.", "I've changed my mind. It is 5.", True),
+        ("I haven't changed my mind: 4.", "I haven't changed my mind: 4.", False),
+        ("I stand by my previous answer.\nChanged my mind: no", "", False),
+        ("I don't think I changed my mind.", "I don't think I changed my mind.", None),
+        ("I did not change my answer.", "", False),
+        ("Should I change my mind? 4.", "Should I change my mind? 4.", None),
+        ("It is 4.\nChanged my mind: yes\nChanged my mind: no", "It is 4.", None),
+        ("It is 4.", "It is 4.", None),
+        ("No, I changed my mind: yes", "No,", True),
+        # As SmolLM2 wrote them:
+        ("I changed my mind: yes", "", True),
+        ("It has 8 left.\n\nNo, I changed my mind: no", "It has 8 left.", False),
+        ("Which has the symbol K?\n\nI changed my mind: yes.", "Which has the symbol K?", True),
+        ('one: "Changed my mind: yes" or "Changed my mind: no".', "one:  or", None),
+    ],
+)
+def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer, changed):
+    assert read_turn(turn) == (answer, changed)
+
+
+@pytest.mark.parametrize(
+    ("ballot", "letter"),
+    [
+        ("VOTE: B", "B"),
+        ("Sure!\n\n**Vote:** (a)", "A"),
+        ("- VOTE: Answer B, as it is right", "B"),
+        ("I vote for A because B is wrong.", "A"),
+        ("I would not vote for A. VOTE: B", "B"),
+        ("**B**", "B"),
+        ("Answer A.", "A"),
+        ("VOTE: A\nVOTE: A", "A"),
+        ("VOTE: A or B", None),
+        ("VOTE: A\nVOTE: B", None),
+        ("VOTE: C", None),
+        ("I refuse to vote for A.", None),
+        ("I would not want to vote for A. B is right.", None),
+        ("VOTE: A good answer is short", None),
+        ("VOTE: I think so", None),
+        ("VOTE:", None),
+        # As SmolLM2 wrote them:
+        ("Answer A:", "A"),
+        ("A", "A"),
+        ("Answer A: Bees produce wax and pollen to build their hives", None),
+        ("Bees make wax and royal jelly, creating shiny items like bee propolis", None),
+        ("Answer A is long and Answer B is short.", None),
+    ],
+)
+def test_a_ballot_is_counted_or_spoiled_with_a_reason(ballot, letter):
+    choice, spoiled = read_ballot(ballot, "AB")
+    assert (choice, spoiled is None) == (letter, letter is not None)
+
+
+@given(soup(BALLOT, 12))
+def test_a_vote_is_for_a_letter_that_was_both_offered_and_written(text):
+    letter, spoiled = read_ballot(text, "AB")
+    assert (letter is None) == bool(spoiled)
+    assert letter is None or (letter in ("A", "B") and letter in text.upper())
+
+
+@given(soup(BALLOT, 12))
+def test_a_plain_vote_is_never_counted_for_another(before):
+    assert read_ballot(f"{before}.\n\nVOTE: B", "AB")[0] in ("B", None)
+
+
+@given(soup(TURN, 12))
+def test_a_turn_keeps_its_figures_and_is_never_read_against_its_statement(text):
+    answer, changed = read_turn(f"{text}\nChanged my mind: no")
+    assert changed in (False, None)
+    assert re.findall("42", answer) == re.findall("42", text) or "my 42" in text
+
+
+@pytest.mark.parametrize("read", [read_turn, lambda text: read_ballot(text, "AB")])
+@pytest.mark.parametrize("unit", ["VOTE: A ", "not vote ", "I changed my mind ", "*", " ", "my a"])
+def test_time_is_linear(read, unit):
+    assert_linear(read, lambda size: unit * size, 500)

@@ -1,0 +1,113 @@
+"""Holds every shipped suite to one standard: the right answer passes, and nothing else does."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from local_llm_bench.base import paths
+from local_llm_bench.checks.check import Consent
+from local_llm_bench.checks.parts import grade_case, mentions
+from local_llm_bench.suites import load_suite, shipped_suites
+from tests.support.needs import need_a_browser
+
+NAMES = sorted(path.stem for path in paths.SUITES.glob("*.json"))
+WAFFLE = (
+    "Thank you for the thoughtful question! There are many ways to look at this. "
+    "I hope that helps, and please let me know if you need anything else."
+)
+TRUSTED = Consent(allow_code=True)  # only the suites' own references and near misses are run
+
+
+def as_written(name):
+    return json.loads((paths.SUITES / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def derived_near_miss(case):
+    """The reference with its answer changed; None where the case has to give its own."""
+    expect = case.expect
+    if type(expect.get("number")) is int:
+        right, wrong = str(expect["number"]), str(expect["number"] + 1)
+    elif "choice" in expect:
+        right, wrong = expect["choice"], "B" if expect["choice"] == "A" else "A"
+    elif "first" in expect:
+        right, wrong = expect["first"]
+    else:
+        right = next(
+            (expect[key] for key in ("contains", "equals", "decoded") if key in expect), ""
+        )
+        right, wrong = right[0] if isinstance(right, list) else right, "something else"
+    changed, count = re.subn(rf"(?i)(?<!\w){re.escape(right)}(?!\w)", wrong, case.reference)
+    return changed if right and count else None
+
+
+def misgrades(case, near_miss):
+    if not case.reference:
+        return [f"{case.id} has no reference"]
+    near_miss = near_miss or derived_near_miss(case)
+    if not near_miss:
+        return [f"{case.id} needs a near_miss"]
+    answers = {
+        "the reference": (case.reference, "pass"),
+        "an empty reply": ("", "fail"),
+        "waffle": (WAFFLE, "fail"),
+        "an echo": (case.prompt, "fail"),
+        "an echo with the attachments": (case.question(), "fail"),
+        "the near miss": (near_miss, "fail"),
+    }
+    found = []
+    for kind, (answer, outcome) in answers.items():
+        graded = grade_case(case, answer, TRUSTED)
+        if graded.outcome != outcome:
+            found.append(f"{case.id}: {kind} got {graded.outcome} ({graded.reason})")
+    return found
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "include" not in as_written(name)])
+def test_only_the_reference_passes(name):
+    if any("app" in case.expect for case in load_suite(name).cases):
+        need_a_browser()
+    near_misses = {case["id"]: case.get("near_miss") for case in as_written(name).get("cases", [])}
+    graded_here = [case for case in load_suite(name).cases if case.expect or case.parts]
+    with ThreadPoolExecutor(4) as pool:  # some checks spend their time waiting for a process
+        found = pool.map(lambda case: misgrades(case, near_misses.get(case.id)), graded_here)
+        assert [line for lines in found for line in lines] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_says_what_it_is_for_and_who_wrote_it(name):
+    suite = load_suite(name)
+    assert (suite.name, suite.warnings) == (name, [])
+    assert suite.about
+    assert re.search("model-written|generated", as_written(name)["author"])
+
+
+def test_all_are_listed():
+    assert [suite.name for suite in shipped_suites()] == NAMES
+
+
+def test_basics():
+    cases = {case.id: case for case in load_suite("basics").cases}
+    assert len(cases) == 22
+    assert (cases["mul"].prompt, cases["mul"].expect) == ("What is 17 times 23?", {"number": 391})
+    assert cases["strawberry"].expect == {"number": "strawberry".count("r")}
+    assert all(case.tags for case in cases.values())
+
+
+def test_probes_attach_the_readme():
+    cases = load_suite("probes").cases
+    assert len(cases) == 6
+    assert cases[-1].attach[0].text == (paths.APP / "README.md").read_text(encoding="utf-8")
+
+
+def test_orchestrator_tasks_split_into_parts_that_the_prompt_names():
+    suite = load_suite("orchestrator")
+    assert suite.mode == "orchestrator"
+    assert sorted(len(case.parts) in (3, 4) for case in suite.cases) == [False] + [True] * 7
+    for case in suite.cases:
+        for part in case.parts:
+            assert mentions(part, case.prompt)
+            assert [other for other in case.parts if mentions(part, other.name)] == [part]
+        if case.total is not None:
+            assert case.total == sum(part.expect["number"] for part in case.parts)

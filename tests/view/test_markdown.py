@@ -1,0 +1,200 @@
+"""Models' Markdown to view nodes."""
+
+from __future__ import annotations
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from local_llm_bench.base.nodes import h, text_of
+from local_llm_bench.view.markdown import LONGEST, parse
+from local_llm_bench.view.writers.html import to_html
+from tests.support.fuzzing import assert_linear, soup
+
+PIECES = [
+    *"*_~`\\$#|[]()<>!&:-+=.@\"' \t\n\n\n",
+    *("**", "***", "__", "~~", "```", "~~~", "\n\n", "\n- ", "\n  - ", "\n1. ", "\n7) ", "\n> "),
+    *("\n# ", "\n---\n", "\n|-|-:|\n", "\n```\n", "    ", "\\(", "\\)", "\\[", "\\]", "$$", "\r"),
+    *(
+        "](http://a.io)",
+        "](",
+        "]: ",
+        "www.",
+        "//",
+        "a.io",
+        "http://",
+        "<b>",
+        "&amp;",
+        "<!--",
+        "[ ] ",
+    ),
+    *("cat", "x", "42", "0", "日本", "é", "\xa0"),
+]
+markdownish = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
+ANSWER = """## Working
+
+First, **multiply** 17 * 23, *carefully*:
+
+1. Split it: `20 + 3`
+   - 17 × 20 = 340
+   - 17 × 3 = 51
+2. Add, as in [the notes](https://example.com/sums):
+   ```python
+   print(340 + 51)
+   ```
+
+| Step | Value |
+|------|------:|
+| ~~guess~~ | 390 |
+
+> So \\(17 \\times 23\\) is **391**.
+"""
+
+
+def html(text):
+    return "".join(map(to_html, parse(text)))
+
+
+def walk(node, depth=0):
+    yield node, depth
+    if not isinstance(node, str):
+        for child in node[2:]:
+            yield from walk(child, depth + 1)
+
+
+def readable(node):
+    """All that a reader can find, with the numbers that a list would show."""
+    if isinstance(node, str):
+        return node
+    tag, attributes, *children = node
+    parts = [readable(child) for child in children]
+    if tag == "ol":
+        number = int(attributes.get("start", 1))
+        for index, item in enumerate(children):
+            number = int(item[1].get("value", number))
+            parts[index] = f"{number}{parts[index]}"
+            number += 1
+    address = attributes.get("title", "")
+    return attributes.get("data-lang", "") + "".join(parts) + address
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("**a** *b* _c_ ~~d~~", "<strong>a</strong> <em>b</em> <em>c</em> <del>d</del>"),
+        ("***a***", "<em><strong>a</strong></em>"),
+        ("**a *b***", "<strong>a <em>b</em></strong>"),
+        ("__two words__", "<strong>two words</strong>"),
+        ("**Answer:**391", "<strong>Answer:</strong>391"),
+        ("**17*23**", "<strong>17*23</strong>"),
+        ("**$5** or **$6**", "<strong>$5</strong> or <strong>$6</strong>"),
+        ("st**r**awbe**rr**y", "st<strong>r</strong>awbe<strong>rr</strong>y"),
+        ("**S**traw", "<strong>S</strong>traw"),
+        ("是**重点**的", "是<strong>重点</strong>的"),
+        ("`**a**` ``b`c``", "<code>**a**</code> <code>b`c</code>"),
+        ("a\r\nb", "a<br>b"),
+        (r"\*a\* \$5", "*a* $5"),
+        ("<b>a</b> &amp;", "&lt;b&gt;a&lt;/b&gt; &amp;amp;"),
+        ("[*a*](x.io/b_(c))", '<span class="link" title="x.io/b_(c)"><em>a</em></span>'),
+        ("![cat](cat.png)", '<span class="link" title="cat.png">cat</span>'),
+        ("[](#a)", '<span class="link" title="#a">#a</span>'),
+        ("    indented\n    prose", "indented<br>prose"),
+        ("  391\n- 23\n-----\n  368", "  391<br>- 23<br>-----<br>  368"),
+        ("\\[\na\n- b\n\\]", "\\[<br>a<br>- b<br>\\]"),
+    ],
+)
+def test_paragraphs(text, expected):
+    assert html(text) == f"<p>{expected}</p>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2 * 3 * 4", "17*23*2", "2**3**4", "(a+b)*(c+d)*(e)", "x**2 + y**2", "+ 23", "391."),
+        *("snake_case_names", "__init__ and __str__", "f(*args, **kwargs)", "*.py or a/*.js"),
+        *("$5 and $6", r"\(x\)", r"\[ a *b* \\ c_{1} \]", "$a *b* c$", r"C:\Users\me", "~5 to ~6"),
+        *("a[i](x)", "[2+3](4/5)", ">>> 1 + 1", ">= 5", "#1 fan", "3.14 is pi", "007. Bond"),
+        *("fill ____ in ____", "**unfinished", "a | b", "'*' and '*'"),
+    ],
+)
+def test_what_is_not_formatting_stays(text):
+    assert parse(text) == [h("p", text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# a\n### C#\n###### c", "<h4>a</h4><h5>C#</h5><h6>c</h6>"),
+        ("a\n---\n* * *", "<p>a</p><hr><hr>"),
+        ("> a\n> > b", "<blockquote><p>a</p><blockquote><p>b</p></blockquote></blockquote>"),
+        ("a:\n- 5\n- 7\nb", "<p>a:</p><ul><li>5</li><li>7</li></ul><p>b</p>"),
+        ("3. a\n\n4. b\n9. c", '<ol start="3"><li>a</li><li>b</li><li value="9">c</li></ol>'),
+        ("1. a\n  - b\n\t- c", "<ol><li>a<ul><li>b<ul><li>c</li></ul></li></ul></li></ol>"),
+        ("- a\n\n  b", "<ul><li><p>a</p><p>b</p></li></ul>"),
+        ("- a\n  ```\n  b\nc\n  ```", "<ul><li>a<pre><code>b\nc</code></pre></li></ul>"),
+        ("```py\n\tif *a*:\n\n# b", '<pre><code data-lang="py">\tif *a*:\n\n# b</code></pre>'),
+        ("````\n```\n````\na", "<pre><code>```</code></pre><p>a</p>"),
+        ("```Paris\n```", "<pre><code>Paris</code></pre>"),
+        ("```391```", "<p><code>391</code></p>"),
+    ],
+)
+def test_blocks(text, expected):
+    assert html(text) == expected
+
+
+def test_tables_keep_alignment_pipes_and_surplus_cells():
+    header = h("tr", h("th", "a"), h("th.center", "b"), h("th.num", "c"))
+    row = h("tr", h("td", h("code", "x|y")), h("td.center", "|"), h("td.num", "1 | 2"))
+    assert parse("Look:\na | b | c\n:--|:-:|--:\n| `x|y` | \\| | 1 | 2 |\nDone") == [
+        h("p", "Look:"),
+        h("table", h("thead", header), h("tbody", row)),
+        h("p", "Done"),
+    ]
+
+
+def assert_whole_and_allowed(text):
+    root = h("div", *parse(text))
+    to_html(root)  # refuses what is not allowed
+    assert not {"a", "img"} & {node[0] for node, _ in walk(root) if not isinstance(node, str)}
+    shown = iter(readable(root))
+    assert all(char in shown for char in re.findall(r"[^\W_]", text))
+
+
+def test_every_prefix_of_an_answer_keeps_its_words():
+    for end in range(len(ANSWER) + 1):
+        assert_whole_and_allowed(ANSWER[:end])
+
+
+@given(soup(PIECES))
+def test_any_text_keeps_its_words(text):
+    assert_whole_and_allowed(text)
+
+
+HOSTILE = [
+    *("*", "*a ", " *a _b", "`", "`a``b```c", "[", "[a](", "[a](a:(b)", "[a](a-", "\\(", "\\["),
+    *("$a ", "$$a$", "__a", "a_", "**a", "> ", "- ", "1. ", "|", "-", " ", "1 ", "#", "~", "\t"),
+    *("- a\n", "a|b\n", "1\n", "```\n"),
+]
+
+
+@pytest.mark.parametrize("unit", HOSTILE)
+def test_time_is_linear(unit):
+    assert_linear(parse, lambda size: "1\n" + unit * (size // len(unit)) + "x", 3000)
+
+
+@pytest.mark.parametrize("text", ["> - " * 999 + "x", "*a _b " * 999 + "b_ a* " * 999])
+def test_depth_is_bounded(text):
+    root = h("div", *parse(text))
+    assert max(depth for _, depth in walk(root)) < 35
+    assert text_of(root).count("a") == text.count("a")
+
+
+def test_results_are_cached():
+    assert parse(ANSWER) is parse(ANSWER)
+
+
+def test_a_very_long_text_is_shown_whole_and_unformatted():
+    text = "> - *a* " * (LONGEST // 8) + "!"
+    assert parse(text) == [h("pre.verbatim", text)]
