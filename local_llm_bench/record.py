@@ -15,6 +15,7 @@ DEFAULT_MAX_TOKENS = 1024
 
 Finish = Literal["answered", "cut_off", "looped", "too_long", "failed", "stopped"]
 Status = Literal["running", "done", "failed", "stopped", "interrupted"]
+RunKind = Literal["team", "alone", "sample", "judge", "speed"]
 
 CUT: tuple[Finish, ...] = ("cut_off", "looped")  # the model's doing; there is text, but not all
 BROKEN: tuple[Finish, ...] = ("too_long", "failed", "stopped")  # says nothing about the model
@@ -197,6 +198,17 @@ def read_event(data: Any) -> Event:
     return decode(kind, data, "The journal")
 
 
+@dataclass(frozen=True)
+class Trial:
+    """One asking of one case in a harness result."""
+
+    number: int  # the case's place among the result's cases
+    repeat: int
+
+    def run_id(self, name: str) -> str:
+        return f"{self.number}-{self.repeat}-{name}"
+
+
 @dataclass
 class Run(Task):
     VERSION: ClassVar[int] = 1
@@ -211,6 +223,9 @@ class Run(Task):
     notes: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     endings: dict[str, Finish] = field(default_factory=dict)  # how each answer's call ended
+    # Only inside a harness result:
+    kind: Optional[RunKind] = None
+    trial: Optional[Trial] = None  # a speed test has none
 
     def apply(self, event: Event) -> None:
         if isinstance(event, TextArrived):

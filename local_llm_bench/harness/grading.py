@@ -1,4 +1,4 @@
-"""From finished runs to scores. It calls no model, so saved answers can be marked again."""
+"""From finished runs to scores. It calls no model, so saved answers can be graded again."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from local_llm_bench.base.errors import reading_saved
 from local_llm_bench.checks.parts import grade_case
 from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.judge import read_judgements
-from local_llm_bench.harness.plan import HarnessModes, Trial, run_names, trials
+from local_llm_bench.harness.plan import HarnessModes, run_names, trials
 from local_llm_bench.harness.result import Finding, Graded, Result, Row
-from local_llm_bench.record import BROKEN, CUT, Call, Run
+from local_llm_bench.record import BROKEN, CUT, Call, Run, Trial
 from local_llm_bench.records.case import Case, Checked, Grade, Score, UngradableError
 
 

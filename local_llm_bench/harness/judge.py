@@ -11,7 +11,7 @@ from local_llm_bench.engine.request import provenance
 from local_llm_bench.harness.result import JudgeBy, Judgement, Preference, Result
 from local_llm_bench.mode import Mode
 from local_llm_bench.reading.ballots import read_ballot
-from local_llm_bench.record import Run, Seat
+from local_llm_bench.record import Run, Seat, Trial
 from local_llm_bench.records.case import Case, Score
 
 JUDGE = "judge"
@@ -88,24 +88,30 @@ def judge_runs(result: Result, solo: Mode) -> list[Run]:
         return []
     chain = [Seat(JUDGE, result.judge.model, solo.role_at("rest").name)]
     return [
-        Run(solo.name, prompt, chain, max_tokens=ROOM, id=run_id, created=result.created)
-        for _, _, asks in _to_judge(result)
+        Run(
+            solo.name,
+            prompt,
+            chain,
+            max_tokens=ROOM,
+            id=run_id,
+            created=result.created,
+            kind="judge",
+            trial=trial,
+        )
+        for _, trial, asks in _to_judge(result)
         for run_id, prompt in asks.items()
     ]
 
 
-def is_judges(run: Run) -> bool:
-    return JUDGE in run.id
-
-
 def read_judgements(result: Result) -> list[Judgement]:
     judgements = []
-    for score, case, asks in _to_judge(result):
+    for score, trial, asks in _to_judge(result):
+        case = result.cases[trial.number]
         runs = [result.runs.get(run_id) for run_id in asks]
-        heard = [run for run in runs if run and run.prompt == asks[run.id]]
-        if len(heard) < len(asks) or any(run.status != "done" for run in heard):
+        current = [run for run in runs if run and run.prompt == asks[run.id]]
+        if len(current) < len(asks) or any(run.status != "done" for run in current):
             continue
-        replies = [run.answers[JUDGE] for run in heard]
+        replies = [run.answers[JUDGE] for run in current]
         judgement = Judgement(score.setup, score.case, score.repeat, list(asks))
         if _by_rubric(result, case):
             judgement.ratings = dict(zip(case.rubric, map(read_rating, replies)))
@@ -123,7 +129,7 @@ def key_of(graded: Score | Judgement) -> tuple[str, str, int]:
     return graded.setup, graded.case, graded.repeat
 
 
-def _to_judge(result: Result) -> Iterator[tuple[Score, Case, dict[str, str]]]:
+def _to_judge(result: Result) -> Iterator[tuple[Score, Trial, dict[str, str]]]:
     """Each whole answer that the judge may see, with its prompts by the ids of their runs."""
     if result.judge is None:
         return
@@ -132,10 +138,10 @@ def _to_judge(result: Result) -> Iterator[tuple[Score, Case, dict[str, str]]]:
     own = own_setups(result)
     for score in result.scores:
         if score.setup not in own and score.outcome in ("pass", "fail") and score.answer:
-            case = result.cases[numbers[score.case]]
-            stem = f"{numbers[case.id]}-{score.repeat}-{JUDGE}{rows[score.setup]}"
-            if prompts := _prompts(result, case, score.answer):
-                yield score, case, {f"{stem}.{n}": prompt for n, prompt in enumerate(prompts)}
+            trial = Trial(numbers[score.case], score.repeat)
+            stem = trial.run_id(f"{JUDGE}{rows[score.setup]}")
+            if prompts := _prompts(result, result.cases[trial.number], score.answer):
+                yield score, trial, {f"{stem}.{n}": prompt for n, prompt in enumerate(prompts)}
 
 
 def _prompts(result: Result, case: Case, answer: str) -> list[str]:

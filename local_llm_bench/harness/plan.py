@@ -20,7 +20,7 @@ from local_llm_bench.engine.request import (
 )
 from local_llm_bench.harness.result import MOST_REPEATS, CallOrder, JudgeBy, Result, Row, SuiteInfo
 from local_llm_bench.mode import Mode, Scoring, derive_seed
-from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, Seat, new_id
+from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, RunKind, Seat, Trial, new_id
 from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import Protocol
@@ -28,7 +28,6 @@ from local_llm_bench.suites import select
 
 MOST_PARALLEL = 256
 SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
-TEAM, SAMPLE = "team", "sample"
 
 
 @dataclass
@@ -70,22 +69,6 @@ class HarnessModes:
 
     def mode_of(self, run: Run) -> Mode:
         return self.mode if run.mode == self.mode.name else self.solo
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One asking of one case. Its runs are named after it: "3-0-team", "3-0-seat1"."""
-
-    number: int
-    repeat: int
-
-    def run_id(self, name: str) -> str:
-        return f"{self.number}-{self.repeat}-{name}"
-
-    @staticmethod
-    def of(run: Run) -> Trial:
-        number, repeat, _ = run.id.split("-")
-        return Trial(int(number), int(repeat))
 
 
 def trials(result: Result) -> Iterator[Trial]:
@@ -164,10 +147,10 @@ def new_result(
 def run_names(result: Result, setup: Row, trial: Trial) -> list[str]:
     """The ids of the runs that a row's score on this trial is drawn from."""
     if setup.kind == "team":
-        return [trial.run_id(TEAM)]
+        return [trial.run_id("team")]
     if setup.kind == "sampled":
-        team = result.runs.get(trial.run_id(TEAM))
-        return [trial.run_id(f"{SAMPLE}{n}") for n in range(len(team.calls) if team else 0)]
+        team = result.runs.get(trial.run_id("team"))
+        return [trial.run_id(f"sample{n}") for n in range(len(team.calls) if team else 0)]
     places = (place for place, seat in enumerate(result.chain) if seat.id in setup.seats)
     return [trial.run_id(f"seat{place}") for place in places]
 
@@ -178,13 +161,13 @@ def new_runs(result: Result, modes: HarnessModes, setup: Row, trial: Trial) -> l
         return []
     names = run_names(result, setup, trial)
     if setup.kind == "team":
-        return [_run(result, modes.mode, result.chain, trial, names[0])]
+        return [_run(result, modes.mode, result.chain, trial, "team", names[0])]
     member = next(seat for seat in result.chain if seat.id in setup.seats)
     seat = replace(member, role=modes.alone.role_at("rest").name)
     if setup.kind == "alone":
-        return [_run(result, modes.alone, [seat], trial, names[0])]
+        return [_run(result, modes.alone, [seat], trial, "alone", names[0])]
     seat = replace(seat, temperature=sampling_temperature(seat), default_temperature=False)
-    return [_run(result, modes.alone, [seat], trial, name, sample=name) for name in names]
+    return [_run(result, modes.alone, [seat], trial, "sample", name) for name in names]
 
 
 def sampled_setup(result: Result) -> Row:
@@ -205,11 +188,11 @@ def sampling_temperature(seat: Seat) -> float:
 
 
 def _run(
-    result: Result, mode: Mode, chain: list[Seat], trial: Trial, run_id: str, sample: str = ""
+    result: Result, mode: Mode, chain: list[Seat], trial: Trial, kind: RunKind, run_id: str = ""
 ) -> Run:
     case = result.cases[trial.number]
     # A seat has the same seed alone as in the team, so identical calls can be shared.
-    seed = derive_seed(result.seed, case.id, trial.repeat, sample)
+    seed = derive_seed(result.seed, case.id, trial.repeat, run_id if kind == "sample" else "")
     in_own_mode = mode.name == result.mode
     return Run(
         mode=mode.name,
@@ -224,6 +207,8 @@ def _run(
         seed=seed,
         id=run_id,
         created=result.created,
+        kind=kind,
+        trial=trial,
     )
 
 
@@ -236,7 +221,7 @@ def _team_rows(result: Result, modes: HarnessModes) -> list[str]:
     for number, case in enumerate(result.cases):
         if (kind := repr((case.settings, case.images))) not in checked:
             checked.add(kind)
-            run = _run(result, mode, chain, Trial(number, 0), "")
+            run = _run(result, mode, chain, Trial(number, 0), "team")
             try:
                 mode.check(run)
             except InputError as error:
@@ -257,7 +242,7 @@ def _setups(result: Result, modes: HarnessModes, catalog: Catalog) -> list[Row]:
         if seat.model not in models and not unusable(catalog.models[seat.model], needs)
     ]
     title, labels = modes.mode.title.lower(), [seat.id for seat in result.chain]
-    example = _run(result, modes.mode, result.chain, Trial(0, 0), "")
+    example = _run(result, modes.mode, result.chain, Trial(0, 0), "team")
     team = [
         Row(f"{title} ({row})", "team", labels, row, modes.scoring.about(example, row))
         for row in _team_rows(result, modes)

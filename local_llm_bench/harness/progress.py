@@ -10,10 +10,10 @@ from local_llm_bench.backends.interface import Message
 from local_llm_bench.base import wording
 from local_llm_bench.engine.context_size import message_tokens
 from local_llm_bench.harness.grading import has_ended
-from local_llm_bench.harness.plan import HarnessModes, Trial
+from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.result import Result
 from local_llm_bench.mode import Ask, Mode, RunFailedError
-from local_llm_bench.record import Call, Note, Run
+from local_llm_bench.record import Call, Note, Run, Trial
 
 FEWEST_FOR_AN_ESTIMATE = 2  # calls
 MOST_REHEARSED = 12  # trials, which stand for all that are open
@@ -57,7 +57,7 @@ def progress(result: Result, modes: HarnessModes) -> Progress:
     owes_samples = result.owes_samples()
     left = None
     if pace:
-        begun = len({Trial.of(run) for run in result.runs.values()})
+        begun = len({run.trial for run in result.runs.values()})
         # Case by case, the later runs do not exist yet.
         in_all = (pace.spent + _seconds_for_open_runs(result, modes, pace)) * trials / begun
         left = in_all * (1 + owes_samples) - pace.spent
@@ -100,10 +100,10 @@ class _Pace:
 
 
 def _seconds_for_open_runs(result: Result, modes: HarnessModes, pace: _Pace) -> float:
-    by_trial: dict[Trial, list[Run]] = {}
+    by_trial: dict[Trial | None, list[Run]] = {}
     for run in result.runs.values():
         if not has_ended(run):
-            by_trial.setdefault(Trial.of(run), []).append(run)
+            by_trial.setdefault(run.trial, []).append(run)
     sample = list(by_trial.values())[:: len(by_trial) // MOST_REHEARSED + 1]
     seconds = 0.0
     for runs in sample:

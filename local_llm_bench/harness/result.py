@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Optional, Union
 from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import total
+from local_llm_bench.harness.upgrade import upgrade_run
 from local_llm_bench.record import Event, Photo, Provenance, Run, Seat, Status, read_event
 from local_llm_bench.records.case import Case, Outcome, Score
 from local_llm_bench.records.speed import Protocol, Speed
@@ -182,6 +183,13 @@ class Result:
     photos: dict[str, Photo] = field(default_factory=dict)  # by the names that cases use
     runs: dict[str, Run] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for run in self.runs.values():
+            self._upgrade(run)
+
+    def _upgrade(self, run: Run) -> None:
+        upgrade_run(run, measures_speed=self.protocol is not None)
+
     def apply(self, event: ResultEvent) -> None:
         if isinstance(event, RunChanged):
             self.runs[event.run].apply(event.event)
@@ -198,7 +206,10 @@ class Result:
     def replay(self, data: Any) -> None:
         fields = data if isinstance(data, dict) else {}
         if kind := _PLAIN_EVENTS.get(str(fields.get("type"))):
-            self.apply(decode(kind, data, "The journal"))
+            event = decode(kind, data, "The journal")
+            if isinstance(event, RunBegun):
+                self._upgrade(event.run)
+            self.apply(event)
         elif str(fields.get("run")) in self.runs:
             self.apply(RunChanged(fields["run"], read_event(fields.get("event"))))
         else:

@@ -13,8 +13,8 @@ from local_llm_bench.base.privacy import with_identity, without_identity
 from local_llm_bench.engine.driver import still_good
 from local_llm_bench.engine.request import check_max_tokens, check_same_models, provenance
 from local_llm_bench.harness.grading import grade_all
-from local_llm_bench.harness.judge import is_judges, key_of
-from local_llm_bench.harness.plan import SAMPLE, HarnessModes
+from local_llm_bench.harness.judge import key_of
+from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.result import Regraded, Result
 from local_llm_bench.record import new_id
 from local_llm_bench.records.case import Case, Suite
@@ -61,7 +61,7 @@ def reopen(
     _check_same_servers(result, catalog)
     check_max_tokens(max_tokens)
     if max_tokens is not None:
-        rooms = (run.max_tokens for run in result.runs.values() if not is_judges(run))
+        rooms = (run.max_tokens for run in result.runs.values() if run.kind != "judge")
         earlier = max([result.max_tokens or 0, *rooms])
         if max_tokens < earlier:
             raise InputError(f"--max-tokens can be raised from {earlier}, but not lowered.")
@@ -69,14 +69,14 @@ def reopen(
         result.command += f" --max-tokens {max_tokens}"  # the last one counts
 
     for run in result.runs.values():
-        room = run.max_tokens if is_judges(run) else result.max_tokens or run.max_tokens
+        room = run.max_tokens if run.kind == "judge" else result.max_tokens or run.max_tokens
         if run.status != "done" or not all(still_good(call, room) for call in run.calls):
             run.interrupt()
     if any(run.status != "done" for run in result.runs.values()) or result.unasked():
         # Who is sampled, and how often, follows from the other runs. Saved samples are replayed.
         result.setups = [setup for setup in result.setups if setup.kind != "sampled"]
         for run in result.runs.values():
-            if SAMPLE in run.id:
+            if run.kind == "sample":
                 run.interrupt()
     result.status, result.error = "running", None
     earned = {key_of(score): score for score in result.scores if score.outcome in ("pass", "fail")}

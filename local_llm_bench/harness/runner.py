@@ -15,7 +15,7 @@ from local_llm_bench.engine.driver import ActiveRun, Driver
 from local_llm_bench.engine.server_lock import sole_use
 from local_llm_bench.harness.grading import grade_trial, has_ended
 from local_llm_bench.harness.judge import judge_runs, read_judgements
-from local_llm_bench.harness.plan import HarnessModes, Trial, new_runs, sampled_setup, trials
+from local_llm_bench.harness.plan import HarnessModes, new_runs, sampled_setup, trials
 from local_llm_bench.harness.result import (
     Result,
     ResultEvent,
@@ -24,7 +24,7 @@ from local_llm_bench.harness.result import (
     RunChanged,
     SetupAdded,
 )
-from local_llm_bench.record import Event, Run, RunEnded, Status, is_journalled
+from local_llm_bench.record import Event, Run, RunEnded, Status, Trial, is_journalled
 from local_llm_bench.records.store import Journal
 
 
@@ -160,7 +160,7 @@ class SuiteRunner(Runner):
 
     def _on_run_event(self, run: Run, event: Event) -> None:
         super()._on_run_event(run, event)
-        if isinstance(event, RunEnded):
+        if isinstance(event, RunEnded) and run.trial:
             if self._journal:
                 self._journal.commit()  # a check may take seconds, and a kill may come meanwhile
-            self._record(grade_trial(self._result, self._modes, Trial.of(run), ended=run.id))
+            self._record(grade_trial(self._result, self._modes, run.trial, ended=run.id))

@@ -15,7 +15,6 @@ from local_llm_bench.backends.interface import ModelInfo, ServerInfo
 from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import rate
-from local_llm_bench.harness.judge import is_judges
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.result import Row as ResultRow
 from local_llm_bench.leaderboard.rows import (
@@ -100,7 +99,7 @@ def _hash(*values: object) -> str:
 def _board(result: Result) -> Board:
     # A team gets the questions that its members get alone, so its mode belongs to its own row.
     modes = (
-        run.mode for run in result.runs.values() if run.mode != result.mode and not is_judges(run)
+        run.mode for run in result.runs.values() if run.mode != result.mode and run.kind != "judge"
     )
     mode = next(modes, result.mode)
     asked = [

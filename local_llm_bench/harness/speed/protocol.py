@@ -110,6 +110,7 @@ class SpeedRunner(Runner):
             think=self._result.think,
             id=run_id,
             created=self._result.created,
+            kind="speed",
         )
 
 
