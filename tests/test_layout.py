@@ -56,6 +56,18 @@ def test_each_folder_imports_only_those_before_it_in_the_manual():
     assert len(list(graphlib.TopologicalSorter(modules).static_order())) == len(modules)
 
 
+def test_no_test_file_is_imported():
+    """What two of them share belongs in tests/support/."""
+    found = [
+        (str(path.relative_to(ROOT)), ast.unparse(node))
+        for path in (ROOT / "tests").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+        if re.search(r"\btest_", ast.unparse(node))
+    ]
+    assert not found
+
+
 def test_nothing_outside_modes_holds_a_modes_name():
     names = {name for mode in MODES for name in (mode.name, *mode.aliases)}
     names.remove("vision")  # also a model's capability

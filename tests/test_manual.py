@@ -15,8 +15,7 @@ import pytest
 import bench
 import harness
 import report
-from tests.saved.test_saved_files import SAVED
-from tests.support.data import ROOT
+from tests.support.data import ROOT, SAVED
 from tests.support.fake_ollama import FakeModel
 from tests.support.fuzzing import effort
 

@@ -19,9 +19,10 @@ import report
 from local_llm_bench.base.nodes import ATTRIBUTE_PREFIXES, ATTRIBUTES, TAGS
 from local_llm_bench.base.paths import command
 from modes import MODES
-from tests.modes.test_contract import PHOTO, Markup
 from tests.support.fake_ollama import FakeModel, FakeOllama, Reply
+from tests.support.markup import Markup
 from tests.support.programs import program, runs_folder, serving
+from tests.support.samples import PHOTO
 
 SCRIPT = "<script>alert(1)</script>"
 MARKUP = f"""{SCRIPT}<img src=x onerror=y> ![a](http://h.io/a) [b](c.io) www.h.io | ` "q" 'r' \\"""

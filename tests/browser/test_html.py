@@ -3,8 +3,8 @@
 from local_llm_bench.base.nodes import h
 from local_llm_bench.view.markdown import parse
 from local_llm_bench.view.writers.html import to_html
-from tests.view.test_html_writer import PNG
-from tests.view.test_markdown import ANSWER
+from tests.support.markup import ANSWER
+from tests.support.samples import PNG
 
 
 def test_a_browser_reads_back_the_same_tree(page):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from local_llm_bench.suites import load_suite
-from tests.scorecard.test_gallery import playing, with_page
+from tests.support.artifacts import playing, with_page
 
 (TODO,) = [case.reference for case in load_suite("apps").cases if case.id == "todo"]
 TODO = TODO.removeprefix("```html\n").removesuffix("```")

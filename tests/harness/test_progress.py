@@ -9,7 +9,7 @@ from local_llm_bench.harness.progress import progress
 from local_llm_bench.harness.result import Result
 from local_llm_bench.records.store import read_record
 from modes import find_mode
-from tests.saved.test_saved_files import SAVED
+from tests.support.data import SAVED
 
 
 def as_it_stood(result, moment):

@@ -1,14 +1,12 @@
 """What holds for every mode. A new one is covered by being listed in MODES."""
 
 import re
-from html.parser import HTMLParser
 
 import pytest
 
 import bench
 import report
 from local_llm_bench.base.nodes import ATTRIBUTES, TAGS
-from local_llm_bench.base.paths import SUITES
 from local_llm_bench.engine.request import RunRequest
 from local_llm_bench.record import Run
 from local_llm_bench.records.photos import PhotoStore
@@ -17,9 +15,10 @@ from local_llm_bench.view.run import run_view
 from local_llm_bench.view.writers.terminal import to_text
 from modes import MODES
 from tests.support.fake_ollama import Reply
+from tests.support.markup import Markup
 from tests.support.programs import caller_for, program, runs_folder
+from tests.support.samples import PHOTO
 
-PHOTO = min((SUITES / "receipts").glob("*.png"))
 HOSTILE = (
     "1. <script>alert(1)</script> | x\n2. ![a](http://h/a.png) [b](javascript:c)\n```\n\x1b[2J"
 )
@@ -60,17 +59,6 @@ def test_it_can_be_shown_after_every_event_whatever_models_do(fake, mode, reply,
     assert all("Be kind." in chat["messages"][0]["content"] for chat in fake.chats)
     assert all(chat["messages"][-1]["role"] == "user" for chat in fake.chats)
     assert "\x1b" not in to_text([run_view(mode, run), *mode.summary(run)], 80, colour=False)
-
-
-class Markup(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes = set(), []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes += attributes
 
 
 @every_mode

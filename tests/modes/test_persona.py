@@ -16,10 +16,10 @@ from local_llm_bench.reading.out_of_character import dropped_act
 from local_llm_bench.record import Run
 from local_llm_bench.suites import load_suite
 from modes.persona import MODE, SCRIPT
-from tests.suites.test_shipped_suites import WAFFLE
 from tests.support.fake_ollama import FakeModel
 from tests.support.fuzzing import assert_linear, soup
 from tests.support.scripted_chat import FAILED, go_on, having, play
+from tests.support.shipped import WAFFLE
 
 PIRATE = "You are Captain Morwen, a gruff old pirate."
 ROBOT = "You are K-9X, a cheerful robot butler."

@@ -17,7 +17,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Call, CallEnded, Run, Seat
 from local_llm_bench.records.store import Journal, from_json, read_record
-from tests.saved.test_saved_files import FILES, SAVED
+from tests.support.data import FILES, SAVED
 from tests.support.fake_ollama import FakeOllama
 from tests.support.fuzzing import assert_linear
 

@@ -1,29 +1,20 @@
 """Which photos are taken, refused and warned about."""
 
 import contextlib
-import io
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.base.files import write_atomic
 from local_llm_bench.records.photos import PhotoStore
 from tests.support.data import shared_data
 from tests.support.fuzzing import assert_linear
+from tests.support.samples import picture
 
 USABLE = {"JPEG": "jpg", "PNG": "png", "WEBP": "webp"}
-
-
-def picture(form, orientation=None):
-    file, exif = io.BytesIO(), Image.Exif()
-    if orientation:
-        exif[0x0112] = orientation
-    Image.linear_gradient("L").resize((16, 16)).save(file, form, exif=exif.tobytes())
-    return file.getvalue()
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ They are never edited or made again. A new format gets a folder of its own.
 """
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -14,9 +13,7 @@ from local_llm_bench.record import Run
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.store import read_record, to_json
 from modes import MODES
-
-SAVED = Path(__file__).parent
-FILES = sorted([*SAVED.glob("*/*.json"), *SAVED.glob("*/harness/*.json")])
+from tests.support.data import FILES, SAVED
 
 
 def keeps(now, then):

@@ -5,6 +5,7 @@ from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.records.case import Case, Score
 from local_llm_bench.scorecard.by_tag import by_tag
 from tests.support.fuzzing import assert_linear
+from tests.support.markup import lines, within
 
 
 def result_of(*rows, setups=("a",)):
@@ -22,16 +23,6 @@ def result_of(*rows, setups=("a",)):
             for repeat, outcome in enumerate(outcomes.split())
         ],
     )
-
-
-def within(node, *tags):
-    if isinstance(node, str):
-        return []
-    return [node] if node[0] in tags else [n for child in node[2:] for n in within(child, *tags)]
-
-
-def lines(node):
-    return [[text_of(cell) for cell in within(row, "th", "td")] for row in within(node, "tr")]
 
 
 def test_two_families_make_a_grid_for_each_setup():

@@ -6,7 +6,7 @@ from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.records.case import Case, Score
 from local_llm_bench.scorecard.job_check import job_tables
 from local_llm_bench.view.writers.terminal import to_text
-from tests.scorecard.test_by_tag import lines
+from tests.support.markup import lines
 
 NOTES = {"job": {"facts": ["Oslo", "May"], "format": [{"sentences": 1}], "max_words": 9}}
 LABEL = {"job": {"label": "spam", "labels": ["spam", "ham"], "max_words": 9}}

@@ -6,19 +6,7 @@ import pytest
 from benchmarks.false_winners import false_winner_rate
 from local_llm_bench.records.case import Checked, Score
 from local_llm_bench.stats.summary import compare, summarise
-
-OUTCOMES = {"p": "pass", "f": "fail", "c": "cut", "u": "unscored"}
-
-
-def scored(**setups):
-    """Scores and setups from a letter an answer. With spaces, each word is one case's repeats."""
-    scores = [
-        Score(setup, f"q{case}", OUTCOMES[letter], repeat=repeat)
-        for setup, text in setups.items()
-        for case, word in enumerate(text.split() if " " in text else text)
-        for repeat, letter in enumerate(word)
-    ]
-    return scores, list(setups)
+from tests.support.samples import scored
 
 
 def test_cut_counts_as_not_passed_and_unscored_is_left_out():

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.false_winners import FIRST_RUNS, advised_power
 from local_llm_bench.stats.summary import compare, summarise
 from local_llm_bench.stats.verdict import verdict
-from tests.stats.test_summary import scored
+from tests.support.samples import scored
 
 
 def judged(scores, setups):

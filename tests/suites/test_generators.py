@@ -11,7 +11,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.checks.parts import grade_case
 from local_llm_bench.suites import load_suite, parse_suite, select
 from tests.suites import solvers
-from tests.suites.test_shipped_suites import misgrades
+from tests.support.shipped import misgrades
 
 suite = cache(load_suite)
 FACT = re.compile(r"The (\w+ \w+) of the (\w+) (\w+) is (\d+)\.")

@@ -1,4 +1,4 @@
-"""Public data sets, which are read in place and never committed."""
+"""Files that releases saved, and public data sets, which are read in place and never committed."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("LLM_BENCH_DATA") or ROOT.parent / "shared" / "data")
+SAVED = ROOT / "tests" / "saved"
+FILES = sorted([*SAVED.glob("*/*.json"), *SAVED.glob("*/harness/*.json")])
 
 
 def shared_data(name):

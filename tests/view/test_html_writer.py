@@ -6,8 +6,7 @@ import pytest
 
 from local_llm_bench.base.nodes import h
 from local_llm_bench.view.writers.html import to_html
-
-PNG = "data:image/png;base64,AAAA"
+from tests.support.samples import PNG
 
 
 def test_text_and_attributes_are_escaped():

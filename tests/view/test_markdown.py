@@ -6,51 +6,12 @@ import re
 
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.view.markdown import LONGEST, parse
 from local_llm_bench.view.writers.html import to_html
 from tests.support.fuzzing import assert_linear, soup
-
-PIECES = [
-    *"*_~`\\$#|[]()<>!&:-+=.@\"' \t\n\n\n",
-    *("**", "***", "__", "~~", "```", "~~~", "\n\n", "\n- ", "\n  - ", "\n1. ", "\n7) ", "\n> "),
-    *("\n# ", "\n---\n", "\n|-|-:|\n", "\n```\n", "    ", "\\(", "\\)", "\\[", "\\]", "$$", "\r"),
-    *(
-        "](http://a.io)",
-        "](",
-        "]: ",
-        "www.",
-        "//",
-        "a.io",
-        "http://",
-        "<b>",
-        "&amp;",
-        "<!--",
-        "[ ] ",
-    ),
-    *("cat", "x", "42", "0", "日本", "é", "\xa0"),
-]
-markdownish = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
-ANSWER = """## Working
-
-First, **multiply** 17 * 23, *carefully*:
-
-1. Split it: `20 + 3`
-   - 17 × 20 = 340
-   - 17 × 3 = 51
-2. Add, as in [the notes](https://example.com/sums):
-   ```python
-   print(340 + 51)
-   ```
-
-| Step | Value |
-|------|------:|
-| ~~guess~~ | 390 |
-
-> So \\(17 \\times 23\\) is **391**.
-"""
+from tests.support.markup import ANSWER, PIECES
 
 
 def html(text):

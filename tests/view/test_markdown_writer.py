@@ -6,24 +6,14 @@ import re
 
 import pytest
 from hypothesis import example, given
-from hypothesis import strategies as st
 
-from local_llm_bench.base.nodes import TAGS, h, text_of
+from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.view.markdown import parse
 from local_llm_bench.view.writers.markdown import to_markdown
 from tests.support.fuzzing import assert_linear
-from tests.view.test_markdown import ANSWER, markdownish
-
-
-def elements(tags, children):
-    return st.builds(
-        lambda tag, inner: h(tag, *inner), st.sampled_from(tags), st.lists(children, max_size=4)
-    )
-
+from tests.support.markup import ANSWER, markdownish, trees
 
 # Any nesting at all, but for tags that bring a heading of their own or hide their children.
-ANY_TAG = sorted(TAGS - {"img", "svg", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6"})
-trees = st.recursive(markdownish, lambda inner: elements(ANY_TAG, inner), max_leaves=6)
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,7 @@ from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.view.markdown import parse
 from local_llm_bench.view.writers.terminal import paint, plain, to_text, wants_colour
 from tests.support.fuzzing import assert_linear
-from tests.view.test_markdown import ANSWER
-from tests.view.test_markdown_writer import trees
+from tests.support.markup import ANSWER, trees
 
 TABLE = parse("Model|Says|Time\n-|-|-:\n日本語|one two three|1.5\nqwe\u0301n|four|12.0")
 

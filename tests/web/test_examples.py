@@ -6,8 +6,8 @@ import pytest
 
 from local_llm_bench.base.nodes import text_of
 from local_llm_bench.web import examples
-from tests.records.test_photos import picture
 from tests.support.programs import runs_folder, serving
+from tests.support.samples import picture
 
 LISTS = {"/api/runs": "runs", "/api/harness": "results"}
 LABEL = "This is an example"

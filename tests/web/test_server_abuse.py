@@ -19,10 +19,10 @@ from local_llm_bench.web import http, live_records
 from local_llm_bench.web.routes.arena import _Ballot
 from local_llm_bench.web.routes.harness import Resumption
 from local_llm_bench.web.routes.suites import NewCase
-from tests.records.test_photos import picture
 from tests.support.fake_ollama import FakeOllama, Reply
 from tests.support.fuzzing import capped
 from tests.support.programs import Client, asked, runs_folder, serving, spawn, until
+from tests.support.samples import picture
 
 CHAIN = [{"model": "tiny:1b"}, {"model": "mid:3b"}]
 RUN = {"prompt": "Hi", "chain": CHAIN}
