@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
 import io
+import json
 import re
 import stat
 import unicodedata
@@ -13,13 +13,6 @@ from local_llm_bench.base.errors import InputError, NotFoundError
 
 MAX_BYTES = 64 * 2**20
 
-_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 _RESAVE = "Save it as UTF-8."
 
 
@@ -66,29 +59,21 @@ def decode_text(data: bytes, warnings: list[str]) -> str:
 
 
 def _decode(data: bytes, warnings: list[str]) -> str:
-    declared = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    encoding = declared or _unmarked_utf16(data) or "utf-8"
+    encoding = json.detect_encoding(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-    if encoding != "utf-8" or _mostly_utf8(data):
-        name = encoding.upper().removesuffix("-SIG")
-        raise InputError(f"line {line} is not valid {name}, though the rest is. Retype that line.")
+    if encoding not in ("utf-8", "utf-8-sig"):
+        raise InputError(f"line {line} is not {encoding.upper()} text. {_RESAVE}")
+    if encoding == "utf-8-sig" or _mostly_utf8(data):
+        raise InputError(f"line {line} is not valid UTF-8, though the rest is. Retype that line.")
     text = data.decode("cp1252", "replace")
     # Western words have few accents in a row; other scripts read as Windows-1252 have little else.
     if "\ufffd" in text or re.search("[À-ÿ]{5}", text):
         raise InputError(f"line {line} is neither UTF-8 nor Windows-1252. {_RESAVE}")
     warnings.append(f"Read as Windows-1252. If accents look wrong on line {line}, save as UTF-8.")
     return text
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    start = data[:200]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if abs(even - odd) <= len(start) // 8:
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
 
 
 def _mostly_utf8(data: bytes) -> bool:
