@@ -14,15 +14,7 @@ from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.store import read_record, to_json
 from modes import MODES
 from tests.support.data import FILES, SAVED
-
-
-def keeps(now, then):
-    """Whether all that was saved is still there. Later versions may add keys."""
-    if isinstance(then, dict):
-        return all(key in now and keeps(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(keeps, now, then))
-    return now == then
+from tests.support.released import keeps
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SAVED)))
