@@ -39,6 +39,8 @@ class Check(NamedTuple):
     accepts: Callable[[Any], bool]
     settle: Settle | None
     runs_code: bool
+    shows_as_label: bool
+    empty_label: str | None
 
     def validate(self, value: object) -> None:
         try:
@@ -55,14 +57,21 @@ def check(
     settle: Settle | None = None,
     name: str = "",
     runs_code: bool = False,
+    shows_as_label: bool = False,
+    empty_label: str | None = None,
 ) -> Callable[[Grader], Check]:
     """Make a function into a check, which suites call by the function's name unless given another.
 
     `accepts` says whether a suite's value will do, and may raise an InputError that says more than
     `needs` does. `settle` gives the form of an answer in which votes are counted. The function
     may raise UngradableError, which leaves the answer unscored.
+
+    `shows_as_label` says that its finding is a word (`Checked.label`) that no percentage should
+    sum up. `empty_label` is then its word for an empty answer, which no check is run on.
     """
-    return lambda run: Check(name or run.__name__, run, needs, accepts, settle, runs_code)
+    return lambda run: Check(
+        name or run.__name__, run, needs, accepts, settle, runs_code, shows_as_label, empty_label
+    )
 
 
 def is_text(value: object) -> bool:

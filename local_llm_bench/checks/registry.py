@@ -53,6 +53,16 @@ def runs_code(expect: Expect) -> bool:
     return any(_check(name).runs_code for name, _ in _leaves(expect))
 
 
+def shows_as_label(expect: Expect) -> bool:
+    """Whether the finding is a word, which no percentage should sum up."""
+    return any(found and found.shows_as_label for found in map(_find, expect))
+
+
+def empty_label(name: str) -> str | None:
+    """A check's word for an empty answer, if it has one."""
+    return found.empty_label if (found := _find(name)) else None
+
+
 def has_settled_form(expect: Expect) -> bool:
     """Whether answers to this case can be counted as votes."""
     return any(_check(name).settle for name, _ in _leaves(expect))
@@ -98,10 +108,14 @@ def _reply(answer: str, question: str, consent: Consent) -> Answer:
 
 
 @cache
+def _find(name: str) -> Check | None:
+    """A saved result may name a check that this version does not have."""
+    return next((found for found in every_check() if found.name == name), None)
+
+
 def _check(name: str) -> Check:
-    for found in every_check():
-        if found.name == name:
-            return found
+    if found := _find(name):
+        return found
     known = sorted(found.name for found in every_check())
     hint = did_you_mean(brief(name), known) or f" The checks are {', '.join(known)}."
     raise InputError(f"There is no check called {brief(name)!r}.{hint}")

@@ -21,14 +21,14 @@ from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import resuming_command
 from local_llm_bench.harness.result import Result
-from local_llm_bench.harness.revisions import current_suite, rescored
+from local_llm_bench.harness.revisions import rescored
 from local_llm_bench.harness.service import Harness, OpenResult
 from local_llm_bench.records.case import Suite
 from local_llm_bench.records.speed import SPEED, Protocol
 from local_llm_bench.records.store import Store, to_json
 from local_llm_bench.scorecard import grid
-from local_llm_bench.scorecard.export import is_our_heading, result_csv
-from local_llm_bench.scorecard.view import has_gaps, is_resumable, terminal_view
+from local_llm_bench.scorecard.export import is_our_heading
+from local_llm_bench.scorecard.view import presentation_of, result_csv, terminal_view
 from local_llm_bench.suites import select, shipped_suites
 from local_llm_bench.view.widgets import notice, number_cell, row, table
 from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
@@ -117,7 +117,7 @@ class Commands:
         if flags.resume.suffix:  # it is finished where it lies, under the name that it has
             store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
         models = [seat.model.lower() for seat in result.chain]
-        asked = [pick.model.lower() for pick in request_from_flags(flags).chain or []]
+        asked = [seat.model.lower() for seat in request_from_flags(flags).chain or []]
         if asked != models[: len(asked)]:
             raise InputError(f"This result's chain is {', '.join(models)}. Leave --chain out.")
         keep_in = None if flags.no_save else store
@@ -127,7 +127,7 @@ class Commands:
 
     def _fill_in(self, opened: OpenResult, store: Store[Result]) -> int:
         result, problem = opened.result, None
-        progress = ProgressLine(result, opened.modes, sys.stderr, rewrites=wants_colour(sys.stderr))
+        progress = ProgressLine(opened.progress, sys.stderr, rewrites=wants_colour(sys.stderr))
         with stopped_by_signals() as stop:
             try:
                 opened.run(stop, say, progress)
@@ -140,19 +140,16 @@ class Commands:
             path = store.path(result.id)
             if not isinstance(problem, StorageError):
                 say(f"Saved {path}")
-            if is_resumable(result):
+            if presentation_of(result).is_resumable(result):
                 say(f"To ask what is missing: {resuming_command(result, opened.modes, path)}")
         if problem:
             raise problem
         if stop.asked:
             return INTERRUPTED
-        unmeasured = any(speed.generation is None for speed in result.speed)
-        return int(self._misses_min_score(result) or has_gaps(result) or unmeasured)
+        return int(self._misses_min_score(result) or opened.has_gaps())
 
     def _show(self) -> int:
-        result = self._harness.read(self._flags.show)
-        if result.status == "running":
-            result.add_up()
+        result = self._harness.read(self._flags.show).added_up()
         saved = Suite(result.suite.name, result.cases, result.suite.hash)
         picked = select(saved, self._only(), None) if self._only() else []
         self._present(result, *grid.answers(result, picked))
@@ -160,14 +157,14 @@ class Commands:
 
     def _rescore(self) -> int:
         original = self._harness.read(self._flags.rescore)
-        suite = current_suite(original, self._flags.suite)
+        suite = self._harness.suite_of(original, self._flags.suite)
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
         result = rescored(original, self._harness.modes(original.mode), suite)
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:
             say(f"Saved {self._harness.store.save(result)}")
-        return int(self._misses_min_score(result) or has_gaps(result))
+        return int(self._misses_min_score(result) or result.has_gaps())
 
     def _compare(self) -> int:
         from local_llm_bench.harness.compare import paired
@@ -247,7 +244,7 @@ class Commands:
         for line in missed:
             scored = wording.percent(line.rate)
             say(f"{line.setup} scored {scored}, below --min-score {wording.percent(least)}.")
-        return bool(missed) or has_gaps(result)
+        return bool(missed) or result.has_gaps()
 
 
 def _check_export(name: str | None) -> None:

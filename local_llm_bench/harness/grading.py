@@ -7,6 +7,7 @@ from functools import partial
 
 from local_llm_bench.base.errors import reading_saved
 from local_llm_bench.checks.parts import grade_case
+from local_llm_bench.checks.registry import shows_as_label
 from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.judge import read_judgements
 from local_llm_bench.harness.plan import HarnessModes, run_names, trials
@@ -17,6 +18,11 @@ from local_llm_bench.records.case import Case, Checked, Grade, Score, Ungradable
 
 def has_ended(run: Run | None) -> bool:
     return run is not None and run.status in ("done", "failed")
+
+
+def is_labelled(result: Result) -> bool:
+    """Whether the findings are all words, which no percentage should sum up."""
+    return bool(result.cases) and all(shows_as_label(case.expect) for case in result.cases)
 
 
 def grade_trial(

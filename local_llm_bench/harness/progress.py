@@ -16,7 +16,7 @@ from local_llm_bench.mode import Ask, Mode, RunFailedError
 from local_llm_bench.record import Call, Note, Run, Trial
 
 FEWEST_FOR_AN_ESTIMATE = 2  # calls
-MOST_REHEARSED = 12  # trials, which stand for all that are open
+MOST_SIMULATED = 12  # trials, which stand for all that are open
 TEAM_COMES_LAST = (
     "The team's scores all come near the end, since calls are grouped by model to save loads. "
     "Asking case by case (--order case) gives them one by one."
@@ -45,14 +45,13 @@ class Progress:
         return " · ".join(filter(None, parts))
 
 
-def progress(result: Result, modes: HarnessModes) -> Progress:
-    made = [c for run in result.runs.values() for c in run.calls if c.has_text and not c.reused]
-    pace = _Pace(result, made) if len(made) >= FEWEST_FOR_AN_ESTIMATE else None
-    if protocol := result.protocol:
-        each = protocol.warmups + protocol.samples * len(protocol.prompt_tokens)
-        left = pace.of_like_calls([seat.model for seat in result.chain] * each) if pace else None
-        return Progress(len(made), each * len(result.chain), "runs", left)
+def calls_made(result: Result) -> list[Call]:
+    return [c for run in result.runs.values() for c in run.calls if c.has_text and not c.reused]
 
+
+def suite_progress(result: Result, modes: HarnessModes) -> Progress:
+    made = calls_made(result)
+    pace = Pace.so_far(result, made)
     trials, rows = len(result.cases) * result.repeats, len(result.setups)
     owes_samples = result.owes_samples()
     left = None
@@ -71,7 +70,7 @@ def team_comes_last(result: Result) -> bool:
     return has_team and result.order == "model" and len(result.cases) > 1
 
 
-class _Pace:
+class Pace:
     """Takes a call's time to grow with its model's size, and its reading with its prompt."""
 
     def __init__(self, result: Result, made: list[Call]) -> None:
@@ -87,6 +86,10 @@ class _Pace:
         length = sum(len(call.text) for call in made) // len(made)
         self.usual_answer = "word " * (length // 5 + 1)
 
+    @classmethod
+    def so_far(cls, result: Result, made: list[Call]) -> Pace | None:
+        return cls(result, made) if len(made) >= FEWEST_FOR_AN_ESTIMATE else None
+
     def of(self, ask: Ask) -> float:
         reading = self._to_read_a_token * _tokens(ask.messages)
         return self._size(ask.seat.model) * (reading + self._to_write)
@@ -99,12 +102,12 @@ class _Pace:
         return self._sizes.get(model, 1)
 
 
-def _seconds_for_open_runs(result: Result, modes: HarnessModes, pace: _Pace) -> float:
+def _seconds_for_open_runs(result: Result, modes: HarnessModes, pace: Pace) -> float:
     by_trial: dict[Trial | None, list[Run]] = {}
     for run in result.runs.values():
         if not has_ended(run):
             by_trial.setdefault(run.trial, []).append(run)
-    sample = list(by_trial.values())[:: len(by_trial) // MOST_REHEARSED + 1]
+    sample = list(by_trial.values())[:: len(by_trial) // MOST_SIMULATED + 1]
     seconds = 0.0
     for runs in sample:
         # A team and its members alone share the calls that are alike.
@@ -118,7 +121,7 @@ def _seconds_for_open_runs(result: Result, modes: HarnessModes, pace: _Pace) -> 
 
 
 def _still_to_ask(mode: Mode, run: Run, answer: str) -> Iterator[Ask]:
-    """Plays the run to its end, with `answer` standing in for every reply that has not come."""
+    """Runs the mode to its end, with `answer` standing in for every reply that has not come."""
     known = {(call.step, call.seat): call for call in run.calls if call.finish}
     steps = mode.run(run)
     with contextlib.suppress(StopIteration, RunFailedError):

@@ -9,7 +9,7 @@ from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.upgrade import upgrade_run
-from local_llm_bench.record import Event, Photo, Provenance, Run, Seat, Status, read_event
+from local_llm_bench.record import BROKEN, Event, Photo, Provenance, Run, Seat, Status, read_event
 from local_llm_bench.records.case import Case, Outcome, Score
 from local_llm_bench.records.speed import Protocol, Speed
 from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
@@ -234,6 +234,14 @@ class Result:
         }
         return replace(self, scores=list(self.scores), stages=list(self.stages), runs=runs)
 
+    def added_up(self) -> Result:
+        """With its summary up to date. One that is still running is copied, not changed."""
+        if self.status != "running":
+            return self
+        copy = replace(self)
+        copy.add_up()
+        return copy
+
     def add_up(self) -> None:
         """Work out the summary, the comparisons, the verdict and the totals from the scores."""
         names = [setup.name for setup in self.setups]
@@ -281,6 +289,15 @@ class Result:
     def owes_samples(self) -> bool:
         """Whether the row for --equal-cost is still to be added."""
         return self.equal_cost and all(setup.kind != "sampled" for setup in self.setups)
+
+    def has_gaps(self) -> bool:
+        broke = any(call.finish in BROKEN for run in self.runs.values() for call in run.calls)
+        return broke or self.status != "done" or bool(self.unscored())
+
+    def unscored(self) -> list[Score]:
+        """Those that lack a grade. One that is labelled for a person to review lacks nothing."""
+        unscored = (score for score in self.scores if score.outcome == "unscored")
+        return [score for score in unscored if not any(check.label for check in score.checks)]
 
     def unasked(self) -> list[Score]:
         if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:

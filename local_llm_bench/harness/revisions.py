@@ -31,8 +31,6 @@ def source_of(typed: str) -> str:
 
 def current_suite(result: Result, typed: str | None = None) -> Suite | None:
     """The result's suite as it is now, or None when it is no longer where it was."""
-    if result.protocol:
-        raise InputError("This result measured speed, so it has no answers to go back to.")
     if typed is not None:
         return load_suite(typed, result.seed)
     try:

@@ -16,6 +16,7 @@ from local_llm_bench.engine.server_lock import sole_use
 from local_llm_bench.harness.grading import grade_trial, has_ended
 from local_llm_bench.harness.judge import judge_runs, read_judgements
 from local_llm_bench.harness.plan import HarnessModes, new_runs, sampled_setup, trials
+from local_llm_bench.harness.progress import Progress, suite_progress
 from local_llm_bench.harness.result import (
     Result,
     ResultEvent,
@@ -29,7 +30,7 @@ from local_llm_bench.records.store import Journal
 
 
 class Runner(ABC):
-    """One go at a result, new or resumed. The result changes only while `lock` is held."""
+    """Fills in a result, new or resumed. The result changes only while `lock` is held."""
 
     def __init__(
         self,
@@ -67,6 +68,14 @@ class Runner(ABC):
                 ending: Status = "done" if self._is_complete() else "interrupted"
                 result.end("failed" if failure else ending, failure)
 
+    @staticmethod
+    @abstractmethod
+    def progress(result: Result, modes: HarnessModes) -> Progress: ...
+
+    @staticmethod
+    def has_gaps(result: Result) -> bool:
+        return result.has_gaps()
+
     @abstractmethod
     def _ask_everything(self) -> None: ...
 
@@ -103,6 +112,8 @@ class Runner(ABC):
 
 
 class SuiteRunner(Runner):
+    progress = staticmethod(suite_progress)
+
     def _ask_everything(self) -> None:
         result = self._result
         self._driver.remember(call for run in result.runs.values() for call in run.calls)

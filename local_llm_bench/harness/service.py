@@ -8,19 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from local_llm_bench.backends.catalog import Catalog
-from local_llm_bench.base.errors import NotFoundError
+from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.base.privacy import with_identity
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.checks.check import Consent
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.harness.judge import appoint_judge
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
+from local_llm_bench.harness.progress import Progress
 from local_llm_bench.harness.reproduce import reproducing_command
 from local_llm_bench.harness.result import Result, ResultEvent
 from local_llm_bench.harness.revisions import current_suite, reopen, source_of
-from local_llm_bench.harness.runner import SuiteRunner
+from local_llm_bench.harness.runner import Runner, SuiteRunner
 from local_llm_bench.harness.speed.protocol import SpeedRunner, check_protocol, speed_result
 from local_llm_bench.mode import Mode
+from local_llm_bench.records.case import Suite
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Journal, Store, read_record
@@ -31,11 +33,18 @@ from local_llm_bench.suites import load_suite
 class OpenResult:
     """A result with all that is needed to fill it in."""
 
+    runner: type[Runner]
     result: Result
     modes: HarnessModes
     catalog: Catalog
     photo_store: PhotoStore
     journal: Journal[Result] | None = None  # None saves nothing
+
+    def progress(self) -> Progress:
+        return self.runner.progress(self.result, self.modes)
+
+    def has_gaps(self) -> bool:
+        return self.runner.has_gaps(self.result)
 
     def run(
         self,
@@ -46,9 +55,8 @@ class OpenResult:
     ) -> None:
         """Ask, and then save whatever there is, also when asking ends in an error."""
         caller = Caller(self.catalog, self.photo_store, stop, contended=self.result.parallel > 1)
-        runner = SpeedRunner if self.result.protocol else SuiteRunner
         try:
-            runner(self.result, self.modes, caller, self.journal, watch, lock).run(on_wait)
+            self.runner(self.result, self.modes, caller, self.journal, watch, lock).run(on_wait)
         finally:
             if self.journal:
                 self.journal.finish()
@@ -86,7 +94,9 @@ class Harness:
     def begin(self, request: HarnessRequest, save: bool = True) -> OpenResult:
         """All that can be checked without a server is checked before one is asked."""
         photo_store = PhotoStore(self.runs)
+        runner: type[Runner] = SuiteRunner
         if request.suite == SPEED:
+            runner = SpeedRunner
             modes = self.modes(None)
             check_protocol(request, modes)
             catalog = self.read_catalog()
@@ -104,7 +114,7 @@ class Harness:
         result.author, result.reviewer = request.author, request.reviewer
         result.command = reproducing_command(result, request, modes)
         return self._opened(
-            OpenResult(result, modes, catalog, photo_store), self.store if save else None
+            OpenResult(runner, result, modes, catalog, photo_store), self.store if save else None
         )
 
     def resume(
@@ -114,14 +124,21 @@ class Harness:
         max_tokens: int | None = None,
         suite_name: str | None = None,
     ) -> OpenResult:
-        modes, suite = self.modes(result.mode), current_suite(result, suite_name)
+        modes, suite = self.modes(result.mode), self.suite_of(result, suite_name)
         catalog, photo_store = self.read_catalog(), PhotoStore(self.runs)
         reopen(result, modes, catalog, suite, max_tokens)
         for name, photo in result.photos.items():
             if suite:
                 photo_store.add_file(suite.image_files[name])
             photo_store.read(photo.id)
-        return self._opened(OpenResult(result, modes, catalog, photo_store), store)
+        return self._opened(OpenResult(SuiteRunner, result, modes, catalog, photo_store), store)
+
+    @staticmethod
+    def suite_of(result: Result, name: str | None = None) -> Suite | None:
+        """The suite to resume or rescore against, unless it is no longer where it was."""
+        if result.protocol:
+            raise InputError("This result measured speed, so it has no answers to go back to.")
+        return current_suite(result, name)
 
     @staticmethod
     def _opened(opened: OpenResult, store: Store[Result] | None) -> OpenResult:

@@ -15,6 +15,7 @@ from local_llm_bench.backends.interface import ModelInfo, ServerInfo
 from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import rate
+from local_llm_bench.harness.grading import is_labelled
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.result import Row as ResultRow
 from local_llm_bench.leaderboard.rows import (
@@ -31,7 +32,6 @@ from local_llm_bench.record import Seat
 from local_llm_bench.records.case import Score
 from local_llm_bench.records.conditions import shown_temperature
 from local_llm_bench.records.speed import Measure, Protocol, Speed, measure
-from local_llm_bench.scorecard.gallery import is_labelled
 from local_llm_bench.stats.exact_tests import wilson
 from local_llm_bench.stats.summary import summarise
 

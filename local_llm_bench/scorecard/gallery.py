@@ -7,22 +7,15 @@ import re
 from urllib.parse import quote, urlencode
 
 from local_llm_bench.base.nodes import Node, h
-from local_llm_bench.checks.svg.check import NO_SVG, svg
+from local_llm_bench.checks.registry import empty_label, shows_as_label
 from local_llm_bench.harness.result import Result
 from local_llm_bench.records.case import Artifact, Score
 from local_llm_bench.view.widgets import Tone, badge, fold, notice, verbatim
 
 MOST_FIGURES = 200
 
-# The checks whose finding is a word, each with its word for a reply that is empty.
-_LABELLERS = {svg.name: NO_SVG}
 _TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "cut": "warn", "unscored": "muted"}
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]*")
-
-
-def is_labelled(result: Result) -> bool:
-    """Whether the findings are words, which no percentage should sum up."""
-    return bool(result.cases) and all(_LABELLERS.keys() & case.expect for case in result.cases)
 
 
 def artifacts_of(score: Score) -> list[Artifact]:
@@ -48,7 +41,7 @@ def gallery(result: Result) -> list[tuple[str, Node]]:
     for case in result.cases:
         scores = by_case.get(case.id, [])
         kinds = {artifact.kind for score in scores for artifact in artifacts_of(score)}
-        if not (scores and (kinds & {"png", "svg"} or _LABELLERS.keys() & case.expect)):
+        if not (scores and (kinds & {"png", "svg"} or shows_as_label(case.expect))):
             continue
         if shown >= MOST_FIGURES:
             return [*blocks, ("More pictures", notice("Open a case to see its pictures."))]
@@ -70,7 +63,7 @@ def _label(score: Score) -> str:
     if score.outcome != "cut":
         for found in score.checks:
             agrees = score.outcome != "fail" or found.passed is False  # another check may fail it
-            if agrees and (label := found.label or _LABELLERS.get(found.check)):
+            if agrees and (label := found.label or empty_label(found.check)):
                 return label
     return score.outcome
 

@@ -32,17 +32,14 @@ class _Answer(NamedTuple):
     metrics: dict[str, float]
 
 
-class _Bet(NamedTuple):
+class _Prediction(NamedTuple):
     case: str
     confidence: float
     right: bool
 
 
 def job_tables(result: Result) -> list[tuple[str, Node]]:
-    """Titled blocks; none unless some case is graded by the `job` check."""
-    if not (groups := by_main_tag(result, "job", "All jobs")):
-        return []
-    answers = _answers(result)
+    groups, answers = by_main_tag(result, "job", "All jobs"), _answers(result)
     blocks = [("Jobs", _scores(result, groups, answers))]
     if labelled := {case.id for case in result.cases if "label" in case.expect.get("job", ())}:
         blocks.append(("Confidence", _confidence(result, labelled, answers)))
@@ -88,10 +85,10 @@ def _confidence(result: Result, case_ids: set[str], answers: dict[str, list[_Ans
     rows, bins, silent = [], [], []
     for setup, own in answers.items():
         asked = [answer for answer in own if answer.score.case in case_ids]
-        bets = [bet for bet in map(_bet, asked) if bet]
-        if bets:
-            rows.append(row(setup_chip(result, setup), *_calibration(bets, len(asked))))
-            bins.append(row(setup_chip(result, setup), *_binned(bets)))
+        predictions = [each for each in map(_prediction, asked) if each]
+        if predictions:
+            rows.append(row(setup_chip(result, setup), *_calibration(predictions, len(asked))))
+            bins.append(row(setup_chip(result, setup), *_binned(predictions)))
         else:
             why = "no label with a confidence could be read in" if asked else "it has"
             silent.append(notice(f"{setup}: {why} {wording.counted(len(asked), 'scored answer')}."))
@@ -111,7 +108,7 @@ def _confidence(result: Result, case_ids: set[str], answers: dict[str, list[_Ans
     )
 
 
-def _bet(answer: _Answer) -> _Bet | None:
+def _prediction(answer: _Answer) -> _Prediction | None:
     from local_llm_bench.reading.facts import stated_confidence
 
     score, metrics = answer
@@ -119,24 +116,24 @@ def _bet(answer: _Answer) -> _Bet | None:
     # With a confidence, a label of any kind earns something for its format.
     if confidence is None or not metrics.get("composite"):
         return None
-    return _Bet(score.case, confidence, metrics["correctness"] == 1)
+    return _Prediction(score.case, confidence, metrics["correctness"] == 1)
 
 
-def _calibration(bets: list[_Bet], asked: int) -> list[Node]:
-    confidence = sum(bet.confidence for bet in bets) / len(bets)
-    accuracy = sum(bet.right for bet in bets) / len(bets)
-    brier = sum((bet.confidence - bet.right) ** 2 for bet in bets) / len(bets)
+def _calibration(predictions: list[_Prediction], asked: int) -> list[Node]:
+    confidence = sum(each.confidence for each in predictions) / len(predictions)
+    accuracy = sum(each.right for each in predictions) / len(predictions)
+    brier = sum((each.confidence - each.right) ** 2 for each in predictions) / len(predictions)
     return [
-        number_cell(f"{len(bets)} of {asked}", len(bets)),
+        number_cell(f"{len(predictions)} of {asked}", len(predictions)),
         number_cell(wording.percent(confidence), confidence),
         number_cell(wording.percent(accuracy), accuracy),
         number_cell(wording.number(brier, 3), brier),
-        _cases(len({bet.case for bet in bets})),
+        _cases(len({each.case for each in predictions})),
     ]
 
 
-def _binned(bets: list[_Bet]) -> list[Node]:
+def _binned(predictions: list[_Prediction]) -> list[Node]:
     bins: list[list[bool]] = [[] for _ in _BINS]
-    for bet in bets:
-        bins[bisect_right(_BIN_EDGES, bet.confidence)].append(bet.right)
+    for each in predictions:
+        bins[bisect_right(_BIN_EDGES, each.confidence)].append(each.right)
     return [number_cell(f"{sum(rights)}/{len(rights)}" if rights else "·") for rights in bins]

@@ -26,9 +26,7 @@ _DIAGNOSTICS_NOTE = (
 
 
 def practical_tables(result: Result) -> list[tuple[str, Node]]:
-    """Titled blocks; none unless some case is graded by the `oracle` check."""
-    if not (groups := by_main_tag(result, "oracle", "All")):
-        return []
+    groups = by_main_tag(result, "oracle", "All")
     _, everything = groups[-1]
     scores = [
         _score_row(result, part, setup.name, ids)

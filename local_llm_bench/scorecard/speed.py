@@ -5,10 +5,13 @@ from __future__ import annotations
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.speed.progress import speed_progress
 from local_llm_bench.records.speed import NOISY, Measure, Protocol, Speed
+from local_llm_bench.scorecard.presentation import Presentation
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, plot
 from local_llm_bench.view.widgets import footnote, notice, number_cell, row, section, table
+from local_llm_bench.view.writers.csv_file import to_csv
 
 _FIGURES = (
     ("generation", "Generation, tok/s", 1),
@@ -23,7 +26,7 @@ def describe(protocol: Protocol) -> str:
     return f"{warmups}, then {samples} of up to {protocol.output_tokens} tokens"
 
 
-def speed_blocks(result: Result) -> list[Node]:
+def _blocks(result: Result) -> list[Node]:
     if not result.speed:
         return []
     several_sizes = len({speed.size for speed in result.speed}) > 1
@@ -115,3 +118,24 @@ def _plot(result: Result) -> Node | None:
         if (found := speed.generation)
     ]
     return plot(points, "Prompt tokens", "Generation, tokens a second")
+
+
+def _csv(result: Result) -> str:
+    figures = ("generation", "prompt", "first_token_ms")
+    plain = ("seat", "prompt_tokens", "noisy", "by_clock", "load_s", "watts", "problem")
+    rows = (
+        [getattr(speed, column) for column in plain]
+        + [getattr(getattr(speed, name), "mean", None) for name in figures]
+        for speed in result.speed
+    )
+    return to_csv([*plain, *figures], rows)
+
+
+SPEEDS = Presentation(
+    title=lambda result: "Speed",
+    extent=lambda result: describe(result.protocol or Protocol()),
+    progress=speed_progress,
+    blocks=_blocks,
+    terminal_blocks=_blocks,
+    csv=_csv,
+)

@@ -10,7 +10,7 @@ from local_llm_bench.base.paths import SUITES
 from local_llm_bench.harness.result import Result
 from local_llm_bench.mode import derive_seed
 from local_llm_bench.records.store import Store
-from local_llm_bench.scorecard.oracle_check import practical_tables
+from local_llm_bench.scorecard.check_tables import check_tables
 from local_llm_bench.suites import load_suite
 from local_llm_bench.view.run import run_view
 from local_llm_bench.workspace.text_protocol import spell
@@ -88,7 +88,7 @@ def opened(ran):
 
 def rows_of(ran):
     """Both tables' rows, as text."""
-    tables = [node[2][2] for _, node in practical_tables(opened(ran))]
+    tables = [node[2][2] for _, node in check_tables(opened(ran))]
     return [[text_of(cell) for cell in row[2:]] for table in tables for row in table[3][2:]]
 
 
@@ -142,7 +142,7 @@ def test_the_practical_score_by_part_and_whole_survives_rescoring(fake, score):
 
 
 def test_other_suites_get_no_tables(score):
-    assert practical_tables(opened(score("basics", "--limit", 1, "--chain", "plain:1"))) == []
+    assert check_tables(opened(score("basics", "--limit", 1, "--chain", "plain:1"))) == []
 
 
 def test_a_broken_call_is_unscored_and_resuming_replays_the_steps_before_it(fake, score):

@@ -6,8 +6,9 @@ import pytest
 
 from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.checks.registry import grade
+from local_llm_bench.harness.grading import is_labelled
 from local_llm_bench.records.case import Case, Checked, Score
-from local_llm_bench.scorecard.gallery import artifact_nodes, gallery, is_labelled
+from local_llm_bench.scorecard.gallery import artifact_nodes, gallery
 from local_llm_bench.suites import load_suite
 from local_llm_bench.view.writers.html import to_html
 from local_llm_bench.view.writers.markdown import to_markdown

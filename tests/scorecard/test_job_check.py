@@ -4,7 +4,7 @@ from local_llm_bench.base.nodes import text_of
 from local_llm_bench.checks.registry import grade
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.records.case import Case, Score
-from local_llm_bench.scorecard.job_check import job_tables
+from local_llm_bench.scorecard.check_tables import check_tables
 from local_llm_bench.view.writers.terminal import to_text
 from tests.support.markup import lines
 
@@ -27,11 +27,11 @@ def result_of(*rows, setup="a"):
 
 
 def rows_of(result, title="Jobs"):
-    return lines(dict(job_tables(result))[title])
+    return lines(dict(check_tables(result))[title])
 
 
 def test_other_suites_get_no_tables():
-    assert job_tables(result_of(("notes", {"number": 4}, "4"))) == []
+    assert check_tables(result_of(("notes", {"number": 4}, "4"))) == []
 
 
 def test_empty_and_cut_answers_count_as_zero_and_unscored_ones_are_left_out():
@@ -73,13 +73,13 @@ def test_confidence_is_set_against_being_right():
 
 
 def test_says_when_no_confidence_could_be_read():
-    block = dict(job_tables(result_of(("sort", LABEL, "spam"))))["Confidence"]
+    block = dict(check_tables(result_of(("sort", LABEL, "spam"))))["Confidence"]
     assert text_of(block) == "a: no label with a confidence could be read in 1 scored answer."
 
 
 def test_a_row_is_one_line_in_a_terminal():
     result = result_of(("classification", LABEL, "spam, 90% sure"), setup="qwen2.5-coder:1.5b")
-    text = to_text([node for _, node in job_tables(result)], 100, colour=False).splitlines()
+    text = to_text([node for _, node in check_tables(result)], 100, colour=False).splitlines()
     assert max(map(len, text)) <= 100
     assert text[2].split() == [
         "classification", "qwen2.5-coder:1.5b", *["1.00"] * 5, "1", "(provisional)",

@@ -15,7 +15,7 @@ _MARKS = {True: "✓", None: "?", False: "✗"}
 _LABELS = {True: "pass", None: "review", False: "fail"}
 
 
-@check('"city"', lambda value: value == "city")
+@check('"city"', lambda value: value == "city", shows_as_label=True, empty_label=NO_SVG)
 def svg(value: str, reply: Answer) -> Checked:
     from local_llm_bench.checks.svg.city import Sign, signs_of_a_city
     from local_llm_bench.checks.svg.document import NAMESPACE, UnreadableError, parse

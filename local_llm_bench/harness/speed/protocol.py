@@ -16,6 +16,7 @@ from local_llm_bench.harness.plan import HarnessModes, HarnessRequest
 from local_llm_bench.harness.result import Measured, Result, SuiteInfo
 from local_llm_bench.harness.runner import Runner
 from local_llm_bench.harness.speed.power import PowerMeter
+from local_llm_bench.harness.speed.progress import speed_progress
 from local_llm_bench.record import Call, Run, Seat, Timing, new_id
 from local_llm_bench.records.speed import SPEED, Protocol, Speed, measure
 
@@ -60,6 +61,12 @@ def check_protocol(request: HarnessRequest, modes: HarnessModes) -> None:
 
 
 class SpeedRunner(Runner):
+    progress = staticmethod(speed_progress)
+
+    @staticmethod
+    def has_gaps(result: Result) -> bool:
+        return result.has_gaps() or any(speed.generation is None for speed in result.speed)
+
     def _ask_everything(self) -> None:
         protocol = self._result.protocol or Protocol()
         for seat in self._result.chain:

@@ -10,12 +10,11 @@ from local_llm_bench.base.errors import reading_saved
 from local_llm_bench.base.nodes import Node
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
-from local_llm_bench.harness.revisions import current_suite, rescored
+from local_llm_bench.harness.revisions import rescored
 from local_llm_bench.harness.service import Harness, OpenResult
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
-from local_llm_bench.scorecard.export import result_csv
-from local_llm_bench.scorecard.view import cell_view, result_report, result_view
+from local_llm_bench.scorecard.view import cell_view, result_csv, result_report, result_view
 from local_llm_bench.view.writers.report import Report
 from local_llm_bench.web.examples import Examples, refuse_example
 from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
@@ -56,10 +55,10 @@ class HarnessRoutes:
         ]
 
     def _start(self, request: Request) -> Response:
-        order = request.json(HarnessRequest)
-        if order.suite != SPEED:
-            order.suite = self._suites.source(order.suite)
-        opened = self._harness.begin(order)
+        wanted = request.json(HarnessRequest)
+        if wanted.suite != SPEED:
+            wanted.suite = self._suites.source(wanted.suite)
+        opened = self._harness.begin(wanted)
         return self._submit(opened.result.id, lambda: opened)
 
     def _resume(self, request: Request, result_id: str) -> Response:
@@ -90,12 +89,13 @@ class HarnessRoutes:
     def _rescore(self, request: Request, result_id: str) -> Response:
         refuse_example(result_id)
         original = self._records.record(result_id)
-        result = rescored(original, self._harness.modes(original.mode), current_suite(original))
+        modes, suite = self._harness.modes(original.mode), self._harness.suite_of(original)
+        result = rescored(original, modes, suite)
         self._harness.store.save(result)
         return json_response({"id": result.id})
 
     def _record(self, request: Request, result_id: str) -> Response:
-        return json_response(self._added_up(result_id))
+        return json_response(self._records.record(result_id).added_up())
 
     def _view(self, result: Result) -> Node:
         with reading_saved(f"The result {result.id}"):
@@ -109,14 +109,9 @@ class HarnessRoutes:
         return json_response({"view": view})
 
     def _csv(self, request: Request, result_id: str) -> Response:
-        return text_response(result_csv(self._added_up(result_id)), "text/csv", f"{result_id}.csv")
+        result = self._records.record(result_id).added_up()
+        return text_response(result_csv(result), "text/csv", f"{result_id}.csv")
 
     def _report(self, result_id: str) -> Report:
         result = self._records.record(result_id)
         return result_report(result, self._harness.modes(result.mode))
-
-    def _added_up(self, result_id: str) -> Result:
-        result = self._records.record(result_id)
-        if result.status == "running":
-            result.add_up()
-        return result

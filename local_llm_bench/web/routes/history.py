@@ -10,8 +10,7 @@ from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
 from local_llm_bench.records.listing import Listing
 from local_llm_bench.records.store import R
-from local_llm_bench.scorecard.gallery import is_labelled
-from local_llm_bench.scorecard.view import is_resumable
+from local_llm_bench.scorecard.view import presentation_of
 from local_llm_bench.web.http import Request, Response, json_response
 from local_llm_bench.web.live_records import LiveRecords
 
@@ -56,13 +55,14 @@ def describe_run(run: Run) -> Described:
 
 
 def describe_result(result: Result) -> Described:
-    setups = [setup.name for setup in result.setups]
+    setups, shown = [setup.name for setup in result.setups], presentation_of(result)
+    verdict = shown.verdict(result)
     own = {
         "suite": result.suite.name,
         "setups": setups,
-        "headline": result.verdict.headline if result.verdict and not is_labelled(result) else None,
+        "headline": verdict.headline if verdict else None,
         "revision": result.revision,
-        "resumable": is_resumable(result),
+        "resumable": shown.is_resumable(result),
     }
     return _described(result, own, result.suite.name, *setups)
 
