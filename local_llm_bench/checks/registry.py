@@ -8,7 +8,7 @@ from importlib import import_module
 
 from local_llm_bench.base.errors import InputError, did_you_mean
 from local_llm_bench.checks.check import Answer, Check, Consent, brief
-from local_llm_bench.reading.thinking import split_thinking
+from local_llm_bench.reading.thinking import after_reasoning, split_thinking
 from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 
 # The modules that hold checks. The commonest come first, as each is imported only when reached.
@@ -75,7 +75,7 @@ def settled(expect: Expect, answer: str, question: str) -> str | None:
         settle = _check(name).settle
         if settle:
             try:
-                return settle(value, reply) if reply.text else None
+                return settle(value, _part_read(name, value, reply)) if reply.text else None
             except UngradableError:
                 return None
     return None
@@ -98,9 +98,16 @@ def _leaves(expect: Expect) -> Iterator[tuple[str, object]]:
 
 def _run(name: str, value: object, reply: Answer) -> Checked:
     try:
-        return _check(name).run(value, reply)
+        return _check(name).run(value, _part_read(name, value, reply))
     except UngradableError as error:
         return Checked(name, None, None, str(error))
+
+
+def _part_read(name: str, value: object, reply: Answer) -> Answer:
+    """A check of the conclusion passes over a leading `<reasoning>`; a check of form reads all."""
+    of_conclusion = (_check(name).settle or name == "contains") and "<" not in str(value)
+    rest = after_reasoning(reply.text) if of_conclusion else None
+    return reply._replace(text=rest) if rest else reply
 
 
 def _reply(answer: str, question: str, consent: Consent) -> Answer:

@@ -40,6 +40,7 @@ class LiveText:
             self._next_look = 0.0
             if self._printed and event.call.id == self._call_id:
                 self._aside("(Starting again, with more room.)")
+                self._announced_thinking = False
             self._begin(run, event.call)
         elif isinstance(event, TextArrived):
             call = run.calls[-1]
@@ -65,9 +66,10 @@ class LiveText:
         thinking, answer = thinking_and_answer(call)
         if not answer.startswith(self._printed):
             self._aside("(That was its thinking.)")
+            self._announced_thinking = True
         elif thinking and not self._announced_thinking:
             self._aside("(Thinking.)")
-        self._announced_thinking = bool(thinking)
+            self._announced_thinking = True
         self._write(plain(answer[len(self._printed) :]))
         self._printed = answer
 

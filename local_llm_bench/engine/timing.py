@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 
 from local_llm_bench.backends.interface import Ending
-from local_llm_bench.reading.thinking import CLOSER
+from local_llm_bench.reading.thinking import split_thinking
 from local_llm_bench.record import Timing
 
 FEWEST_FOR_A_RATE = 16  # tokens; below this a rate is mostly noise
@@ -39,7 +39,7 @@ class Stopwatch:
         self._timing = timing
         self._started = time.perf_counter()
         self._last_token_s = 0.0
-        self._recent = ""
+        self._pieces: list[tuple[str, float]] = []  # each with the time at which it came
 
     def elapsed(self) -> float:
         return round(time.perf_counter() - self._started, 6)
@@ -49,16 +49,22 @@ class Stopwatch:
         self._last_token_s = now = self.elapsed()
         if self._timing.first_token_s is None:
             self._timing.first_token_s = now
-        self._recent += text
-        if closer := CLOSER.search(self._recent):  # all before this was thinking
-            text, self._recent, self._timing.first_answer_s = self._recent[closer.end() :], "", None
-        self._recent = self._recent[-len("</thinking>") :]
-        if text.strip() and self._timing.first_answer_s is None:
-            self._timing.first_answer_s = now
+        self._pieces.append((text, now))
+
+    def _first_answer_s(self) -> float | None:
+        """Only the whole reply shows where its thinking ended."""
+        reply = "".join(text for text, _ in self._pieces)
+        if answer := split_thinking(reply)[1].strip():
+            before = reply.rindex(answer)
+            for text, seconds in self._pieces:
+                if (before := before - len(text)) < 0:
+                    return seconds
+        return None
 
     def finish(self, ending: Ending | None, has_images: bool) -> None:
         timing = self._timing
         timing.seconds = self.elapsed()
+        timing.first_answer_s = self._first_answer_s()
         if ending is None:
             return
         timing.prompt_tokens, timing.tokens = ending.prompt_tokens, ending.tokens

@@ -37,7 +37,8 @@ class Work:
 
     def as_answer(self) -> str:
         # Escaped, so that a <think> tag in a file is not taken for the model's own thinking.
-        return json.dumps(vars(self), ensure_ascii=False, indent=1).replace("<", "\\u003c")
+        text = json.dumps(vars(self), ensure_ascii=False, indent=1)
+        return text.replace("<", "\\u003c").replace("◁", "\\u25c1").replace("[/", "[\\/")
 
     def texts(self) -> dict[str, str]:
         return {path: as_text(content) for path, content in self.written.items()}
