@@ -70,7 +70,7 @@ def execute(
     steps: Steps[Answers] | None = None,
     on_wait: Callable[[str], None] = say,
 ) -> None:
-    """Play a run, or the `steps` that extend it, to its end or until the caller is stopped."""
+    """Drive a run, or the `steps` that extend it, to its end or until the caller is stopped."""
     mode, catalog = find_mode(run.mode), caller.catalog
     models = {s.model: catalog.models[s.model] for s in run.chain if s.model in catalog.models}
     caller.contexts.reserve_for(run, mode.carried(run), models)
@@ -88,10 +88,10 @@ def _ask(argv: Sequence[str] | None) -> int:
     flags = parser_for("bench", MODES).parse_args(argv)
     runs = runs_folder(flags.runs)
     photo_store = PhotoStore(runs)
-    mode, order = _order(flags, photo_store)
+    mode, request = _request(flags, photo_store)
     catalog = Catalog(connect(flags.host, flags.server))
-    run = new_run(mode, order, catalog)
-    if order.chain is None:
+    run = new_run(mode, request, catalog)
+    if request.chain is None:
         say(f"No --chain was given, so using {', '.join(seat.id for seat in run.chain)}.")
     if warnings := server_warnings(run.setup):
         print_nodes(warnings, sys.stderr)
@@ -127,17 +127,17 @@ def _ask(argv: Sequence[str] | None) -> int:
     return int(run.status != "done" or any(call.finish in BROKEN for call in run.calls))
 
 
-def _order(flags: argparse.Namespace, photo_store: PhotoStore) -> tuple[Mode, RunRequest]:
-    order = request_from_flags(flags)
-    mode = find_mode(order.mode, bool(flags.image))
-    check_request(mode, order)
-    order.prompt = _piped_prompt() if flags.prompt == "-" else flags.prompt
-    check_question(mode, order.prompt, len(flags.image))
-    order.images = [photo_store.add_file(Path(name)) for name in flags.image]
-    for photo in order.images:
+def _request(flags: argparse.Namespace, photo_store: PhotoStore) -> tuple[Mode, RunRequest]:
+    request = request_from_flags(flags)
+    mode = find_mode(request.mode, bool(flags.image))
+    check_request(mode, request)
+    request.prompt = _piped_prompt() if flags.prompt == "-" else flags.prompt
+    check_question(mode, request.prompt, len(flags.image))
+    request.images = [photo_store.add_file(Path(name)) for name in flags.image]
+    for photo in request.images:
         for warning in photo_store.warnings(photo):
             say(warning)
-    return mode, order
+    return mode, request
 
 
 def _piped_prompt() -> str:

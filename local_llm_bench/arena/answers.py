@@ -57,7 +57,7 @@ def of_result(solo: str, result: Result) -> Source:
 def _scored(solo: str, result: Result) -> Iterator[Entry]:
     rows = {setup.name: setup for setup in result.setups}
     contestants = _contestants(result)
-    # Where members alone get the bare prompt, the mode's settings are only how a team works.
+    # Where members alone get only the prompt, the mode's settings are only how a team works.
     # Where they do not, those are part of what is asked.
     plain = any(run.mode == solo for run in result.runs.values())
     for score in result.scores:

@@ -28,9 +28,9 @@ class Offer:
 
 
 class Arena:
-    def __init__(self, runs: Path, bare_mode_name: str) -> None:
-        self._pairs = Pairs(runs, bare_mode_name)
-        self._box = VoteStore(runs)
+    def __init__(self, runs: Path, solo: str) -> None:
+        self._pairs = Pairs(runs, solo)
+        self._votes = VoteStore(runs)
         self._photo_store = PhotoStore(runs)
         self._offered: dict[str, Pair] = {}
         self._skipped: dict[str, None] = {}  # pairs' identities, the longest ago first
@@ -43,7 +43,7 @@ class Arena:
                 identity = _identity(self._offered[skip])
                 self._skipped.pop(identity, None)
                 self._skipped[identity] = None
-            votes = [vote for vote in self._box.read()[0] if vote.judge is None]
+            votes = [vote for vote in self._votes.read()[0] if vote.judge is None]
             pairs = self._pairs.left_after(votes)
             if not pairs:
                 return Offer(None, 0, no_pair_view(bool(votes)))
@@ -65,13 +65,13 @@ class Arena:
         with self._lock:
             if (pair := self._offered.get(token)) is None:
                 raise NotFoundError("This pair is no longer on offer. Skip to another.")
-            self._box.add(pair.vote(choice))
+            self._votes.add(pair.vote(choice))
         left, right = (entry.contestant for entry in pair)
         names = distinct_names([left, right])
         return {"left": names[left.key], "right": names[right.key]}
 
     def ratings(self) -> Ratings:
-        return rate(*self._box.read())
+        return rate(*self._votes.read())
 
 
 def _identity(pair: Pair) -> str:

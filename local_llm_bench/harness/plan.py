@@ -51,7 +51,7 @@ class HarnessRequest(RunRequest):
 
 @dataclass(frozen=True)
 class HarnessModes:
-    """How a result's runs are played and graded."""
+    """The modes that a result's runs use, and the consent that grading them needs."""
 
     mode: Mode
     solo: Mode  # the mode in which a model just gets the prompt

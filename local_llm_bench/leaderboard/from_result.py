@@ -42,7 +42,7 @@ R = TypeVar("R", bound=Row)
 
 
 @dataclass
-class Entry:
+class ResultRows:
     id: str
     created: str
     revision: int
@@ -55,14 +55,14 @@ class Entry:
     rows: dict[str, Row]  # by who was measured, how and where
 
 
-def describe(result: Result) -> Entry:
+def describe(result: Result) -> ResultRows:
     try:
-        return _entry(result)
+        return _result_rows(result)
     except (ArithmeticError, ValueError, RecursionError):
         raise InputError(f"{result.id}.json holds figures that no run could give.") from None
 
 
-def _entry(result: Result) -> Entry:
+def _result_rows(result: Result) -> ResultRows:
     seats = {seat.id: seat for seat in result.chain}
     board: Board | SpeedBoard
     rows: Sequence[tuple[str, Row]]
@@ -77,7 +77,7 @@ def _entry(result: Result) -> Entry:
             if setup.seats and not is_labelled(result)
         ]
     chain = [_identity(result, seat) for seat in result.chain]
-    return Entry(
+    return ResultRows(
         result.id,
         result.created,
         result.revision,

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from local_llm_bench.harness.result import Result
-from local_llm_bench.leaderboard.from_result import Entry, describe
+from local_llm_bench.leaderboard.from_result import ResultRows, describe
 from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.ranking import arrange_scores, arrange_speeds
 from local_llm_bench.leaderboard.rows import Board, Revision, Row, ScoreRow, SpeedBoard, SpeedRow
@@ -14,7 +14,7 @@ from local_llm_bench.leaderboard.tiers import NO_TIER
 from local_llm_bench.records.listing import Damaged, Listing
 from local_llm_bench.records.store import Store
 
-_Family = list[Entry]  # a result, its revisions and its copies; the one that stands is first
+_Family = list[ResultRows]  # a result, its revisions and its copies; the one that stands is first
 
 
 @dataclass
@@ -31,11 +31,11 @@ class Leaderboard:
         self._listing = Listing(store, describe)
 
     def read(self, query: Query) -> Standings:
-        entries, damaged = self._listing.read()
-        suites = sorted({entry.board.suite for entry in entries})
+        results, damaged = self._listing.read()
+        suites = sorted({result.board.suite for result in results})
         standings = Standings(query, suites, sorted(damaged, key=lambda each: each.file))
         by_board: dict[str, list[_Family]] = defaultdict(list)
-        for family in _families(entries):
+        for family in _families(results):
             if query.suite is None or query.suite.lower() == family[0].board.suite.lower():
                 by_board[family[0].board_key].append(family)
         for families in by_board.values():
@@ -47,21 +47,21 @@ class Leaderboard:
         return standings
 
 
-def _families(entries: list[Entry]) -> list[_Family]:
+def _families(results: list[ResultRows]) -> list[_Family]:
     """The newest first. A revision is as old as its answers."""
-    by_id = {entry.id: entry for entry in entries}
+    by_id = {result.id: result for result in results}
     families: dict[str, _Family] = defaultdict(list)
     # An original that was resumed after it was revised has answers that the revision lacks.
-    for entry in sorted(entries, key=lambda e: (e.replies, e.revision, e.id), reverse=True):
-        families[by_id.get(entry.revision_of or "", entry).family].append(entry)
+    for result in sorted(results, key=lambda r: (r.replies, r.revision, r.id), reverse=True):
+        families[by_id.get(result.revision_of or "", result).family].append(result)
     return sorted(families.values(), key=lambda f: (f[0].created, f[0].id), reverse=True)
 
 
 def _newest(families: list[_Family]) -> list[Row]:
     """A copy of each model's newest complete row, or if it has none, of its newest."""
     rows: dict[str, Row] = {}
-    for entry, *others in families:
-        for key, row in entry.rows.items():
+    for result, *others in families:
+        for key, row in result.rows.items():
             newer = rows.get(key)
             if newer is None or (row.complete and not newer.complete):
                 revisions = [Revision(other.id, other.revision) for other in others]

@@ -14,7 +14,6 @@ from local_llm_bench import mode
 from local_llm_bench.base.nodes import h
 from local_llm_bench.engine.request import RunRequest
 from local_llm_bench.harness.plan import HarnessRequest
-from local_llm_bench.view.writers.report import Report
 from local_llm_bench.web import http, live_records
 from local_llm_bench.web.routes.arena import _Ballot
 from local_llm_bench.web.routes.harness import Resumption
@@ -99,7 +98,7 @@ def test_a_tab_that_stops_reading_holds_up_no_run_and_is_let_go(
     web, fake, connections, monkeypatch
 ):
     monkeypatch.setattr(http._Handler, "timeout", 0.5)
-    monkeypatch.setattr("server.run_report", lambda run: Report("", h("p", "x" * (16 << 20))))
+    monkeypatch.setattr("report.run_view", lambda mode, run: h("p", "x" * (16 << 20)))
     hold = threading.Event()
     fake.reply = lambda body: Reply("a b", hold=hold)
     path = begin(web, "/api/runs", RUN)

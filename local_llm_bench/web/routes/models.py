@@ -58,8 +58,8 @@ class ModelRoutes:
             mode.name: {role.name: unsuited(model, role.needs) for role in mode.roles}
             for mode in self._modes
         }
-        marks = {"slow": always_thinks(model), "ocr": is_ocr_only(model), "unsuited": reasons}
-        return vars(model) | marks
+        traits = {"slow": always_thinks(model), "ocr": is_ocr_only(model), "unsuited": reasons}
+        return vars(model) | traits
 
     def _unload_all(self, request: Request) -> Response:
         for backend in map(self._backends.__getitem__, Catalog(self._backends).servers):
