@@ -57,8 +57,8 @@ def judge_arena(
     if reason := unusable(model):
         raise InputError(f"{model.name} cannot judge: {reason}. Choose another model.")
     seat = Seat(JUDGE, model.name, solo.role_at("rest").name)
-    judge, box = alone(seat, provenance([seat], catalog)), VoteStore(runs)
-    votes = [vote for vote in box.read()[0] if vote.voter == judge.key]
+    judge, store = alone(seat, provenance([seat], catalog)), VoteStore(runs)
+    votes = [vote for vote in store.read()[0] if vote.voter == judge.key]
     pairs = _pairs_to_judge(Pairs(runs, solo.name), votes, model, limit, say)
     if not pairs:
         say(f"There is no pair left for {model.name} to judge.")
@@ -82,7 +82,7 @@ def judge_arena(
                 tally["failed" if error.failed and not stop.asked else "unread"] += 1
                 say(f"{number}/{len(pairs)} no vote: {error}")
                 continue
-            box.add(replace(vote, judge=judge))
+            store.add(replace(vote, judge=judge))
             tally.update(saved=1, flipped=int(vote.flipped))
             say(f"{number}/{len(pairs)} {_describe(vote)}")
     say(
