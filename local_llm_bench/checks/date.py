@@ -6,8 +6,7 @@ import re
 
 from local_llm_bench.checks.check import Answer, check
 from local_llm_bench.reading import phrases
-from local_llm_bench.reading.dates import written_dates
-from local_llm_bench.reading.form.dates import WRITTEN_DATE, date_key
+from local_llm_bench.reading.dates import WRITTEN_DATE, date_key, written_dates
 from local_llm_bench.records.case import Checked
 
 _MOST_SPELLINGS = 20  # each is looked for in the whole answer

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.checks.registry import grade, validate
-from local_llm_bench.reading.form.dates import WRITTEN_DATE
+from local_llm_bench.reading.dates import WRITTEN_DATE
 from local_llm_bench.reading.form.labels import read_fields, read_json
 from local_llm_bench.reading.form.values import KINDS, Field, commonest, normalise
 from tests.support.fuzzing import assert_linear, soup

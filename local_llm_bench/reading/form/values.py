@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.reading.form.dates import date_key
+from local_llm_bench.reading.dates import date_key
 
 KINDS = {"text": "Text", "number": "Number", "date": "Date", "money": "Money", "list": "List"}
 

@@ -9,7 +9,7 @@ from typing import Any
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.strict_json import json_values
 from local_llm_bench.checks.registry import validate
-from local_llm_bench.reading.form.dates import WRITTEN_DATE, date_key
+from local_llm_bench.reading.dates import WRITTEN_DATE, date_key
 from local_llm_bench.reading.number.spellings import numerals, spell
 from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.keys import quoted
