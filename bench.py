@@ -30,8 +30,8 @@ from local_llm_bench.cli.program import (
 )
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.engine.driver import ActiveRun, Driver, Emit
+from local_llm_bench.engine.options import MAX_PROMPT
 from local_llm_bench.engine.request import (
-    MAX_PROMPT,
     RunRequest,
     check_question,
     check_request,
@@ -74,7 +74,7 @@ def execute(
     mode, catalog = find_mode(run.mode), caller.catalog
     models = {s.model: catalog.models[s.model] for s in run.chain if s.model in catalog.models}
     caller.contexts.reserve_for(run, mode.carried(run), models)
-    caller.contexts.keep_sizes_of(run.calls, models)
+    caller.contexts.keep_sizes_of(run, models)
     servers = [catalog.backends[model.server].address for model in models.values()]
     with sole_use(servers, caller.stop, on_wait):
         Driver(caller, emit).drive([ActiveRun(run, steps or mode.run(run))])

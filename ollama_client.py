@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from local_llm_bench.backends.interface import (
+    BadToolCallError,
     Chunk,
     Ending,
     Loaded,
@@ -19,6 +20,7 @@ from local_llm_bench.backends.interface import (
     Request,
     ServerInfo,
     TooLongError,
+    is_bad_tool_call,
     is_cloud_name,
     is_overflow,
 )
@@ -36,6 +38,14 @@ KEEP_ALIVE = "5m"
 UNLOAD_DEADLINE = 15.0
 FALLBACK_TEMPERATURE = 0.8  # Ollama's own, for a model that ships none
 FIRST_TO_REFUSE_OVERFLOW = (0, 12, 6)
+# A seat's options that go into a request's `options`, under the same names.
+SAMPLING = ("top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty")
+# Before 0.30, Ollama ran these families on an engine of its own, which passes over penalties.
+FIRST_WITH_ALL_PENALTIES = (0, 30)
+_OWN_ENGINE = re.compile(
+    r"gemma[34]|qwen3|qwen25vl|gpt-?oss|llama4|mllama|mistral3|olmo3|deepseek(?:2|ocr)|nemotron_h"
+    r"|glm4moelite|glmocr|lfm2"
+)
 
 
 class OllamaClient:
@@ -45,14 +55,15 @@ class OllamaClient:
         self.address = address
         self._http = Transport(address, headers)
         self._described: dict[tuple[str, str | None], ModelInfo] = {}
+        self._version: tuple[int, ...] = ()
 
     def info(self) -> ServerInfo:
         version = self._http.json("/api/version").get("version")
         if not isinstance(version, str):
             raise ServerError("its reply names no version")
         info = ServerInfo("ollama", self.address.url, self.address.is_local, version)
-        numbers = tuple(map(int, re.findall(r"\d{1,9}", version)[:3]))
-        if (0, 0, 0) < numbers < FIRST_TO_REFUSE_OVERFLOW:  # 0.0.0 is a build from source
+        self._version = tuple(map(int, re.findall(r"\d{1,9}", version)[:3]))
+        if self._is_before(FIRST_TO_REFUSE_OVERFLOW):
             info.warnings.append(
                 f"Ollama {version} may shorten a long prompt without saying so. "
                 "Upgrade to 0.12.6 or later."
@@ -79,6 +90,16 @@ class OllamaClient:
             time.sleep(0.05)
         return True
 
+    def refusal(self, option: str, model: ModelInfo) -> str | None:
+        if option not in ("think", "format", "num_ctx", *SAMPLING):
+            return "Ollama has no such option."
+        if option == "num_ctx" and model.format == "safetensors":
+            return "Ollama does not limit the context of a model that it runs with MLX."
+        own_engine = _OWN_ENGINE.match(model.family or "")
+        if option.endswith("_penalty") and own_engine and self._is_before(FIRST_WITH_ALL_PENALTIES):
+            return f"before 0.30, Ollama ignores penalties for {model.family} models. Upgrade it."
+        return None
+
     def options(self, request: Request) -> dict[str, Any]:
         switches, sampling = _settings(request)
         return {**sampling, **switches}
@@ -92,6 +113,8 @@ class OllamaClient:
         except ServerError as error:
             if is_overflow(str(error)):
                 raise TooLongError(str(error)) from None
+            if request.tools and is_bad_tool_call(str(error)):
+                raise BadToolCallError(str(error)) from None
             if "token repeat limit" not in str(error):
                 raise
             began = True
@@ -99,6 +122,9 @@ class OllamaClient:
             raise ServerError("The server's reply held no message.")
         if not ended:  # a clean end with no last line is how Ollama gives up on a repeating model
             yield Chunk(ending=Ending("repeat"))
+
+    def _is_before(self, version: tuple[int, ...]) -> bool:
+        return (0, 0, 0) < self._version < version  # 0.0.0 is a build from source
 
     def _replies(self, request: Request, stop: Stop) -> Iterator[dict[str, Any]]:
         """Every chat request, preloads too, is built here: one that differed would reload."""
@@ -169,6 +195,9 @@ def _settings(request: Request) -> tuple[dict[str, Any], dict[str, Any]]:
     }
     if request.temperature is not None:
         sampling["temperature"] = request.temperature
+    sampling |= {name: request.options[name] for name in SAMPLING if name in request.options}
+    if "format" in request.options:
+        switches["format"] = request.options["format"]
     return switches, sampling
 
 
@@ -228,12 +257,25 @@ def _add_shown(model: ModelInfo, shown: dict[str, Any]) -> None:
     model.parameter_count = as_count(facts.get("general.parameter_count"))
     model.system_prompt = as_text(shown.get("system"))
     model.cloud = bool(shown.get("remote_host"))
+    _add_thinking(model, shown)
     model.temperature = FALLBACK_TEMPERATURE
     for line in (as_text(shown.get("parameters")) or "").splitlines():
         name, _, value = line.strip().partition(" ")
         if name == "temperature":
             with contextlib.suppress(ValueError):
                 model.temperature = as_number(float(value))
+
+
+def _add_thinking(model: ModelInfo, shown: dict[str, Any]) -> None:
+    thinking = as_object(shown.get("thinking"))
+    values = thinking.get("values")
+    if isinstance(values, list):
+        spelled = ("on" if v is True else "off" if v is False else as_text(v) for v in values)
+        model.think_values = list(filter(None, spelled))
+    elif "thinking" in model.capabilities and model.family in ("gptoss", "gpt-oss"):
+        model.think_values = ["low", "medium", "high"]  # older servers list no values
+    if "on" not in model.think_values and thinking.get("default") in model.think_values:
+        model.think_default = thinking["default"]
 
 
 def _seconds(nanoseconds: object) -> float | None:

@@ -9,6 +9,7 @@ from typing import Any, Literal, Optional, TypeVar, Union
 
 from local_llm_bench.backends.interface import Message, ModelInfo
 from local_llm_bench.base.nodes import Node
+from local_llm_bench.base.options import Setting as Setting  # a mode declares its own
 from local_llm_bench.record import CUT, Call, Finish, Note, Run, Seat, Task
 from local_llm_bench.records.case import Case, Grade
 
@@ -26,6 +27,7 @@ class Ask:
     # If not, a prompt that does not fit ends as too long.
     pinned: int | None = None
     tools: list[dict[str, Any]] = field(default_factory=list)
+    own_form: bool = False  # the prompt asks for a form that code reads, so `format` is not forced
 
 
 @dataclass
@@ -92,23 +94,6 @@ class Role:
     needs: str | None = None  # a capability, such as "vision"
     when: dict[str, list[Any]] = field(default_factory=dict)  # only for these values of settings
     characters: dict[str, str] = field(default_factory=dict)  # name -> persona, offered per seat
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One of a mode's options. The form, the flag and the validation all follow from it."""
-
-    name: str
-    label: str
-    # "lines" is a list of texts; "pairs" is a list of [text, one of `choices`].
-    kind: Literal["choice", "number", "switch", "text", "lines", "pairs"]
-    default: Any
-    help: str = ""
-    choices: dict[str, str] = field(default_factory=dict)  # value -> label
-    least: int = 0
-    most: int = 0
-    when: dict[str, list[Any]] = field(default_factory=dict)  # only for these values of others
-    with_chain: bool = False  # the page shows it on top of the chain
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ BROKEN: tuple[Finish, ...] = ("too_long", "failed", "stopped")  # says nothing a
 class Seat:
     """One row of the chain."""
 
-    id: str  # its label: the model's name, with " #2" for a copy
+    id: str  # its label: the model's name and its options, with " #2" for a copy
     model: str
     role: str
     temperature: Optional[float] = 0.0  # as sent; None when the server's default is unknown
@@ -35,6 +35,7 @@ class Seat:
     persona: str = ""
     voice: str = ""
     capabilities: list[str] = field(default_factory=list)  # its model's, such as "tools"
+    options: dict[str, Any] = field(default_factory=dict)  # those of SEAT_OPTIONS that are set
 
 
 @dataclass
@@ -85,11 +86,12 @@ class Call:
     error: Optional[str] = None  # why it did not end as "answered"
     timing: Timing = field(default_factory=Timing)
     memory: Optional[Loaded] = None
-    slow: bool = False  # the model thinks even when told not to, and was given extra room
+    slow: bool = False  # it thought unasked; while under way, it is expected to
     dropped: int = 0  # old messages that were left out to fit the context
     max_tokens: int = DEFAULT_MAX_TOKENS  # the room for the answer, before any for thinking
     key: str = ""  # equal for calls that asked the same model the same thing in the same way
     reused: bool = False  # a copy of such a call: the model was not asked again
+    bad_tool_call: Optional[str] = None  # why the server could not read the model's tool call
 
     @property
     def has_words(self) -> bool:
@@ -124,6 +126,7 @@ class Task:
     max_tokens: int = DEFAULT_MAX_TOKENS
     think: bool = False
     seed: int = 0  # every seat's seed and every shuffle follow from it
+    schema: Optional[dict[str, Any]] = None  # of the answer, for seats with format=schema
 
     def seats(self, role: str) -> list[Seat]:
         return [seat for seat in self.chain if seat.role == role]

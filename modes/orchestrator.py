@@ -102,7 +102,7 @@ def _item(lines: list[str]) -> str:
 def run(task: Task) -> Steps[Answers]:
     (lead,) = task.seats("lead")
     wanted = PLAN.format(most=MOST_SUBTASKS, task=task.prompt)
-    plan = yield from ask(Ask(lead, task.messages(wanted), "plan"))
+    plan = yield from ask(Ask(lead, task.messages(wanted), "plan", own_form=True))
     listed = read_subtasks(plan.text)
     subtasks = listed[:MOST_SUBTASKS] or [task.prompt]
     assigned = list(zip(subtasks, cycle(task.seats("worker"))))

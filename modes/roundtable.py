@@ -112,7 +112,7 @@ def _end(
     voters = seats if "vote" in _rows(task) else []
     orders = [_ballot_order(task, voter, seats) for voter in voters]
     asks = [
-        Ask(voter, task.messages(_ballot(task, order, finals)), "vote")
+        Ask(voter, task.messages(_ballot(task, order, finals)), "vote", own_form=True)
         for voter, order in zip(voters, orders)
     ]
     verdict = VERDICT.format(conversation=conversation, question=task.prompt)

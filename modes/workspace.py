@@ -42,6 +42,8 @@ USE_TOOLS = "Call one of the tools: list, read, write, copy or finish."
 
 
 def check(task: Task) -> None:
+    if "format" in task.chain[0].options and not task.settings["reply_file"]:
+        raise InputError(f"{task.chain[0].id}: a forced format would keep it from calling tools.")
     try:
         if name := task.settings["reply_file"]:
             Scratch(task.files).write(name, "")
@@ -135,6 +137,8 @@ def _calls_in(call: Call) -> list[ToolCall]:
     """A model with tools may still spell a call out, where its server did not recognise it."""
     from local_llm_bench.workspace.text_protocol import UnreadableError, read_calls
 
+    if call.bad_tool_call:
+        raise UnreadableError(f"its tool call is malformed ({call.bad_tool_call})")
     try:
         return call.tool_calls or read_calls(call.text)
     except UnreadableError:
@@ -152,7 +156,8 @@ def _results(call: Call, used: list[Used]) -> list[Message]:
         told = "\n\n".join(f"Result of {each.title}:\n{each.result}" for each in used)
         return _exchange("\n".join(map(spell, calls)), told)
     results = ({"role": "tool", "tool_name": each.name, "content": each.result} for each in used)
-    return [{"role": "assistant", "content": call.text, "tool_calls": calls}, *results]
+    thought = {"thinking": call.thinking} if call.thinking else {}  # it goes on from its own plan
+    return [{"role": "assistant", "content": call.text, **thought, "tool_calls": calls}, *results]
 
 
 def _exchange(said: str, told: str) -> list[Message]:

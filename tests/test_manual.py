@@ -61,7 +61,7 @@ def folder(tmp_path, monkeypatch):
 def test_a_command_runs(command, fake, folder, monkeypatch, capsys):
     script, *flags = shlex.split(re.sub(r"https?://\S+", fake.url, command))
     names = {"smollm2:135m", "smollm2:360m", *re.findall(r"\w+:[\d.]+[mb]\b", command)}
-    able = {"capabilities": ("completion", "vision"), "context_length": 65_536}
+    able = {"capabilities": ("completion", "vision", "thinking"), "context_length": 65_536}
     fake.models = [FakeModel(name, **able) for name in [*sorted(names), "org/chat:latest"]]
     fake.reply = lambda body: "A word or two. " * (40 if "speed" in flags else 1)
     monkeypatch.setenv("OLLAMA_HOST", fake.url)

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Optional
 
-from local_llm_bench.backends.catalog import own_name, same_model
+from local_llm_bench.backends.catalog import same_model
 from local_llm_bench.backends.interface import ModelInfo
 from local_llm_bench.base import wording
 from local_llm_bench.record import Provenance, Seat
+from local_llm_bench.records.conditions import conditions_of, traits
 
 
 @dataclass
@@ -53,19 +54,16 @@ def distinct_names(contestants: Iterable[Contestant]) -> dict[str, str]:
 def _contestant(
     name: str, method: list[object], seats: list[Seat], setup: Provenance | None, think: bool
 ) -> Contestant:
+    each = [conditions_of(seat, think, setup) for seat in seats]
+    thinks = any(one.thinking != "off" for one in each)
+    weights, heats = [one.weights for one in each], [one.temperature for one in each]
+    parts = [method, weights, heats, [one.persona for one in each], thinks]
+    if any(own := [one.beyond(thinks) for one in each]):
+        parts.append(own)
     known = setup.models if setup else {}
-    models = [known.get(seat.model) or ModelInfo(seat.model) for seat in seats]
-    think = think and any(model.may("thinking") for model in models)
-    heats = [None if seat.temperature is None else float(seat.temperature) for seat in seats]
-    weights = [model.digest or (own_name(model.name), model.quantization) for model in models]
-    shown = dict.fromkeys("default" if heat is None else f"{heat:g}" for heat in heats)
-    traits = [
-        *([f"temperature {', '.join(shown)}"] if any(heat != 0 for heat in heats) else []),
-        *(["thinking"] if think else []),
-        *(f"as {seat.name or wording.excerpt(seat.persona, 30)}" for seat in seats if seat.persona),
-    ]
+    unusual = traits(seats, think, setup)
     return Contestant(
-        fingerprint(method, weights, heats, [seat.persona for seat in seats], think),
-        f"{name} ({', '.join(traits)})" if traits else name,
-        {model.name: model.digest for model in models},
+        fingerprint(*parts),
+        f"{name} ({', '.join(unusual)})" if unusual else name,
+        {seat.model: known[seat.model].digest if seat.model in known else None for seat in seats},
     )

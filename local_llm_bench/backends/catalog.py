@@ -16,9 +16,6 @@ CLOUD = "it is a cloud model, so prompts would leave this machine"
 # No server marks these kinds of model, so they are known by name.
 _OCR_ONLY = re.compile(r"ocr\b|\bocr|docling", re.IGNORECASE)
 _SAFETY_CHECKER = re.compile(r"guard|shieldgemma", re.IGNORECASE)
-_ALWAYS_THINKS = re.compile(
-    r"deepseek-r1|gpt-oss|qwq|thinking|thinker|reasoning|exaone-deep|deepscaler", re.IGNORECASE
-)
 
 
 class Catalog:
@@ -114,11 +111,6 @@ def unsuited(model: ModelInfo, needs: str | None = None) -> str | None:
 
 def is_ocr_only(model: ModelInfo) -> bool:
     return bool(_OCR_ONLY.search(short_name(model.name)))
-
-
-def always_thinks(model: ModelInfo) -> bool:
-    """Whether it is known to think even when told not to. Others are caught in the act."""
-    return bool(_ALWAYS_THINKS.search(short_name(model.name)))
 
 
 def own_name(model: str) -> str:

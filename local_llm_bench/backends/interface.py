@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Optional, Protocol
@@ -10,14 +11,24 @@ from local_llm_bench.backends.transport import Address, ServerError
 from local_llm_bench.base.machine import Machine
 from local_llm_bench.base.stop import Stop
 
-# role and content; perhaps images, tool_calls and tool_name. In a record an image is a photo's
-# id, and in a Request it is the photo's bytes.
+# role and content; perhaps images, thinking, tool_calls and tool_name. In a record an image is a
+# photo's id, and in a Request it is the photo's bytes.
 Message = dict[str, Any]
 ToolCall = dict[str, Any]  # name and arguments
+
+_BAD_TOOL_CALL = re.compile(
+    r"XML syntax error|(?:error parsing|failed to parse) (?:tool call|JSON|XML|input at pos)"
+    r"|expected element type|empty function name|\btool\b.{0,80}\bnot found",
+    re.IGNORECASE,
+)
 
 
 class TooLongError(ServerError):
     """The prompt does not fit in the context."""
+
+
+class BadToolCallError(ServerError):
+    """The model wrote a tool call that the server could not read."""
 
 
 @dataclass
@@ -48,6 +59,13 @@ class ModelInfo:
     cloud: bool = False
     problem: Optional[str] = None  # why the server could not describe it
     capabilities_known: bool = True  # False when the server does not say what its models can do
+    # Of "on", "off" and its levels, those that it takes. Empty when the server does not say.
+    think_values: list[str] = field(default_factory=list)
+    think_default: Optional[str] = None  # the level that "on" means, if it takes only levels
+
+    @property
+    def always_thinks(self) -> bool:
+        return bool(self.think_values) and "off" not in self.think_values
 
     def may(self, capability: str) -> bool:
         """Whether it is worth trying: the server refuses what its model cannot do."""
@@ -73,8 +91,10 @@ class Request:
     seed: int
     max_tokens: int
     context: int
-    think: bool = False
+    think: bool | str = False  # or a level
     tools: list[dict[str, Any]] = field(default_factory=list)  # name, description, parameters
+    # The seat's options: a client sends those in its table. A format is "json" or a schema.
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -118,6 +138,9 @@ class Backend(Protocol):
     def unload(self, model: str) -> bool:
         """Return whether the model was seen to leave memory."""
 
+    def refusal(self, option: str, model: ModelInfo) -> str | None:
+        """Why this server would not apply a seat's option to this model, as a sentence."""
+
     def options(self, request: Request) -> dict[str, Any]:
         """All that `chat` sends besides the model, messages and tools."""
 
@@ -130,6 +153,11 @@ def is_overflow(message: str) -> bool:
     return "context" in words and any(
         sign in words for sign in ("exceeds", "maximum context length", "overflow", "greater than")
     )
+
+
+def is_bad_tool_call(message: str) -> bool:
+    """Whether a server's error, in answer to a request with tools, blames the model's call."""
+    return bool(_BAD_TOOL_CALL.search(message))
 
 
 def is_cloud_name(name: str) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from local_llm_bench.backends.interface import (
+    BadToolCallError,
     Chunk,
     Ending,
     Loaded,
@@ -19,6 +20,7 @@ from local_llm_bench.backends.interface import (
     ServerInfo,
     ToolCall,
     TooLongError,
+    is_bad_tool_call,
     is_cloud_name,
     is_overflow,
 )
@@ -44,6 +46,18 @@ from local_llm_bench.base.stop import Stop
 _LLAMA_SERVER = "llama-server"
 _REFUSES_OVERFLOW = (_LLAMA_SERVER, "vllm")
 _OTHER_OVERFLOW_WORDS = ("maximum model length", "context length is only")  # vLLM's
+# A seat's sampling options, and what each kind of server that applies one calls it. "" is any.
+_SAMPLING = {
+    "top_p": {"": "top_p"},
+    "top_k": dict.fromkeys((_LLAMA_SERVER, "vllm", "lmstudio"), "top_k"),
+    "min_p": dict.fromkeys((_LLAMA_SERVER, "vllm"), "min_p"),
+    "repeat_penalty": {
+        _LLAMA_SERVER: "repeat_penalty",
+        "lmstudio": "repeat_penalty",
+        "vllm": "repetition_penalty",
+    },
+    "presence_penalty": {"": "presence_penalty"},
+}
 # Only LM Studio marks the models that cannot chat.
 _EMBEDDING_NAME = re.compile(r"embed|rerank|minilm|\b(bge|gte|e5)\b", re.IGNORECASE)
 
@@ -101,11 +115,34 @@ class OpenAIClient:
     def unload(self, model: str) -> bool:
         return False
 
+    def refusal(self, option: str, model: ModelInfo) -> str | None:
+        kind = self._known().kind
+        if option == "num_ctx":
+            return "this server's context is fixed as it loads a model. Set it there."
+        if option == "think" and kind == "lmstudio" and "thinking" in model.capabilities:
+            return "LM Studio ignores the switch in a request. Set it there."
+        if option in ("think", "format") or self._wire_name(option):
+            return None
+        return f"this server ({kind}) is not known to apply it."
+
+    def _response_format(self, wanted: object) -> dict[str, Any]:
+        if wanted == "json" and self._known().kind != "lmstudio":  # which takes schemas only
+            return {"type": "json_object"}
+        schema = {"type": "object"} if wanted == "json" else wanted
+        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+
+    def _wire_name(self, option: str) -> str | None:
+        names = _SAMPLING.get(option, {})
+        return names.get(self._known().kind) or names.get("")
+
     def options(self, request: Request) -> dict[str, Any]:
+        thinking: dict[str, Any] = {"enable_thinking": bool(request.think)}
+        if isinstance(request.think, str):
+            thinking["reasoning_effort"] = request.think
         options = {
             "max_tokens": request.max_tokens,
             "seed": request.seed,
-            "chat_template_kwargs": {"enable_thinking": request.think},
+            "chat_template_kwargs": thinking,
             "stream": True,
             "stream_options": {"include_usage": True},
         }
@@ -113,6 +150,11 @@ class OpenAIClient:
             options["temperature"] = request.temperature
         if self._known().kind == _LLAMA_SERVER:
             options["cache_prompt"] = False
+        for option, value in request.options.items():
+            if name := self._wire_name(option):
+                options[name] = value
+        if "format" in request.options:
+            options["response_format"] = self._response_format(request.options["format"])
         return options
 
     def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
@@ -130,6 +172,8 @@ class OpenAIClient:
             words = str(error)
             if is_overflow(words) or any(sign in words for sign in _OTHER_OVERFLOW_WORDS):
                 raise TooLongError(without_identity(words)) from None
+            if request.tools and is_bad_tool_call(words):
+                raise BadToolCallError(words) from None
             raise
         model = self._known().models.get(model_id)
         ending = reply.ending(model.max_context if model else None)
@@ -253,8 +297,10 @@ def _add_llama_server(
         model.capabilities += _those_that_hold(
             vision=as_object(props.get("modalities")).get("vision") or "image" in str(inputs),
             tools=as_object(props.get("chat_template_caps")).get("supports_tools"),
-            thinking="enable_thinking" in template,
+            thinking="enable_thinking" in template or "reasoning_effort" in template,
         )
+        if "reasoning_effort" in template and "enable_thinking" not in template:  # gpt-oss
+            model.think_values = ["low", "medium", "high"]
         status = as_object(entry.get("status")).get("value", "loaded")
         if status == "loaded" and not props.get("is_sleeping"):
             survey.in_memory.add(model_id)
@@ -313,6 +359,8 @@ def _wire_messages(messages: list[Message]) -> list[Message]:
         if images := message.get("images"):
             text = {"type": "text", "text": message["content"]}
             sent["content"] = [*map(_image_part, images), text]
+        if thinking := message.get("thinking"):
+            sent["reasoning_content"] = thinking
         if calls := message.get("tool_calls"):
             # Mistral's templates accept only nine letters and digits.
             unanswered = [_wire_call(f"c{number:05}{n:03}", call) for n, call in enumerate(calls)]

@@ -120,6 +120,10 @@ class _NamedServer:
         with self._client() as client:
             return client.unload(model)
 
+    def refusal(self, option: str, model: ModelInfo) -> str | None:
+        with self._client() as client:
+            return client.refusal(option, model)
+
     def options(self, request: Request) -> dict[str, Any]:
         with self._client() as client:
             return client.options(request)

@@ -56,7 +56,10 @@ def loads(data: bytes, what: str) -> Any:
 
 
 def decode(kind: type[T], data: object, what: str) -> T:
-    """Build `kind` from parsed JSON. Keys that it does not know are passed over."""
+    """Build `kind` from parsed JSON. Keys that it does not know are passed over.
+
+    A dataclass whose OTHER_KEYS names a dict among its fields gets them there instead.
+    """
     try:
         return cast(T, _reader(cast(Any, kind))(data))
     except _ShapeError as error:
@@ -134,6 +137,9 @@ def _dataclass_reader(kind: Any) -> _Reader:
                     values[name] = readers[name](item)
                 except _ShapeError as error:
                     raise error.under(f".{name}") from None
+        if others := getattr(kind, "OTHER_KEYS", None):
+            unknown = {name: item for name, item in value.items() if name not in readers}
+            values[others] = values.get(others, {}) | unknown
         if missing := required.difference(values):
             raise _ShapeError("is missing").under(f".{min(missing)}")
         return kind(**values)

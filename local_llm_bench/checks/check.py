@@ -32,6 +32,24 @@ Grader = Callable[[Any, Answer], Checked]
 Settle = Callable[[Any, Answer], "str | None"]
 
 
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class OneValue:
+    """The schema of a check that wants one value, which it then reads out of {"answer": ...}."""
+
+    type: str
+
+    def __call__(self, value: object) -> Schema:
+        return object_schema({"answer": {"type": self.type}})
+
+
+def object_schema(properties: dict[str, Schema]) -> Schema:
+    exactly = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **exactly}
+
+
 class Check(NamedTuple):
     name: str
     run: Grader
@@ -41,6 +59,7 @@ class Check(NamedTuple):
     runs_code: bool
     shows_as_label: bool
     empty_label: str | None
+    schema: Callable[[Any], Schema] | None
 
     def validate(self, value: object) -> None:
         try:
@@ -59,6 +78,7 @@ def check(
     runs_code: bool = False,
     shows_as_label: bool = False,
     empty_label: str | None = None,
+    schema: Callable[[Any], Schema] | None = None,
 ) -> Callable[[Grader], Check]:
     """Make a function into a check, which suites call by the function's name unless given another.
 
@@ -68,9 +88,19 @@ def check(
 
     `shows_as_label` says that its finding is a word (`Checked.label`) that no percentage should
     sum up. `empty_label` is then its word for an empty answer, which no check is run on.
+
+    `schema` gives the form that format=schema forces. It must not give the right answer away.
     """
     return lambda run: Check(
-        name or run.__name__, run, needs, accepts, settle, runs_code, shows_as_label, empty_label
+        name or run.__name__,
+        run,
+        needs,
+        accepts,
+        settle,
+        runs_code,
+        shows_as_label,
+        empty_label,
+        schema,
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.checks.check import Answer, check
+from local_llm_bench.checks.check import Answer, OneValue, check
 from local_llm_bench.reading import phrases
 from local_llm_bench.reading.dates import WRITTEN_DATE, date_key, written_dates
 from local_llm_bench.records.case import Checked
@@ -28,7 +28,10 @@ def _settle(_: object, reply: Answer) -> str | None:
 
 
 @check(
-    'a date that can be read one way only, such as "1969-07-20" or "14 March"', _is_date, _settle
+    'a date that can be read one way only, such as "1969-07-20" or "14 March"',
+    _is_date,
+    _settle,
+    schema=OneValue("string"),
 )
 def date(value: str, reply: Answer) -> Checked:
     year, month, day = str(date_key(value)).split("-")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.checks.check import Answer, as_list, brief, check
+from local_llm_bench.checks.check import Answer, Schema, as_list, brief, check, object_schema
 from local_llm_bench.reading.form.labels import read_fields
 from local_llm_bench.reading.form.values import KINDS, Field, check_names, normalise
 from local_llm_bench.records.case import Checked
@@ -41,7 +41,20 @@ def _are_fields(value: object) -> bool:
     return True
 
 
-@check('names with types and values, such as {"total:money": 26.19, "tip": null}', _are_fields)
+def _schema(value: dict[str, Any]) -> Schema:
+    """Any field may be null, or the schema would tell which are there."""
+    number: Schema = {"type": ["number", "null"]}
+    kinds = {"number": number, "money": number}
+    kinds["list"] = {"type": "array", "items": {"type": "string"}}
+    text = {"type": ["string", "null"]}
+    return object_schema({name: kinds.get(kind, text) for name, kind in map(_field, value)})
+
+
+@check(
+    'names with types and values, such as {"total:money": 26.19, "tip": null}',
+    _are_fields,
+    schema=_schema,
+)
 def fields(value: dict[str, Any], reply: Answer) -> Checked:
     wanted = {_field(label): expected for label, expected in value.items()}
     given = read_fields(list(wanted), reply.text)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from local_llm_bench.checks import safe_regex
-from local_llm_bench.checks.check import Answer, brief, check, is_count, is_text
+from local_llm_bench.checks.check import Answer, OneValue, brief, check, is_count, is_text
 from local_llm_bench.reading import sentences as prose
 from local_llm_bench.reading.plain_text import plain, squeezed, unaccented
 from local_llm_bench.records.case import Checked
@@ -20,7 +20,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-@check("text, in quotes", is_text)
+@check("text, in quotes", is_text, schema=OneValue("string"))
 def equals(value: str, reply: Answer) -> Checked:
     passed = _bare(reply.text) == _bare(value)
     reason = f'{"is" if passed else "is not"} "{brief(value)}"'

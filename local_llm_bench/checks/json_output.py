@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from local_llm_bench.base.strict_json import same
-from local_llm_bench.checks.check import Answer, check
+from local_llm_bench.checks.check import Answer, Schema, check, object_schema
 from local_llm_bench.checks.json_schema import (
     check_schema,
     inside,
@@ -42,7 +42,18 @@ def _is_call_key(key: object) -> bool:
     return True
 
 
-@check('{"schema": {...}}, and perhaps "value" and "alone": true', _is_json_key, name="json")
+def _call_schema(key: dict[str, Any]) -> Schema:
+    tools = key["tools"] | {None: {"type": "object", "additionalProperties": False}}
+    calls = [{"name": {"enum": [name]}, "arguments": schema} for name, schema in tools.items()]
+    return {"anyOf": [object_schema(each) for each in calls]}
+
+
+@check(
+    '{"schema": {...}}, and perhaps "value" and "alone": true',
+    _is_json_key,
+    name="json",
+    schema=lambda key: key["schema"],
+)
 def json_value(key: dict[str, Any], reply: Answer) -> Checked:
     def invalid(found: Found) -> list[str]:
         wrapped = key.get("alone") and not found.alone
@@ -54,7 +65,11 @@ def json_value(key: dict[str, Any], reply: Answer) -> Checked:
     return _graded("json", tests, reply)
 
 
-@check('{"tools": {NAME: SCHEMA}, "name": NAME or null, "arguments": {...}}', _is_call_key)
+@check(
+    '{"tools": {NAME: SCHEMA}, "name": NAME or null, "arguments": {...}}',
+    _is_call_key,
+    schema=_call_schema,
+)
 def call(key: dict[str, Any], reply: Answer) -> Checked:
     tests: dict[str, _Faults] = {
         "valid": lambda found: _call_problems(key["tools"], found.value),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from local_llm_bench.checks.check import Answer, check
+from local_llm_bench.checks.check import Answer, OneValue, check
 from local_llm_bench.reading.number.final_answer import settled_number
 from local_llm_bench.reading.number.spellings import Value, numerals, same_number, spell
 from local_llm_bench.reading.plain_text import plain
@@ -30,7 +30,12 @@ def _settle(_: object, reply: Answer) -> str | None:
     return spell(values[0]) if values else None
 
 
-@check('a number, such as 391, 0.25 or "1/3"', lambda value: bool(_keys(value)), _settle)
+@check(
+    'a number, such as 391, 0.25 or "1/3"',
+    lambda value: bool(_keys(value)),
+    _settle,
+    schema=OneValue("number"),
+)
 def number(value: float | str, reply: Answer) -> Checked:
     keys = _keys(value)
     reading = settled_number(reply.text, reply.question)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from local_llm_bench.checks.check import Answer, as_list, brief, check, is_text
+from local_llm_bench.checks.check import Answer, OneValue, as_list, brief, check, is_text
 from local_llm_bench.reading import phrases
 from local_llm_bench.reading.admits_unknown import admission
 from local_llm_bench.reading.choices import settled_choice
@@ -44,17 +44,22 @@ def _picked(name: str, found: str | None, expected: str) -> Checked:
     return Checked(name, passed, found, f"picks {found}" + ("" if passed else f", not {expected}"))
 
 
-@check('one letter, such as "B"', _is_letter, _option)
+@check('one letter, such as "B"', _is_letter, _option, schema=OneValue("string"))
 def choice(value: str, reply: Answer) -> Checked:
     return _picked("choice", _option(value, reply), value.upper())
 
 
-@check('two different phrases, the right one first, such as ["yes", "no"]', _is_pair, _pick)
+@check(
+    'two different phrases, the right one first, such as ["yes", "no"]',
+    _is_pair,
+    _pick,
+    schema=OneValue("string"),
+)
 def first(value: list[str], reply: Answer) -> Checked:
     return _picked("first", _pick(value, reply), value[0])
 
 
-@check(_PHRASES, _are_phrases)
+@check(_PHRASES, _are_phrases, schema=OneValue("string"))
 def contains(value: str | list[str], reply: Answer) -> Checked:
     found, why_not = phrases.asserted_phrase(as_list(value), reply.text, reply.question)
     if found is None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
 from local_llm_bench.base.errors import InputError, did_you_mean
-from local_llm_bench.checks.check import Answer, Check, Consent, brief
+from local_llm_bench.checks.check import Answer, Check, Consent, OneValue, Schema, brief
 from local_llm_bench.reading.thinking import after_reasoning, split_thinking
 from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 
@@ -63,6 +65,13 @@ def empty_label(name: str) -> str | None:
     return found.empty_label if (found := _find(name)) else None
 
 
+def answer_schema(expect: Expect) -> Schema | None:
+    """The JSON Schema that follows from a case, if one does."""
+    schemas = ((_check(name).schema, value) for name, value in _leaves(expect))
+    found = sorted((pair for pair in schemas if pair[0]), key=lambda p: isinstance(p[0], OneValue))
+    return next((schema(value) for schema, value in found if schema), None)
+
+
 def has_settled_form(expect: Expect) -> bool:
     """Whether answers to this case can be counted as votes."""
     return any(_check(name).settle for name, _ in _leaves(expect))
@@ -104,10 +113,17 @@ def _run(name: str, value: object, reply: Answer) -> Checked:
 
 
 def _part_read(name: str, value: object, reply: Answer) -> Answer:
-    """A check of the conclusion passes over a leading `<reasoning>`; a check of form reads all."""
-    of_conclusion = (_check(name).settle or name == "contains") and "<" not in str(value)
-    rest = after_reasoning(reply.text) if of_conclusion else None
-    return reply._replace(text=rest) if rest else reply
+    """A check of the conclusion passes over a leading `<reasoning>`, and reads {"answer": "B"}
+    as B. A check of form reads all.
+    """
+    if not isinstance(_check(name).schema, OneValue) or "<" in str(value):
+        return reply
+    text = after_reasoning(reply.text) or reply.text
+    if text.startswith("{") and "{" not in str(value):
+        with contextlib.suppress(ValueError, RecursionError):
+            (only,) = json.loads(text, parse_int=str, parse_float=str).values()
+            text = (isinstance(only, str) and only.strip()) or text
+    return reply._replace(text=text)
 
 
 def _reply(answer: str, question: str, consent: Consent) -> Answer:

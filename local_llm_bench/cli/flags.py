@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from local_llm_bench import __version__
 from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.options import Setting, declared, flag_of, from_text
 from local_llm_bench.base.paths import command
 from local_llm_bench.base.wording import read_share
+from local_llm_bench.engine.options import SEAT_OPTIONS, RunOptions
+from local_llm_bench.harness.options import HarnessOptions, Protocol
 
 if TYPE_CHECKING:
-    from local_llm_bench.mode import Mode, Setting
+    from local_llm_bench.mode import Mode
 
 ABOUT = {
     "server": "Open the page at http://localhost:8765.",
@@ -23,6 +27,18 @@ ABOUT = {
     "report": "Write a saved run or result as a standalone HTML page and a Markdown file.",
 }
 SETTING = "setting_"  # before the name of a flag's value when it is a mode's setting
+_PLACEHOLDERS = {
+    "choice": "CHOICE",
+    "number": "N",
+    "decimal": "X",
+    "share": "X",
+    "text": "TEXT",
+    "model": "MODEL",
+    "lines": "TEXT",
+    "pairs": "NAME:KIND",
+    "names": "A,B",
+    "numbers": "N,N",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -82,12 +98,11 @@ def _add_prompt(parser: Parser) -> None:
 
 def _add_request(parser: Parser, modes: Sequence[Mode]) -> None:
     add = parser.add_argument
-    add("--chain", metavar="A,B,C", help="seats in order; model@0.7 sets one temperature")
+    keys = ", ".join(setting.name for setting in SEAT_OPTIONS)
+    seats = f"seats in order, each MODEL[@TEMPERATURE][@KEY=VALUE]...; the keys are {keys}"
+    add("--chain", metavar="A,B,C", help=seats)
     add("--temperature", metavar="T", help="for every seat: 0 to 2, or 'default' (default: 0)")
-    add("--rule", metavar="TEXT", help="an instruction for every seat")
-    add("--max-tokens", type=int, metavar="N", help="room for each reply (default 1024)")
-    add("--think", action="store_true", help="let models that can think do so")
-    add("--seed", type=int, metavar="N", help="what seeds, shuffles and generated cases follow")
+    _add_options(add, RunOptions)
     add("--json", action="store_true", help="print the record alone; progress goes to stderr")
     add("--no-save", action="store_true", help="save nothing")
 
@@ -100,8 +115,7 @@ def _add_request(parser: Parser, modes: Sequence[Mode]) -> None:
     add("--image", action="append", default=[], metavar="FILE", help="a photo; repeatable")
     for name, users in _settings_by_name(modes).items():
         text = "; ".join(f"{mode.title}: {_describe(setting)}" for mode, setting in users)
-        flag = f"--{name.replace('_', '-')}"
-        add(flag, dest=SETTING + name, help=text.replace("%", "%%"), **_style(users[0][1]))
+        add(flag_of(name), dest=SETTING + name, help=text, **_style(users[0][1]))
 
 
 def _add_harness(parser: Parser) -> None:
@@ -111,28 +125,14 @@ def _add_harness(parser: Parser) -> None:
     )
 
     add = parser.add_argument_group("what is asked").add_argument
-    add("--only", metavar="ID,ID", help="just these cases; with --show, print their answers")
-    add("--limit", type=int, metavar="N", help="a sample, spread across the suite's tags")
-    add("--repeats", type=int, metavar="N", help="ask each case this many times")
-    add("--equal-cost", action="store_true", help="add the best member, sampled and voted")
-    add("--order", choices=("model", "case"), help="by model (fewest loads; the default) or case")
-    add("--cold", action="store_true", help="unload the models before every case")
-    add("--parallel", type=int, metavar="N", help="keep this many calls in flight")
-    add("--judge", metavar="MODEL", help="also have this model rate the answers, apart from code")
-    add("--judge-by", choices=("rubric", "reference"), help="default: rubric, where there is one")
+    _add_options(add, HarnessOptions)
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
 
     add = parser.add_argument_group("what comes out").add_argument
     add("--min-score", type=_share, metavar="X", help="exit with 1 below this, as 0.8 or 80%%")
     add("--csv", nargs="?", const="-", metavar="FILE", help="export a row for each answer")
-    add("--author", metavar="NAME", help="recorded with the result")
-    add("--reviewer", metavar="NAME", help="recorded with the result")
 
-    add = parser.add_argument_group("speed").add_argument
-    add("--prompt-tokens", type=_sizes, metavar="N,N", help="prompt sizes (default 256)")
-    add("--output-tokens", type=int, metavar="N", help="how much is written (default 128)")
-    add("--warmups", type=int, metavar="N", help="runs that are thrown away (default 3)")
-    add("--samples", type=int, metavar="N", help="runs that are measured (default 5)")
+    _add_options(parser.add_argument_group("speed").add_argument, Protocol)
 
     instead = parser.add_argument_group("instead of a new run")
     add = instead.add_mutually_exclusive_group().add_argument
@@ -159,30 +159,25 @@ def _settings_by_name(modes: Sequence[Mode]) -> dict[str, list[tuple[Mode, Setti
     return named
 
 
+def _add_options(add: Callable[..., object], holder: type) -> None:
+    for setting in declared(holder):
+        add(setting.flag, help=_describe(setting), **_style(setting))
+
+
 def _describe(setting: Setting) -> str:
-    text = (setting.help or setting.label).rstrip(".")
+    text = (setting.help or setting.label).rstrip(".").replace("%", "%%")
     choices = f" ({', '.join(setting.choices)})" if setting.choices else ""
-    default = f", default {setting.default}" if setting.kind in ("choice", "number") else ""
+    usual = setting.blank or (setting.default if setting.kind in ("choice", "number") else None)
+    default = "" if usual is None else f", default {usual}"
     return f"{text[:1].lower()}{text[1:]}{choices}{default}"
 
 
 def _style(setting: Setting) -> dict[str, Any]:
-    styles: dict[str, dict[str, Any]] = {
-        "choice": {"metavar": "CHOICE"},
-        "number": {"type": int, "metavar": "N"},
-        "switch": {"action": "store_const", "const": True},
-        "text": {"metavar": "TEXT"},
-        "lines": {"action": "append", "metavar": "TEXT"},
-        "pairs": {"action": "append", "metavar": "NAME:KIND"},
-    }
-    return styles[setting.kind]
-
-
-def _sizes(text: str) -> list[int]:
-    try:
-        return [int(size) for size in text.split(",")]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as 256,1024") from None
+    if setting.kind == "switch":
+        return {"action": "store_const", "const": True}
+    if setting.kind in ("lines", "pairs"):
+        return {"action": "append", "metavar": _PLACEHOLDERS[setting.kind]}
+    return {"type": partial(from_text, setting), "metavar": _PLACEHOLDERS[setting.kind]}
 
 
 def _share(text: str) -> float:

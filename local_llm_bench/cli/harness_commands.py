@@ -12,11 +12,20 @@ from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import BenchError, InputError, StorageError
 from local_llm_bench.base.files import write_atomic
 from local_llm_bench.base.nodes import Node
+from local_llm_bench.base.options import declared, flag_of
 from local_llm_bench.checks.registry import runs_code
 from local_llm_bench.cli.flags import SETTING
 from local_llm_bench.cli.live_text import print_nodes
-from local_llm_bench.cli.program import INTERRUPTED, request_from_flags, say, stopped_by_signals
+from local_llm_bench.cli.program import (
+    INTERRUPTED,
+    options_from_flags,
+    request_from_flags,
+    say,
+    stopped_by_signals,
+)
 from local_llm_bench.cli.progress_line import ProgressLine
+from local_llm_bench.engine.seats import checked_options, parse_chain
+from local_llm_bench.harness.options import CREDITS, HarnessOptions, Protocol
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import resuming_command
@@ -24,7 +33,7 @@ from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.revisions import rescored
 from local_llm_bench.harness.service import Harness, OpenResult
 from local_llm_bench.records.case import Suite
-from local_llm_bench.records.speed import SPEED, Protocol
+from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Store, to_json
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.export import is_our_heading
@@ -35,21 +44,8 @@ from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.view.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
-_ORDERED = {
-    "suite",
-    "limit",
-    "repeats",
-    "order",
-    "cold",
-    "equal_cost",
-    "parallel",
-    "author",
-    "reviewer",
-    "judge",
-    "judge_by",
-}
-_PROTOCOL = {"prompt_tokens", "output_tokens", "warmups", "samples"}
-_FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", "author", "reviewer"}
+_PROTOCOL = {setting.name for setting in declared(Protocol)}
+_FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", *CREDITS}
 _LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
 
 
@@ -94,11 +90,13 @@ class Commands:
             raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
         if extra := given & _LEADERBOARD:
             raise InputError(f"{_flag(min(extra))} only goes with --leaderboard. Leave it out.")
-        if "judge_by" in given and "judge" not in given:
-            raise InputError("--judge-by only goes with --judge MODEL. Name a judge.")
-        own = {name: getattr(flags, name) for name in given & _ORDERED}
-        protocol = Protocol(**{name: getattr(flags, name) for name in given & _PROTOCOL})
-        request = HarnessRequest(**vars(request_from_flags(flags)), **own, only=self._only())
+        for setting in declared(HarnessOptions):
+            if setting.needs and setting.name in given and setting.needs not in given:
+                raise InputError(f"{setting.flag} only goes with {flag_of(setting.needs)}. Add it.")
+        protocol = Protocol(**options_from_flags(flags, Protocol))
+        own = options_from_flags(flags, HarnessOptions)
+        request = HarnessRequest(**vars(request_from_flags(flags)), **own)
+        request.suite = request.suite if flags.suite is None else flags.suite
         request.protocol = protocol if measures_speed else None
         opened = self._harness.begin(request, save=not flags.no_save)
         for warning in opened.result.suite.warnings:
@@ -116,10 +114,11 @@ class Commands:
         result, store = self._harness.read(flags.resume), self._harness.store
         if flags.resume.suffix:  # it is finished where it lies, under the name that it has
             store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
-        models = [seat.model.lower() for seat in result.chain]
-        asked = [seat.model.lower() for seat in request_from_flags(flags).chain or []]
-        if asked != models[: len(asked)]:
-            raise InputError(f"This result's chain is {', '.join(models)}. Leave --chain out.")
+        saved = [(seat.model.lower(), seat.options) for seat in result.chain]
+        asked = [(s.model.lower(), checked_options(s)) for s in parse_chain(flags.chain or "")]
+        if asked != saved[: len(asked)]:
+            chain = ", ".join(seat.id for seat in result.chain)
+            raise InputError(f"This result's chain is {chain}. Leave --chain out.")
         keep_in = None if flags.no_save else store
         return self._fill_in(
             self._harness.resume(result, keep_in, flags.max_tokens, flags.suite), store
@@ -151,7 +150,7 @@ class Commands:
     def _show(self) -> int:
         result = self._harness.read(self._flags.show).added_up()
         saved = Suite(result.suite.name, result.cases, result.suite.hash)
-        picked = select(saved, self._only(), None) if self._only() else []
+        picked = select(saved, self._flags.only, None) if self._flags.only else []
         self._present(result, *grid.answers(result, picked))
         return int(self._misses_min_score(result))
 
@@ -215,9 +214,6 @@ class Commands:
         )
         return 0
 
-    def _only(self) -> list[str]:
-        return [name.strip() for name in (self._flags.only or "").split(",") if name.strip()]
-
     def _present(self, result: Result, *first: Node) -> None:
         nodes = [*first, *terminal_view(result)]
         self._put_out(nodes, lambda: to_json(result), lambda: result_csv(result))
@@ -260,4 +256,4 @@ def _check_export(name: str | None) -> None:
 
 
 def _flag(name: str) -> str:
-    return "A suite" if name == "suite" else f"--{name.removeprefix(SETTING).replace('_', '-')}"
+    return "A suite" if name == "suite" else flag_of(name.removeprefix(SETTING))

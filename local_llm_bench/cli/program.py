@@ -9,11 +9,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from local_llm_bench.base.errors import BenchError, InputError
+from local_llm_bench.base.options import declared
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.cli.flags import SETTING
-from local_llm_bench.engine.request import RunRequest, parse_chain, parse_seat
+from local_llm_bench.engine.options import RunOptions
+from local_llm_bench.engine.request import RunRequest
+from local_llm_bench.engine.seats import parse_chain, parse_seat
 from local_llm_bench.view.writers.terminal import plain
 
 INTERRUPTED = 130
@@ -26,17 +30,19 @@ def request_from_flags(flags: argparse.Namespace) -> RunRequest:
         mode=flags.mode,
         chain=None if flags.chain is None else parse_chain(flags.chain),
         moderator=None if flags.moderator is None else parse_seat(flags.moderator),
-        rule=flags.rule or "",
         settings={
             name.removeprefix(SETTING): value
             for name, value in vars(flags).items()
             if name.startswith(SETTING) and value is not None
         },
         temperature=0 if flags.temperature is None else flags.temperature,
-        max_tokens=flags.max_tokens,
-        think=flags.think,
-        seed=flags.seed,
+        **options_from_flags(flags, RunOptions),
     )
+
+
+def options_from_flags(flags: argparse.Namespace, holder: type) -> dict[str, Any]:
+    values = {setting.name: getattr(flags, setting.name) for setting in declared(holder)}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def say(message: str) -> None:

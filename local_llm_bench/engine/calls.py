@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from local_llm_bench.backends.catalog import Catalog, always_thinks, unusable
+from local_llm_bench.backends.catalog import Catalog, unusable
 from local_llm_bench.backends.interface import (
     Backend,
+    BadToolCallError,
     Ending,
     Message,
     ModelInfo,
@@ -20,18 +22,23 @@ from local_llm_bench.backends.transport import ConnectionLostError, ServerError
 from local_llm_bench.base.errors import BenchError, InputError, NoServerError
 from local_llm_bench.base.privacy import without_identity
 from local_llm_bench.base.stop import Stop
-from local_llm_bench.engine.context_size import THINKING_ROOM, Contexts, drop_oldest, message_tokens
+from local_llm_bench.engine.context_size import Contexts, drop_oldest, message_tokens
 from local_llm_bench.engine.model_loading import Memory
+from local_llm_bench.engine.thinking_models import TRIAL_TOKENS, Thinkers, is_same_start
 from local_llm_bench.engine.timing import Stopwatch, total
 from local_llm_bench.mode import Ask
 from local_llm_bench.reading.thinking import split_so_far, split_thinking
-from local_llm_bench.record import Call, CallStarted, Event, Task, TextArrived, Timing
+from local_llm_bench.record import CUT, Call, CallStarted, Event, Seat, Task, TextArrived, Timing
+from local_llm_bench.records.conditions import thinking_of
 from local_llm_bench.records.photos import PhotoStore
 
 BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
 OPENING = 200  # characters; prompts that share this many are taken to share a cache
 MAX_ANSWER = 2_000_000  # characters; only a server that ignores the token limit gets this far
 MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
+THINKING_AT_ZERO = (
+    "Thinking at temperature 0 can go round without end: try the model's default (@default)."
+)
 
 Show = Callable[[Event], None]
 
@@ -50,7 +57,7 @@ class Caller:
         self._contended = contended
         self._memory = {name: Memory(backend, stop) for name, backend in catalog.backends.items()}
         self._preparing = threading.Lock()
-        self._thinkers: set[str] = set()
+        self._thinkers = Thinkers()
         self._openings: dict[str, set[int]] = {}  # by model: how its prompts have begun
         self._loaded_by_us: set[str] = set()
         self._lost_in_a_row = 0
@@ -61,6 +68,7 @@ class Caller:
         model = self.catalog.find(ask.seat.model)
         if reason := unusable(model):
             raise InputError(f"{model.name} cannot be used: {reason}.")
+        ask = _with_own_rule(ask)
         messages, pauses = ask.messages, list(BUSY_PAUSES)
         loads: list[float | None] = []
         while True:
@@ -74,18 +82,28 @@ class Caller:
             if isinstance(error, ServerError) and error.status == 503 and pauses:
                 self.stop.sleep(pauses.pop(0))
             elif call.finish == "failed" and "memory" in str(error).lower():
-                if not ("num_ctx" in call.options and self.contexts.shrink(model)):
+                if not (self._sizes_context(ask.seat, model) and self.contexts.shrink(model)):
                     break
             elif _ran_out_of_context(call, request):
                 if (fitting := self._make_room(ask, messages, request, model)) is None:
                     break
                 messages = fitting
-            elif not self._caught_thinking(call, request, model):
+            elif not self._was_cut_thinking(task, ask, call, request):
                 break
+        call.slow = bool(call.thinking) and thinking_of(ask.seat, task.think, model) == "off"
         if (load_s := total(loads)) is not None:
             call.timing.load_s, call.timing.cold = round(load_s, 6), True
         call.timing.ended_s = round(time.perf_counter() - self._started, 6)
         return call
+
+    def context_of(self, seat: Seat) -> int:
+        model = self.catalog.find(seat.model)
+        fixed = not self.catalog.backends[model.server].sets_context and model.max_context
+        return fixed or seat.options.get("num_ctx") or self.contexts.size(model)
+
+    def _sizes_context(self, seat: Seat, model: ModelInfo) -> bool:
+        """Whether the size is ours to change: neither the server nor the user has fixed it."""
+        return self.catalog.backends[model.server].sets_context and "num_ctx" not in seat.options
 
     def unload(self, name: str) -> bool:
         """Return whether the model was seen to leave memory."""
@@ -95,18 +113,22 @@ class Caller:
         return backend.unload(own_name)
 
     def _request(self, task: Task, ask: Ask, call: Call, model: ModelInfo) -> Request:
-        think = task.think and model.may("thinking")
-        call.slow = not think and (always_thinks(model) or model.name in self._thinkers)
+        thinking = self._thinkers.plan(ask.seat, task.think, model)
+        call.slow = thinking.unasked
+        options = dict(ask.seat.options)
+        if (form := options.pop("format", None)) and not ask.own_form:
+            options["format"] = task.schema if form == "schema" else form
         backend, own_name = self.catalog.locate(model)
         request = Request(
             model=own_name,
             messages=[self._with_pixels(message) for message in call.messages],
             temperature=ask.seat.temperature,
             seed=ask.seat.seed,
-            max_tokens=task.max_tokens + THINKING_ROOM * (think or call.slow),
-            context=(not backend.sets_context and model.max_context) or self.contexts.size(model),
-            think=think,
+            max_tokens=task.max_tokens + thinking.room,
+            context=self.context_of(ask.seat),
+            think=thinking.switch,
             tools=ask.tools,
+            options=options,
         )
         call.options = backend.options(request)
         return request
@@ -128,6 +150,8 @@ class Caller:
             call.timing = Timing(load_s=ready.load_s, cold=ready.cold, contended=self._contended)
             call.timing.cached = self._seen_before(call)
             ending = self._stream(backend, request, call, show)
+        except BadToolCallError as error:  # the model's mistake, so it counts as its reply
+            call.bad_tool_call, ending = without_identity(str(error)), Ending("stop")
         except BenchError as error:
             memory.forget()
             if isinstance(error, ConnectionLostError):
@@ -190,7 +214,7 @@ class Caller:
     ) -> list[Message] | None:
         """The messages to try next, after growing the context or else trimming a chat."""
         needed = sum(map(message_tokens, messages)) + request.max_tokens
-        if self.catalog.backends[model.server].sets_context and (
+        if self._sizes_context(ask.seat, model) and (
             self.contexts.size(model) > request.context or self.contexts.grow(model, needed)
         ):
             return messages
@@ -200,13 +224,32 @@ class Caller:
         shorter = drop_oldest(messages, ask.pinned, room)
         return shorter if len(shorter) < len(messages) else None
 
-    def _caught_thinking(self, call: Call, request: Request, model: ModelInfo) -> bool:
-        """Mark a model that thought unasked. True when that cost it its answer."""
-        if not call.thinking or request.think or call.slow:
+    def _was_cut_thinking(self, task: Task, ask: Ask, call: Call, request: Request) -> bool:
+        """Learn whether a model thinks unasked. True when that cost it its answer."""
+        model = self.catalog.models[call.model]
+        if request.think or call.slow:
             return False
-        self._thinkers.add(model.name)
-        call.slow = True
-        return call.finish == "cut_off"
+        cut = call.finish == "cut_off" and ask.seat.options.get("think_tokens") != 0
+        if call.thinking:
+            self._thinkers.learn(model, True)
+        elif cut and self._thinkers.is_in_doubt(model):
+            with contextlib.suppress(BenchError):  # it stays in doubt
+                trial = replace(request, think=True, max_tokens=TRIAL_TOKENS)
+                chunks = self.catalog.backends[model.server].chat(trial, self.stop)
+                thought = "".join(chunk.thinking for chunk in chunks)
+                self._thinkers.learn(model, is_same_start(call.text, thought))
+        return cut and self._thinkers.plan(ask.seat, task.think, model).unasked
+
+
+def _with_own_rule(ask: Ask) -> Ask:
+    """A seat's system prompt comes after the one that all seats share."""
+    if not (rule := ask.seat.options.get("rule")):
+        return ask
+    first, *rest = ask.messages
+    if first["role"] == "system":
+        return replace(ask, messages=[{**first, "content": f"{first['content']}\n\n{rule}"}, *rest])
+    messages = [{"role": "system", "content": rule}, *ask.messages]
+    return replace(ask, messages=messages, pinned=None if ask.pinned is None else ask.pinned + 1)
 
 
 def _set_text(call: Call, text: str, thinking: str, ending: Ending | None) -> None:
@@ -245,6 +288,8 @@ def _set_finish(call: Call, request: Request, ending: Ending) -> None:
         call.error = f"It reached {limit}{'' if call.text or not call.thinking else ', thinking'}."
     else:
         call.finish = "answered"
+    if call.finish in CUT and call.thinking and not call.text and request.temperature == 0:
+        call.error = f"{call.error} {THINKING_AT_ZERO}"
 
 
 def _context_filled(call: Call, request: Request) -> bool:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from local_llm_bench.backends.catalog import always_thinks
 from local_llm_bench.backends.interface import Message, ModelInfo
-from local_llm_bench.record import Call, Task
+from local_llm_bench.engine.thinking_models import room_to_think
+from local_llm_bench.record import Run, Task
 
 SMALLEST = 4096
 IMAGE_TOKENS = 768  # Ollama's own budget for one image
-THINKING_ROOM = 4096
 FRAMING_TOKENS = 256  # a chat template, and a mode's own words
 MOST_CARRIED = 12_288  # answers seldom all fill their room, and an overflow only costs a reload
 
@@ -46,17 +45,17 @@ class Contexts:
             + task.max_tokens
         )
         for seat in task.chain:
-            if (model := models.get(seat.model)) is None:
+            if (model := models.get(seat.model)) is None or "num_ctx" in seat.options:
                 continue
-            may_think = "thinking" in model.capabilities or always_thinks(model)
-            own = estimate_tokens(seat.persona + (model.system_prompt or ""))
-            self.reserve(model, needed + own + THINKING_ROOM * may_think)
+            own = seat.persona + seat.options.get("rule", "") + (model.system_prompt or "")
+            self.reserve(model, needed + estimate_tokens(own) + room_to_think(seat, model))
 
-    def keep_sizes_of(self, calls: list[Call], models: dict[str, ModelInfo]) -> None:
+    def keep_sizes_of(self, run: Run, models: dict[str, ModelInfo]) -> None:
         """Go on from earlier calls at the sizes they had, in case their models are still loaded."""
-        for call in calls:
-            if call.model in models and call.memory and call.memory.context_length:
-                self.reserve(models[call.model], call.memory.context_length)
+        for call in run.calls:
+            size = call.memory and call.memory.context_length
+            if size and call.model in models and "num_ctx" not in run.seat(call.seat).options:
+                self.reserve(models[call.model], size)
 
     def size(self, model: ModelInfo) -> int:
         if model.name not in self._sizes:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from local_llm_bench.base.codec import dumps
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.mode import Answers, Ask, RunFailedError, Steps
 from local_llm_bench.record import BROKEN, CUT, Call, CallEnded, Event, Note, Run, RunEnded
+from local_llm_bench.records.conditions import call_key
 
 Emit = Callable[[Run, Event], None]
 
@@ -61,7 +60,8 @@ class Driver:
         self._emitting = threading.Lock()
         self._known: dict[str, Call] = {}
         self._waiting: dict[str, list[_Waiting]] = {}  # by key: identical asks share one call
-        self._queues: dict[str, deque[str]] = {}  # keys by model, the longest wait first
+        # Keys by the model and context size that they need loaded, the longest wait first.
+        self._queues: dict[tuple[str, int], deque[str]] = {}
 
     def remember(self, calls: Iterable[Call]) -> None:
         """Answer identical asks from these calls instead of asking again."""
@@ -73,14 +73,14 @@ class Driver:
             self._advance(active, None)
         self._keep()
         while self._queues and not self._caller.stop.asked:
-            model, queue = next(iter(self._queues.items()))
+            load, queue = next(iter(self._queues.items()))
             # Asks for this model that arrive meanwhile are served too, before another is loaded.
             if self._parallel > 1:
                 self._serve_in_parallel(queue)
             while queue and not self._caller.stop.asked:
                 key = queue.popleft()
                 self._deliver(key, self._call(self._waiting[key][0]))
-            del self._queues[model]
+            del self._queues[load]
 
     def _serve_in_parallel(self, queue: deque[str]) -> None:
         from concurrent import futures
@@ -128,7 +128,7 @@ class Driver:
 
     def _enqueue(self, waiting: _Waiting) -> None:
         active, ask = waiting.active, waiting.ask
-        key = _key(active.run, ask)
+        key = call_key(active.run, ask.seat, ask.messages, ask.tools)
         own = next((call for call in active.earlier if call.key == key), None)
         if own and still_good(own, active.run.max_tokens):
             self.remember([own])
@@ -139,7 +139,8 @@ class Driver:
             self._waiting[key].append(waiting)
         else:
             self._waiting[key] = [waiting]
-            self._queues.setdefault(ask.seat.model, deque()).append(key)
+            load = ask.seat.model, self._caller.context_of(ask.seat)
+            self._queues.setdefault(load, deque()).append(key)
 
     def _copy(self, call: Call, waiting: _Waiting) -> Call:
         """The answering time counts for each run that needed the call; the load, only once."""
@@ -168,12 +169,6 @@ class Driver:
 def still_good(call: Call, max_tokens: int) -> bool:
     """Whether asking again, with this much room, would be asking the same."""
     return call.finish == "answered" or (call.finish in CUT and call.max_tokens >= max_tokens)
-
-
-def _key(run: Run, ask: Ask) -> str:
-    seat = ask.seat
-    asked = dumps([seat.model, seat.temperature, seat.seed, run.think, ask.messages, ask.tools])
-    return hashlib.blake2b(asked.encode(), digest_size=12).hexdigest()
 
 
 def _ending(answers: Answers) -> RunEnded:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Optional
@@ -13,71 +11,44 @@ from local_llm_bench import __version__
 from local_llm_bench.backends.catalog import Catalog, unsuited, unusable
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.machine import this_machine
+from local_llm_bench.base.options import check_options
 from local_llm_bench.engine.mode_settings import applies, with_defaults
+from local_llm_bench.engine.options import MAX_PROMPT, RunOptions
+from local_llm_bench.engine.seats import (
+    SeatRequest,
+    check_takes,
+    checked_options,
+    checked_temperature,
+    labels,
+)
 from local_llm_bench.mode import MAX_SEATS, Mode, Role, derive_seed
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Photo, Provenance, Seat, Task
 
-MAX_TEMPERATURE = 2
-MAX_TOKENS = 131_072
-MAX_PROMPT = 2_000_000  # characters
-
 
 @dataclass
-class SeatRequest:
-    """A seat as the user describes it."""
-
-    model: str
-    temperature: Any = None  # a number or "default"; None takes the order's
-    name: str = ""
-    persona: str = ""
-    voice: str = ""
-
-
-@dataclass
-class RunRequest:
+class RunRequest(RunOptions):
     """The body of `POST /api/runs`, and what the flags add up to."""
 
     prompt: str = ""
     mode: Optional[str] = None
     chain: Optional[list[SeatRequest]] = None  # None has the mode choose
     moderator: Optional[SeatRequest] = None
-    rule: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     images: list[Photo] = field(default_factory=list)
     temperature: Any = 0
-    max_tokens: Optional[int] = None
-    think: bool = False
-    seed: Optional[int] = None
-
-
-def parse_seat(text: str) -> SeatRequest:
-    """Read `model`, `model@0.7` or `model@default`."""
-    model, has_temperature, temperature = text.strip().rpartition("@")
-    # LM Studio names a quantisation in the same way: model@q4_k_m.
-    if not has_temperature or re.match(r"(?:i?q|b?f|mxfp)\d|\dbit", temperature, re.IGNORECASE):
-        return SeatRequest(text.strip())
-    return SeatRequest(model, temperature)
-
-
-def parse_chain(text: str) -> list[SeatRequest]:
-    return [parse_seat(part) for part in text.split(",") if part.strip()]
 
 
 def check_request(mode: Mode, request: RunRequest) -> None:
     """Find the mistakes that can be found without a server. The question is checked apart."""
     with_defaults(mode, request.settings)
     for wanted in filter(None, [*(request.chain or []), request.moderator]):
+        checked_options(wanted)
         if wanted.temperature is not None:
-            _temperature(wanted.temperature)
-    _temperature(request.temperature)
-    check_max_tokens(request.max_tokens)
+            checked_temperature(wanted.temperature)
+    checked_temperature(request.temperature)
+    check_options(request)
     if request.chain is not None and not 1 <= len(request.chain) <= MAX_SEATS:
         raise InputError(f"A chain holds 1 to {MAX_SEATS} models, not {len(request.chain)}.")
-
-
-def check_max_tokens(max_tokens: int | None) -> None:
-    if max_tokens is not None and not 1 <= max_tokens <= MAX_TOKENS:
-        raise InputError(f"Max tokens must be from 1 to {MAX_TOKENS:,}, not {max_tokens}.")
 
 
 def check_question(mode: Mode, prompt: str, photos: int) -> None:
@@ -108,6 +79,11 @@ def make_task(mode: Mode, request: RunRequest, catalog: Catalog) -> Task:
         think=request.think,
         seed=seed,
     )
+    if seat := next((s for s in task.chain if s.options.get("format") == "schema"), None):
+        raise InputError(
+            f"{seat.id}: a schema follows from a case's expected answer, so only the harness has "
+            "one. Use format=json."
+        )
     mode.check(task)
     return task
 
@@ -119,27 +95,21 @@ def make_chain(
 
     `many` lifts the mode's limit on seats, for when each will be run by itself.
     """
-    copies: Counter[str] = Counter()
     seats = []
     for wanted, role in _cast(mode, request, settings, catalog, many):
         model = catalog.find(wanted.model)
         if reason := unusable(model, role.needs):
             raise InputError(f"{model.name} cannot be used here: {reason}. Choose another model.")
-        copies[model.name] += 1
-        label = model.name if copies[model.name] == 1 else f"{model.name} #{copies[model.name]}"
-        chosen = _temperature(
-            request.temperature if wanted.temperature is None else wanted.temperature
-        )
-        seat = Seat(label, model.name, role.name, model.temperature if chosen is None else chosen)
-        seat.default_temperature = chosen is None
-        seat.name, seat.persona, seat.voice = (
-            wanted.name.strip(),
-            wanted.persona.strip(),
-            wanted.voice,
-        )
-        seat.capabilities = model.capabilities
+        options = checked_options(wanted)
+        check_takes(model, options, catalog)
+        heat = request.temperature if wanted.temperature is None else wanted.temperature
+        chosen = checked_temperature(heat)
+        seat = Seat("", model.name, role.name, model.temperature if chosen is None else chosen)
+        seat.default_temperature, seat.voice = chosen is None, wanted.voice
+        seat.name, seat.persona = wanted.name.strip(), wanted.persona.strip()
+        seat.capabilities, seat.options = model.capabilities, options
         seats.append(seat)
-    return seats
+    return [replace(seat, id=label) for seat, label in zip(seats, labels(seats))]
 
 
 def seeded(chain: list[Seat], seed: int) -> list[Seat]:
@@ -202,19 +172,3 @@ def _default_seats(mode: Mode, role: Role, catalog: Catalog) -> list[SeatRequest
         kind = role.needs or "chat"
         raise InputError(f"No {kind} model is installed. {catalog.how_to_get_models()}")
     return [SeatRequest(model.name) for model in mode.default_chain(models)]
-
-
-def _temperature(value: object) -> float | None:
-    """A temperature, or None for the model's own."""
-    if isinstance(value, str) and value.strip().lower() == "default":
-        return None
-    try:
-        number = float(value) if isinstance(value, (str, int, float)) else -1.0
-    except (ValueError, OverflowError):
-        number = -1.0
-    if isinstance(value, bool) or not 0 <= number <= MAX_TEMPERATURE:
-        raise InputError(
-            f"Temperature must be a number from 0 to {MAX_TEMPERATURE} or 'default', "
-            f"not {repr(value)[:40]}."
-        )
-    return number

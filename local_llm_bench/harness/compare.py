@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from local_llm_bench.base import wording
@@ -9,6 +10,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.harness.result import Result, Totals
 from local_llm_bench.harness.revisions import question_of
 from local_llm_bench.records.case import Case
+from local_llm_bench.records.conditions import conditions_of
 
 
 def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
@@ -50,11 +52,30 @@ def _differences(first: Result, second: Result, both: Result) -> list[str]:
     if first.repeats != second.repeats:
         notes.append(f"Only the first {both.repeats} repeats of each are compared.")
     a, b = _conditions(first), _conditions(second)
-    return notes + [
-        f"They differ in {name}: {a[name]} in A, {b[name]} in B."
-        for name in a
-        if name in b and a[name] != b[name]
-    ]
+    return (
+        notes
+        + [
+            f"They differ in {name}: {a[name]} in A, {b[name]} in B."
+            for name in a
+            if name in b and a[name] != b[name]
+        ]
+        + list(_seat_differences(first, second))
+    )
+
+
+def _seat_differences(first: Result, second: Result) -> Iterator[str]:
+    """A seat is held against the one with its label, or else the only one with its model."""
+    for seat in first.chain:
+        same = [other for other in second.chain if other.id == seat.id]
+        same = same or [other for other in second.chain if other.model == seat.model]
+        if len(same) != 1:
+            continue
+        a = conditions_of(seat, first.think, first.setup).described()
+        b = conditions_of(same[0], second.think, second.setup).described()
+        for name in a | b:
+            if a.get(name) != b.get(name):
+                values = f"{a.get(name, 'none')} in A, {b.get(name, 'none')} in B"
+                yield f"They differ in {seat.id}'s {name}: {values}."
 
 
 def _conditions(result: Result) -> dict[str, str]:
@@ -65,13 +86,10 @@ def _conditions(result: Result) -> dict[str, str]:
         "settings": str(result.settings or "the defaults"),
         "the seed": str(result.seed),
         "calls in flight": str(result.parallel),
-        "thinking": "on" if result.think else "off",
     }
-    conditions |= {f"{seat.id}'s temperature": str(seat.temperature) for seat in result.chain}
     if setup := result.setup:
         versions = sorted(f"{server.kind} {server.version}" for server in setup.servers.values())
         machines = {wording.machine(server.machine) for server in setup.servers.values()}
         conditions["the machine"] = "; ".join(sorted(machines))
         conditions["the server version, which can change answers"] = ", ".join(versions)
-        conditions |= {f"{n}'s digest": str(m.digest)[:12] for n, m in setup.models.items()}
     return conditions

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from local_llm_bench.backends.catalog import Catalog, same_model, unusable
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.request import provenance
-from local_llm_bench.harness.result import JudgeBy, Judgement, Preference, Result
+from local_llm_bench.harness.options import JudgeBy
+from local_llm_bench.harness.result import Judgement, Preference, Result
 from local_llm_bench.mode import Mode
 from local_llm_bench.reading.ballots import read_ballot
 from local_llm_bench.record import Run, Seat, Trial

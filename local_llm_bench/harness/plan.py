@@ -8,7 +8,9 @@ from typing import Optional
 
 from local_llm_bench.backends.catalog import Catalog, unusable
 from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.options import given_options
 from local_llm_bench.checks.check import Consent
+from local_llm_bench.checks.registry import answer_schema
 from local_llm_bench.engine.mode_settings import with_defaults
 from local_llm_bench.engine.request import (
     RunRequest,
@@ -18,35 +20,23 @@ from local_llm_bench.engine.request import (
     provenance,
     seeded,
 )
-from local_llm_bench.harness.result import MOST_REPEATS, CallOrder, JudgeBy, Result, Row, SuiteInfo
+from local_llm_bench.harness.options import HarnessOptions, Protocol
+from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.mode import Mode, Scoring, derive_seed
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, RunKind, Seat, Trial, new_id
 from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.records.photos import PhotoStore
-from local_llm_bench.records.speed import Protocol
 from local_llm_bench.suites import select
 
-MOST_PARALLEL = 256
 SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
 
 
 @dataclass
-class HarnessRequest(RunRequest):
+class HarnessRequest(HarnessOptions, RunRequest):
     """The body of `POST /api/harness`, and what the flags add up to."""
 
     suite: str = "basics"
-    only: list[str] = field(default_factory=list)
-    limit: Optional[int] = None
-    repeats: int = 1
-    order: CallOrder = "model"
-    cold: bool = False
-    equal_cost: bool = False
-    parallel: int = 1
     protocol: Optional[Protocol] = None  # for the suite "speed"
-    judge: Optional[str] = None
-    judge_by: JudgeBy = "rubric"
-    author: Optional[str] = None
-    reviewer: Optional[str] = None
 
 
 @dataclass(frozen=True)
@@ -81,9 +71,6 @@ def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> li
     """The cases to ask, once all that can be checked without a server has been."""
     mode, scoring = modes.mode, modes.scoring
     check_request(mode, request)
-    for name, most in (("repeats", MOST_REPEATS), ("parallel", MOST_PARALLEL)):
-        if not 1 <= getattr(request, name) <= most:
-            raise InputError(f"--{name} must be from 1 to {most}, not {getattr(request, name)}.")
     if request.parallel > 1 and request.cold:
         raise InputError("--cold unloads before every case, so it cannot be used with --parallel.")
     cases = select(suite, request.only, request.limit)
@@ -113,6 +100,7 @@ def new_result(
 ) -> Result:
     settings = with_defaults(modes.mode, cases[0].settings | request.settings)
     chain = make_chain(modes.mode, request, settings, catalog, many=not modes.scoring.rows)
+    _check_schemas(chain, cases)
     names = dict.fromkeys(name for case in cases for name in case.images)
     result_id, created = new_id()
     result = Result(
@@ -124,24 +112,26 @@ def new_result(
         setups=[],
         id=result_id,
         created=created,
-        rule=request.rule.strip(),
         settings=request.settings,
-        max_tokens=request.max_tokens,
-        think=request.think,
-        seed=request.seed or 0,
-        repeats=request.repeats,
-        order="case" if request.cold else request.order,
-        cold=request.cold,
-        equal_cost=request.equal_cost,
-        parallel=request.parallel,
         setup=provenance(chain, catalog),
         cases=cases,
         photos={n: replace(photo_store.add_file(suite.image_files[n]), name=n) for n in names},
     )
+    keep_options(result, request)
+    if result.cold:
+        result.order = "case"
     result.setups = _setups(result, modes, catalog)
     if request.equal_cost and result.setups[0].kind != "team":
         raise InputError("--equal-cost needs a team to match. Add --mode debate or orchestrator.")
     return result
+
+
+def keep_options(result: Result, request: HarnessRequest) -> None:
+    for name, value in given_options(request).items():
+        if name != "judge" and hasattr(result, name):  # the field `judge` holds its seat
+            setattr(result, name, value)
+        else:
+            result.options[name] = value
 
 
 def run_names(result: Result, setup: Row, trial: Trial) -> list[str]:
@@ -205,11 +195,26 @@ def _run(
         max_tokens=result.max_tokens or case.max_tokens or DEFAULT_MAX_TOKENS,
         think=result.think,
         seed=seed,
+        schema=answer_schema(case.expect) if any(map(_wants_schema, chain)) else None,
         id=run_id,
         created=result.created,
         kind=kind,
         trial=trial,
     )
+
+
+def _wants_schema(seat: Seat) -> bool:
+    return seat.options.get("format") == "schema"
+
+
+def _check_schemas(chain: list[Seat], cases: list[Case]) -> None:
+    if seat := next(filter(_wants_schema, chain), None):
+        for case in cases:
+            if answer_schema(case.expect) is None:
+                raise InputError(
+                    f"{seat.id}: no schema follows from the case {case.id}, which expects neither "
+                    "JSON, fields nor one value. Use format=json, or leave the case out."
+                )
 
 
 def _team_rows(result: Result, modes: HarnessModes) -> list[str]:
@@ -218,6 +223,9 @@ def _team_rows(result: Result, modes: HarnessModes) -> list[str]:
     chain = result.chain if rows_of else result.chain[:1]
     shared: list[str] | None = None
     checked = set()
+    # Where each model works alone, each must be one that the mode can take.
+    for seat in [] if rows_of else result.chain[1:]:
+        mode.check(_run(result, mode, [seat], Trial(0, 0), "team"))
     for number, case in enumerate(result.cases):
         if (kind := repr((case.settings, case.images))) not in checked:
             checked.add(kind)
@@ -234,12 +242,13 @@ def _team_rows(result: Result, modes: HarnessModes) -> list[str]:
 
 def _setups(result: Result, modes: HarnessModes, catalog: Catalog) -> list[Row]:
     members = [seat for seat in result.chain if not modes.mode.sits_apart(seat)]
-    needs, models = modes.alone.role_at("rest").needs, {seat.model for seat in members}
+    needs, taking_part = modes.alone.role_at("rest").needs, [(s.model, s.options) for s in members]
     # A team that does no better than its moderator alone is not worth its cost.
     outsiders = [
         seat
         for seat in result.chain
-        if seat.model not in models and not unusable(catalog.models[seat.model], needs)
+        if (seat.model, seat.options) not in taking_part
+        and not unusable(catalog.models[seat.model], needs)
     ]
     title, labels = modes.mode.title.lower(), [seat.id for seat in result.chain]
     example = _run(result, modes.mode, result.chain, Trial(0, 0), "team")

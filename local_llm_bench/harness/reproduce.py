@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 from local_llm_bench.backends.transport import parse_address
+from local_llm_bench.base.options import declared, flag_of, given_options
 from local_llm_bench.base.paths import command
+from local_llm_bench.engine.seats import typed
+from local_llm_bench.harness.options import CREDITS
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest
 from local_llm_bench.harness.result import Result
-from local_llm_bench.record import Seat
 from local_llm_bench.view.writers.terminal import plain
 
 
@@ -19,30 +22,25 @@ def reproducing_command(result: Result, request: HarnessRequest, modes: HarnessM
     names_mode = result.mode != modes.solo.name or (request.mode and not result.protocol)
     flags: dict[str, object] = {
         "mode": names_mode and modes.mode.typed_name,
-        "chain": ",".join(_pick(seat) for seat in result.chain if not apart(seat)),
-        "moderator": "".join(_pick(seat) for seat in result.chain if apart(seat)),
-        "rule": result.rule,
-        "max_tokens": result.max_tokens,
-        "think": result.think,
-        "seed": result.seed,
-        "only": ",".join(request.only),
-        "limit": request.limit,
-        "repeats": result.repeats > 1 and result.repeats,
-        "order": result.order != "model" and result.order,
-        "cold": result.cold,
-        "equal_cost": result.equal_cost,
-        "parallel": result.parallel > 1 and result.parallel,
-        "judge": result.judge and result.judge.model,
-        "judge_by": result.judge_by != "rubric" and result.judge_by,
-        "allow_code": modes.consent.allow_code,
-        **_server_flags(result),
+        "chain": ",".join(typed(seat) for seat in result.chain if not apart(seat)),
+        "moderator": "".join(typed(seat) for seat in result.chain if apart(seat)),
     }
-    given = {name: value for name, value in flags.items() if value} | result.settings
+    given = {name: value for name, value in flags.items() if value} | _options(request)
+    given |= {"allow_code": modes.consent.allow_code, **_server_flags(result), **result.settings}
     if result.protocol:
-        sizes = ",".join(map(str, result.protocol.prompt_tokens))
-        given |= vars(result.protocol) | {"prompt_tokens": sizes}
+        given |= _options(result.protocol, vars(result.protocol))
     words = [word for name, value in given.items() for word in _words(name, value)]
     return f"{command('harness')} {_joined([result.suite.source or 'SUITE', *words])}"
+
+
+def _options(holder: Any, values: dict[str, Any] | None = None) -> dict[str, object]:
+    """As they are typed: those that were given, unless `values` names others."""
+    values = given_options(holder) if values is None else values
+    return {
+        s.name: ",".join(map(str, value)) if s.kind in ("names", "numbers") else value
+        for s in declared(holder.__class__)
+        if (value := values.get(s.name)) is not None and s.name not in CREDITS
+    }
 
 
 def resuming_command(result: Result, modes: HarnessModes, path: Path) -> str:
@@ -64,12 +62,6 @@ def _joined(words: list[str]) -> str:
     return " ".join(map(quoted, words))
 
 
-def _pick(seat: Seat) -> str:
-    if seat.default_temperature:
-        return f"{seat.model}@default"
-    return f"{seat.model}@{seat.temperature or 0:g}" if seat.temperature else seat.model
-
-
 def _server_flags(result: Result) -> dict[str, object]:
     urls = {name: s.url for name, s in result.setup.servers.items()} if result.setup else {}
     main = urls.pop("", None)
@@ -80,7 +72,7 @@ def _server_flags(result: Result) -> dict[str, object]:
 
 
 def _words(name: str, value: object) -> list[str]:
-    flag = f"--{name.replace('_', '-')}"
+    flag = flag_of(name)
     if isinstance(value, list):
         items = (":".join(item) if isinstance(item, list) else item for item in value)
         return [word for item in items for word in _words(name, item)]

@@ -8,18 +8,15 @@ from typing import Any, ClassVar, Literal, Optional, Union
 from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import total
+from local_llm_bench.harness.options import MOST_REPEATS, CallOrder, JudgeBy, Protocol
 from local_llm_bench.harness.upgrade import upgrade_run
 from local_llm_bench.record import BROKEN, Event, Photo, Provenance, Run, Seat, Status, read_event
 from local_llm_bench.records.case import Case, Outcome, Score
-from local_llm_bench.records.speed import Protocol, Speed
+from local_llm_bench.records.speed import Speed
 from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.stats.verdict import Verdict, verdict
 
-MOST_REPEATS = 100
-
-CallOrder = Literal["model", "case"]
 Preference = Literal["answer", "reference", "tie"]
-JudgeBy = Literal["rubric", "reference"]
 
 
 @dataclass
@@ -161,6 +158,7 @@ class Result:
     parallel: int = 1
     judge: Optional[Seat] = None
     judge_by: JudgeBy = "rubric"  # "rubric" falls back to the reference for a case without one
+    options: dict[str, Any] = field(default_factory=dict)  # those given that have no field here
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     setup: Optional[Provenance] = None
     author: Optional[str] = None

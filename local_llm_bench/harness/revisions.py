@@ -8,10 +8,12 @@ from dataclasses import replace
 from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import InputError, NotFoundError
+from local_llm_bench.base.options import check_options
 from local_llm_bench.base.paths import SUITES
 from local_llm_bench.base.privacy import with_identity, without_identity
 from local_llm_bench.engine.driver import still_good
-from local_llm_bench.engine.request import check_max_tokens, check_same_models, provenance
+from local_llm_bench.engine.options import RunOptions
+from local_llm_bench.engine.request import check_same_models, provenance
 from local_llm_bench.harness.grading import grade_all
 from local_llm_bench.harness.judge import key_of
 from local_llm_bench.harness.plan import HarnessModes
@@ -57,7 +59,7 @@ def reopen(
         )
     check_same_models(result.setup, [seat.model for seat in result.seats()], catalog)
     _check_same_servers(result, catalog)
-    check_max_tokens(max_tokens)
+    check_options(RunOptions(max_tokens=max_tokens))
     if max_tokens is not None:
         rooms = (run.max_tokens for run in result.runs.values() if run.kind != "judge")
         earlier = max([result.max_tokens or 0, *rooms])

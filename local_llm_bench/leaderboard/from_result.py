@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from local_llm_bench.backends.catalog import own_name
 from local_llm_bench.backends.interface import ModelInfo, ServerInfo
 from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import rate
 from local_llm_bench.harness.grading import is_labelled
+from local_llm_bench.harness.options import Protocol
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.result import Row as ResultRow
 from local_llm_bench.leaderboard.rows import (
@@ -30,8 +30,8 @@ from local_llm_bench.leaderboard.rows import (
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.record import Seat
 from local_llm_bench.records.case import Score
-from local_llm_bench.records.conditions import shown_temperature
-from local_llm_bench.records.speed import Measure, Protocol, Speed, measure
+from local_llm_bench.records.conditions import conditions_of, traits
+from local_llm_bench.records.speed import Measure, Speed, measure
 from local_llm_bench.stats.exact_tests import wilson
 from local_llm_bench.stats.summary import summarise
 
@@ -184,19 +184,13 @@ def _basis(result: Result, by_clock: bool, contended: bool = False) -> Basis:
 
 
 def _row(row_class: type[R], result: Result, kind: str, seats: list[Seat]) -> R:
-    temperatures = [shown_temperature(seat) for seat in seats]
-    shown = temperatures if len(set(temperatures)) > 1 else temperatures[:1]
-    variant = [
-        f"temperature {', '.join(shown)}" if any(seat.temperature != 0 for seat in seats) else "",
-        "thinking" if result.think else "",
-        f"max tokens {result.max_tokens}" if result.max_tokens else "",
-        *(f"as {seat.name or wording.excerpt(seat.persona, 30)}" for seat in seats if seat.persona),
-    ]
+    variant = traits(seats, result.think, result.setup)
+    variant += [f"max tokens {result.max_tokens}"] if result.max_tokens else []
     return row_class(
         name="",
         kind=kind,
         members=[_member(result, seat) for seat in seats],
-        variant=list(filter(None, variant)),
+        variant=variant,
         tier=tier_of(_model(result, seat)[0] for seat in seats),
         result=result.id,
         created=result.created,
@@ -226,12 +220,8 @@ def _member(result: Result, seat: Seat) -> Member:
 
 
 def _identity(result: Result, seat: Seat) -> list[object]:
-    """What makes two seats the same model on the same machine."""
-    model, server = _model(result, seat)
-    weights = model.digest or (own_name(seat.model), model.quantization)
-    temperature = None if seat.temperature is None else float(seat.temperature)
-    engine = model.server, server and server.kind
-    return [weights, engine, _machine(server), temperature, seat.persona]
+    """The same conditions on the same machine."""
+    return [conditions_of(seat, result.think, result.setup), _machine(_model(result, seat)[1])]
 
 
 def _machine(server: ServerInfo | None) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, Optional
 
-from local_llm_bench.records.speed import Protocol
+from local_llm_bench.harness.options import Protocol
 
 # How a speed was timed. Speeds that differ in this are never ranked together.
 Basis = Literal["server", "clock", "contended"]

@@ -1,8 +1,102 @@
-"""What a seat is asked under."""
+"""What a seat is asked under: the one answer to "are these two the same setup?"
+
+The driver's call keys, the leaderboard's rows, the arena's contestants and --compare all use it.
+"""
 
 from __future__ import annotations
 
-from local_llm_bench.record import Seat
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from local_llm_bench.backends.catalog import own_name
+from local_llm_bench.backends.interface import ModelInfo
+from local_llm_bench.base import wording
+from local_llm_bench.base.codec import dumps
+from local_llm_bench.record import Provenance, Seat, Task
+
+
+@dataclass(frozen=True)
+class Conditions:
+    server: tuple[str, str | None]  # its name and its kind
+    weights: str | tuple[str, str | None]  # the digest, or else the name and the quantisation
+    temperature: float | None
+    persona: str
+    can_think: bool
+    thinking: str  # "off", "on" or a level
+    options: dict[str, Any]  # the seat's others: its system prompt, sampling, context and format
+
+    def beyond(self, think: bool) -> dict[str, Any]:
+        """What a plain seat would not have, in a run with thinking switched on or off for all.
+
+        Saved keys take this in only when there is any, so those of plain seats never change.
+        """
+        usual = "on" if think and self.can_think else "off"
+        return self.options | ({} if self.thinking == usual else {"think": self.thinking})
+
+    def described(self) -> dict[str, str]:
+        """In words, by what each part is called. What is not set is left out."""
+        weights = self.weights[:12] if isinstance(self.weights, str) else self.weights[1]
+        parts = {
+            "server": self.server[1],
+            "digest" if isinstance(self.weights, str) else "quantisation": weights,
+            "temperature": "default" if self.temperature is None else f"{self.temperature:g}",
+            "persona": self.persona and repr(self.persona),
+            "thinking": self.thinking,
+            **{name: repr(v) if name == "rule" else str(v) for name, v in self.options.items()},
+        }
+        return {name: value for name, value in parts.items() if value}
+
+
+def thinking_of(seat: Seat, think: bool, model: ModelInfo) -> str:
+    """What the user asked for: a seat's own setting outranks the switch for all."""
+    return str(seat.options.get("think") or ("on" if think and model.may("thinking") else "off"))
+
+
+def conditions_of(seat: Seat, think: bool, setup: Provenance | None) -> Conditions:
+    model = (setup and setup.models.get(seat.model)) or ModelInfo(seat.model)
+    server = setup.servers.get(model.server) if setup else None
+    return Conditions(
+        server=(model.server, server.kind if server else None),
+        weights=model.digest or (own_name(seat.model), model.quantization),
+        temperature=None if seat.temperature is None else float(seat.temperature),
+        persona=seat.persona,
+        can_think=model.may("thinking"),
+        thinking=thinking_of(seat, think, model),
+        options={name: value for name, value in seat.options.items() if name != "think"},
+    )
+
+
+def call_key(task: Task, seat: Seat, messages: object, tools: object) -> str:
+    """Equal for calls of one job that ask the same. It is saved, and resuming goes by it."""
+    asked = [seat.model, seat.temperature, seat.seed, task.think, messages, tools]
+    if seat.options:
+        own = conditions_of(seat, task.think, None)
+        asked += [own.thinking, own.options, task.schema]
+    return hashlib.blake2b(dumps(asked).encode(), digest_size=12).hexdigest()
+
+
+def traits(seats: Sequence[Seat], think: bool, setup: Provenance | None) -> list[str]:
+    """How these seats were asked, where that is not the usual way."""
+    all_of = [conditions_of(seat, think, setup) for seat in seats]
+    thinks = any(each.thinking != "off" for each in all_of)
+    heats = [each.described()["temperature"] for each in all_of]
+    found = []
+    if any(each.temperature != 0 for each in all_of):
+        found.append(f"temperature {', '.join(heats if len(set(heats)) > 1 else heats[:1])}")
+    found += ["thinking"] * thinks
+    for seat, each in zip(seats, all_of):
+        whose = f"{seat.model}: " if len(seats) > 1 else ""
+        found += [whose + text for text in spelled_options(each.beyond(thinks))]
+    return found + [f"as {s.name or wording.excerpt(s.persona, 30)}" for s in seats if s.persona]
+
+
+def spelled_options(options: dict[str, Any]) -> list[str]:
+    def short(value: Any) -> str:
+        return f"{value:g}" if isinstance(value, float) else wording.excerpt(str(value), 24)
+
+    return [f"{name}={short(value)}" for name, value in options.items()]
 
 
 def shown_temperature(seat: Seat) -> str:

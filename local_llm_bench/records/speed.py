@@ -1,23 +1,15 @@
-"""What the speed protocol is asked to do, and what it finds."""
+"""What the speed protocol finds."""
 
 from __future__ import annotations
 
 import statistics
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Optional
 
 from local_llm_bench.backends.interface import Loaded
 
 SPEED = "speed"  # given in place of a suite's name
 NOISY = 0.10  # a standard deviation above this share of the mean
-
-
-@dataclass
-class Protocol:
-    prompt_tokens: list[int] = field(default_factory=lambda: [256])
-    output_tokens: int = 128
-    warmups: int = 3
-    samples: int = 5
 
 
 @dataclass

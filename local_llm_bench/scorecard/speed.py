@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.options import Protocol
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.speed.progress import speed_progress
-from local_llm_bench.records.speed import NOISY, Measure, Protocol, Speed
+from local_llm_bench.records.speed import NOISY, Measure, Speed
 from local_llm_bench.scorecard.presentation import Presentation
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, plot

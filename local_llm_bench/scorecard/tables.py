@@ -184,5 +184,5 @@ def _caveats(result: Result) -> list[str]:
         kept = wording.counted(waited, "call")
         notes.append(f"The server kept {kept} waiting, so the times are too high.")
     if slow := dict.fromkeys(call.model for call in calls if call.slow):
-        notes.append(f"Slow, because of thinking even when told not to: {', '.join(slow)}.")
+        notes.append(f"Slow, because of thinking without being asked to: {', '.join(slow)}.")
     return notes

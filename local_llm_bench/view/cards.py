@@ -16,7 +16,7 @@ from local_llm_bench.view.widgets import badge, clamped, facts, fold, notice, pr
 
 COLOURS = 8
 _ANNOUNCES = re.compile(r"\banswer(?: is:?|:) *\S|^(?:so|therefore|thus),", re.IGNORECASE)
-SLOW = "It thinks even when told not to, so it was given extra room."
+SLOW = "It thought although it was not asked to."
 
 
 def colour_of(run: Run, label: str) -> int:
@@ -60,7 +60,7 @@ def call_body(call: Call, content: Node | None = None, folded: bool = False) -> 
         content = prose(answer)
     if content is not None:
         body.append(clamped(content, answer if call.finish else "") if folded else content)
-    elif call.finish == "answered" and not call.tool_calls:
+    elif call.finish == "answered" and not (call.tool_calls or call.bad_tool_call):
         body.append(notice("The reply was empty."))
     if call.error:
         body.append(notice(call.error, "warn" if call.finish in CUT else "bad"))
@@ -87,7 +87,7 @@ def card(
         h("strong", title) if title else None,
         chip(run, seat.id),
         None if call and call.finish == "answered" else finish_badge(run, call),
-        badge("slow", "warn", SLOW) if call and call.slow else None,
+        badge("slow", "warn", SLOW) if call and call.slow and call.thinking else None,
         h("span.muted", _speed(call)) if call and call.timing.seconds is not None else None,
     )
     return h(

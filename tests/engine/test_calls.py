@@ -7,7 +7,8 @@ import pytest
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.engine import calls
-from local_llm_bench.engine.context_size import THINKING_ROOM, drop_oldest
+from local_llm_bench.engine.context_size import drop_oldest
+from local_llm_bench.engine.options import THINKING_ROOM
 from local_llm_bench.engine.timing import rate
 from local_llm_bench.record import Timing
 from tests.support.fake_ollama import FakeModel, FakeOllama, Recorded, Reply

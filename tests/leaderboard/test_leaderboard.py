@@ -14,12 +14,13 @@ from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.machine import Machine
 from local_llm_bench.base.nodes import ATTRIBUTE_PREFIXES, ATTRIBUTES, TAGS
+from local_llm_bench.harness.options import Protocol
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.leaderboard import Leaderboard, Query, standings_csv, standings_view
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.record import Call, Provenance, Run, Seat, Timing
 from local_llm_bench.records.case import Case, Score
-from local_llm_bench.records.speed import Protocol, Speed, measure
+from local_llm_bench.records.speed import Speed, measure
 from local_llm_bench.records.store import Store
 from local_llm_bench.view.writers.terminal import to_text
 from local_llm_bench.web.http import Request
@@ -164,12 +165,16 @@ def test_the_newest_stands_even_when_it_is_worse(read):
         {"server": replace(HERE, machine=replace(LAPTOP, memory=32 << 30))},
         {"temperature": 0.7},
         {"temperature": None},
-        {"think": True},
+        {"think": True, "info": {"capabilities": ["thinking"]}},
         {"max_tokens": 50},
     ],
 )
 def test_what_is_not_the_same_model_or_machine(read, other):
     assert len(rows(read(made(), made(**other)))) == 2
+
+
+def test_asking_a_model_to_think_that_cannot_makes_no_new_row(read):
+    assert len(rows(read(made(), made(think=True)))) == 1
 
 
 def test_models_without_a_digest_go_by_name(read):

@@ -45,7 +45,9 @@ def test_it_can_be_shown_after_every_event_whatever_models_do(fake, mode, reply,
     photo_store = PhotoStore(runs_folder())
     photos = [photo_store.add_file(PHOTO)] if mode.photos else []
     photo_store.save()
-    run = bench.new_run(mode, RunRequest("A topic", images=photos, rule="Be kind."), caller.catalog)
+    run = bench.new_run(
+        mode, RunRequest(prompt="A topic", images=photos, rule="Be kind."), caller.catalog
+    )
 
     def emit(run, event):
         run.apply(event)
@@ -100,6 +102,8 @@ def test_a_run_that_was_interrupted_at_any_call_can_be_shown(fake, mode):
             )
 
     bench.execute(
-        bench.new_run(mode, RunRequest("A topic", images=photos), caller.catalog), caller, emit
+        bench.new_run(mode, RunRequest(prompt="A topic", images=photos), caller.catalog),
+        caller,
+        emit,
     )
     assert shown and all("was interrupted" in page for page in shown)

@@ -202,3 +202,22 @@ def test_an_image_without_a_text_version_leaves_a_blind_model_unscored(fake, sco
 def test_a_reply_file_outside_the_folder_is_refused(fake, score):
     ran = score("paperwork", "--chain", "plain:1", "--reply-file", "../x")
     assert (ran.status, fake.chats) == (2, []) and "outside the folder" in ran.err
+
+
+def test_a_malformed_tool_call_counts_against_the_model(fake, capsys):
+    fake.models = [FakeModel("tools:1", capabilities=("completion", "tools"))]
+    fake.reply = lambda body: Reply(status=500, error="error parsing tool call: raw='{\"path\": }'")
+    flags = ["workflows", "--limit", "1", "--host", fake.url, "--json"]
+    (score,) = program(harness.main, capsys)(*flags).json["scores"]
+    assert (score["outcome"], score["calls"]) == ("fail", workspace.PATIENCE)
+    assert "malformed" in fake.chats[1]["messages"][-1]["content"]
+    fake.reply = lambda body: Reply(status=500, error="the runner has stopped")
+    assert program(harness.main, capsys)(*flags).json["scores"][0]["outcome"] == "unscored"
+
+
+def test_a_tool_turn_carries_its_thinking_back(fake, capsys):
+    fake.models = [FakeModel("tools:1", capabilities=("completion", "tools", "thinking"))]
+    fake.reply = lambda body: Reply(thinking="Look first.", tool_calls=[call("list", path=".")])
+    program(harness.main, capsys)("workflows", "--limit", "1", "--host", fake.url, "--think")
+    (turn,) = (message for message in fake.chats[1]["messages"] if message["role"] == "assistant")
+    assert turn["thinking"] == "Look first."

@@ -53,6 +53,7 @@ class FakeModel:
     quantization: str = "Q4_K_M"
     digest: str | None = None
     load_time: float = 0.0
+    thinking: dict | None = None  # its "values" and "default", as later servers list them
 
     def listing(self):
         details = {
@@ -300,6 +301,7 @@ class _Handler(BaseHTTPRequestHandler):
             "capabilities": list(model.capabilities),
             "modified_at": NOW,
         }
+        shown |= _present(thinking=model.thinking)
         self._json({**shown, **_present(system=model.system, remote_host=model.remote_host)})
 
     def _pull(self, body):

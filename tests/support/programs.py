@@ -16,7 +16,8 @@ import server
 from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.engine.calls import Caller
-from local_llm_bench.engine.request import RunRequest, parse_chain
+from local_llm_bench.engine.request import RunRequest
+from local_llm_bench.engine.seats import parse_chain
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.web.http import WebServer
 from local_llm_bench.web.job_queue import Worker
@@ -40,7 +41,7 @@ def caller_for(fake, stop=None):
 def play(fake, chain="tiny:1b", prompt="Hi", mode="blind", stop=None, **order):
     """Run a mode to its end against the fake, and return the Run."""
     caller = caller_for(fake, stop)
-    order = RunRequest(prompt, chain=parse_chain(chain), **order)
+    order = RunRequest(prompt=prompt, chain=parse_chain(chain), **order)
     run = bench.new_run(find_mode(mode), order, caller.catalog)
     bench.execute(run, caller)
     return run

@@ -12,6 +12,9 @@ class _Caller:
     def __init__(self, replies):
         self.stop, self._replies = Stop(), iter(replies)
 
+    def context_of(self, seat):
+        return 4096
+
     def call(self, task, ask, call_id, show):
         reply = next(self._replies)
         text, finish = (reply, "answered") if isinstance(reply, str) else reply

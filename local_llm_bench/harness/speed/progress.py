@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from local_llm_bench.harness.options import Protocol
 from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.progress import Pace, Progress, calls_made
 from local_llm_bench.harness.result import Result
-from local_llm_bench.records.speed import Protocol
 
 
 def speed_progress(result: Result, modes: HarnessModes) -> Progress:

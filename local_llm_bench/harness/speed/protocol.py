@@ -10,19 +10,19 @@ from dataclasses import replace
 from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.engine.request import MAX_TOKENS, check_request, make_chain, provenance, seeded
+from local_llm_bench.base.options import check_options
+from local_llm_bench.engine.request import check_request, make_chain, provenance, seeded
 from local_llm_bench.engine.timing import FEWEST_FOR_A_RATE
+from local_llm_bench.harness.options import Protocol
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest
 from local_llm_bench.harness.result import Measured, Result, SuiteInfo
 from local_llm_bench.harness.runner import Runner
 from local_llm_bench.harness.speed.power import PowerMeter
 from local_llm_bench.harness.speed.progress import speed_progress
 from local_llm_bench.record import Call, Run, Seat, Timing, new_id
-from local_llm_bench.records.speed import SPEED, Protocol, Speed, measure
+from local_llm_bench.records.speed import SPEED, Speed, measure
 
-SMALLEST_PROMPT = 96
 OWN_TOKENS = 80  # the unique openings, the instructions and a chat template
-MOST_RUNS = 100
 # Each is one token in common vocabularies, so a count of words is near a count of tokens.
 _WORDS = """river stone cloud house road light tree bird fish green blue red water night king
 ship door fire wind garden mountain letter winter market bridge forest window horse""".split()  # noqa: SIM905
@@ -49,15 +49,10 @@ def check_protocol(request: HarnessRequest, modes: HarnessModes) -> None:
     protocol = request.protocol or Protocol()
     if not 1 <= len(protocol.prompt_tokens) <= 20:
         raise InputError("Give from 1 to 20 prompt sizes, such as 256,1024,4096.")
-    limits = [
-        *(("A prompt size", size, SMALLEST_PROMPT, 1 << 20) for size in protocol.prompt_tokens),
-        ("The output length", protocol.output_tokens, FEWEST_FOR_A_RATE, MAX_TOKENS),
-        ("The number of warm-ups", protocol.warmups, 0, MOST_RUNS),
-        ("The number of samples", protocol.samples, 1, MOST_RUNS),
-    ]
-    for what, value, least, most in limits:
-        if not least <= value <= most:
-            raise InputError(f"{what} must be from {least} to {most:,}, not {value:,}.")
+    check_options(protocol)
+    for wanted in request.chain or []:
+        if name := next((n for n in ("think_tokens", "format") if wanted.options.get(n)), None):
+            raise InputError(f"The speed test has every model write alike. Leave {name} out.")
 
 
 class SpeedRunner(Runner):
@@ -112,7 +107,8 @@ class SpeedRunner(Runner):
             rule=f"{os.urandom(4).hex()} is this request's number. You write stories.",
             prompt=f"{os.urandom(4).hex()} Some words: {filler}.\n\nWrite a very long story, of "
             "at least twenty chapters, about a journey. Begin at once with the first chapter.",
-            chain=seeded([seat], 0),
+            # All get the same room, whether they think in it or not.
+            chain=seeded([replace(seat, options=seat.options | {"think_tokens": 0})], 0),
             max_tokens=protocol.output_tokens,
             think=self._result.think,
             id=run_id,

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from local_llm_bench.backends.catalog import Catalog, always_thinks, is_ocr_only, unsuited
+from local_llm_bench.backends.catalog import Catalog, is_ocr_only, unsuited
 from local_llm_bench.backends.interface import Backend, ModelInfo
 from local_llm_bench.base.errors import BenchError
 from local_llm_bench.base.machine import total_memory
+from local_llm_bench.base.options import declared
+from local_llm_bench.engine.options import SEAT_OPTIONS, RunOptions
+from local_llm_bench.engine.seats import refusal, think_choices
+from local_llm_bench.harness.options import HarnessOptions, Protocol
 from local_llm_bench.mode import Mode
 from local_llm_bench.web.http import Request, Response, Route, json_response
 
@@ -30,7 +34,13 @@ class ModelRoutes:
             {key: getattr(mode, key) for key in keys.split()} | {"scored": bool(mode.scoring)}
             for mode in self._modes
         ]
-        return json_response({"modes": modes})
+        options = {
+            "run": declared(RunOptions),
+            "seat": SEAT_OPTIONS,
+            "harness": declared(HarnessOptions),
+            "speed": declared(Protocol),
+        }
+        return json_response({"modes": modes, "options": options})
 
     def _models(self, request: Request) -> Response:
         """Answers even with no server, so that the page can say what is missing."""
@@ -44,7 +54,7 @@ class ModelRoutes:
             errors.append(f"No chat model is installed. {catalog.how_to_get_models()}")
         return json_response(
             {
-                "models": [self._entry(model) for model in catalog.models.values()],
+                "models": [self._entry(model, catalog) for model in catalog.models.values()],
                 "loaded": loaded,
                 "servers": catalog.servers,
                 "default_chains": {m.name: _default_chain(m, catalog) for m in self._modes},
@@ -53,13 +63,19 @@ class ModelRoutes:
             }
         )
 
-    def _entry(self, model: ModelInfo) -> dict[str, object]:
+    def _entry(self, model: ModelInfo, catalog: Catalog) -> dict[str, object]:
         reasons = {
             mode.name: {role.name: unsuited(model, role.needs) for role in mode.roles}
             for mode in self._modes
         }
-        traits = {"slow": always_thinks(model), "ocr": is_ocr_only(model), "unsuited": reasons}
-        return vars(model) | traits
+        refusals = ((each.name, refusal(each.name, model, catalog)) for each in SEAT_OPTIONS)
+        return vars(model) | {
+            "slow": model.always_thinks,
+            "ocr": is_ocr_only(model),
+            "unsuited": reasons,
+            "think_choices": think_choices(model),
+            "refused": {name: reason for name, reason in refusals if reason},
+        }
 
     def _unload_all(self, request: Request) -> Response:
         for backend in map(self._backends.__getitem__, Catalog(self._backends).servers):

@@ -1,0 +1,94 @@
+"""The harness's own options. --help imports this, so keep it light.
+
+Each is a flag, a key of `POST /api/harness`, a control on the page and a part of the reproducing
+command. A result keeps it in the field of the same name, or else in `options`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Optional
+
+from local_llm_bench.base.options import option
+from local_llm_bench.engine.options import MAX_TOKENS
+
+MOST_REPEATS = 100
+
+CallOrder = Literal["model", "case"]
+JudgeBy = Literal["rubric", "reference"]
+
+
+@dataclass
+class HarnessOptions:
+    only: list[str] = option(
+        "names", [], "Only", "Just these cases; with --show, print their answers.", shown="never"
+    )
+    limit: Optional[int] = option(
+        "number",
+        None,
+        "Limit",
+        "A sample, spread across the suite's tags.",
+        least=1,
+        blank="all",
+        shown="usual",
+    )
+    repeats: int = option(
+        "number", 1, "Repeats", "Times to ask each case.", least=1, most=MOST_REPEATS, shown="usual"
+    )
+    equal_cost: bool = option(
+        "switch",
+        False,
+        "Equal cost",
+        "Add the best member, asked as many times as the team made calls, then voted.",
+        shown="team",
+    )
+    order: CallOrder = option(
+        "choice",
+        "model",
+        "Ask",
+        "By model, for the fewest loads, or by case.",
+        choices={
+            "model": "Model by model: fewest loads",
+            "case": "Case by case: scores come early",
+        },
+    )
+    cold: bool = option("switch", False, "Unload before every case")
+    parallel: int = option("number", 1, "Calls in flight", least=1, most=256, shown="never")
+    judge: Optional[str] = option(
+        "model", None, "Judge", "A model whose opinion is shown beside the checks."
+    )
+    judge_by: JudgeBy = option(
+        "choice",
+        "rubric",
+        "Judge by",
+        "What the judge goes by, where a case has both.",
+        choices={"rubric": "The case's rubric", "reference": "Its reference answer"},
+        needs="judge",
+    )
+    author: Optional[str] = option("text", None, "Author", "Saved with the result.", shown="never")
+    reviewer: Optional[str] = option(
+        "text", None, "Reviewer", "Saved with the result.", shown="never"
+    )
+
+
+CREDITS = ("author", "reviewer")  # not part of what is asked, so a command does not repeat them
+
+
+@dataclass
+class Protocol:
+    """What the speed test is asked to do."""
+
+    prompt_tokens: list[int] = option(
+        "numbers",
+        [256],
+        "Prompt sizes",
+        "In tokens, such as 256, 1024, 4096.",
+        least=96,
+        most=1 << 20,
+        shown="usual",
+    )
+    output_tokens: int = option(
+        "number", 128, "Output tokens", least=16, most=MAX_TOKENS, shown="usual"
+    )
+    warmups: int = option("number", 3, "Warm-ups", "Not measured.", most=100, shown="usual")
+    samples: int = option("number", 5, "Samples", least=1, most=100, shown="usual")
