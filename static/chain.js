@@ -1,15 +1,15 @@
-// The chain panel, "Loaded Models": who takes part, in which order and at which temperature.
+// The chain panel, "Loaded Models": who takes part, in which order and with which settings.
 
 import { openCatalog } from "./catalog.js";
-import { announce, button, el, focusOn, iconButton, notice, redraw, select } from "./dom.js";
+import { all, announce, button, el, focusOn, notice, redraw, select } from "./dom.js";
 import {
   apartRole,
   castCharacters,
   largestModel,
   mostSeats,
-  newSeat,
   roleAt,
   seatsOf,
+  withoutCharacter,
 } from "./drafts.js";
 import { createLineups } from "./lineups.js";
 import { memoryWarning } from "./memory-panel.js";
@@ -24,7 +24,9 @@ import {
 } from "./models.js";
 import { enableReordering } from "./reorder.js";
 import { characterControls, temperatureControl } from "./seat-controls.js";
-import { settingsForm } from "./settings.js";
+import { labelsOf, nameControls } from "./seat-labels.js";
+import { seatSettings } from "./seat-settings.js";
+import { drawForm } from "./settings.js";
 import { onVoices } from "./speech.js";
 
 /** @import { Draft, Mode, Role, Seat } from "./types.js" */
@@ -36,10 +38,11 @@ const COLOURS = 8;
  * @param {Draft} draft changed in place
  * @param {() => void} onChange
  * @param {() => void} onLineup called when a lineup was loaded, which may replace the settings
+ * @param {boolean} [inHarness]
  * @returns {{element: HTMLElement, update: () => void, reset: () => void}} `update` follows a
  *   change of settings made elsewhere, and `reset` a change to the whole draft
  */
-export function createChainPanel(mode, draft, onChange, onLineup) {
+export function createChainPanel(mode, draft, onChange, onLineup, inHarness = false) {
   const settingsSlot = el("div");
   const apartSlot = el("div");
   const list = el("ol", { class: "chain", "aria-label": "Chain" });
@@ -73,12 +76,37 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
   );
   /** @type {Seat[]} */
   let seats = [];
+  /** @type {string[]} */
+  let labels = [];
   let showSettings = () => {};
 
   /** The first edit makes the mode's default chain the user's own. */
   function edited() {
     if (seats.length) draft.chain = seats;
+    relabel();
     onChange();
+  }
+
+  function editedApart() {
+    relabel();
+    onChange();
+  }
+
+  function relabel() {
+    const role = apartRole(mode, draft);
+    const apart = role ? [{ ...draft.apart, model: apartModel(role) }] : [];
+    labels = labelsOf([...seats, ...apart]);
+    all(list, ".chair").forEach((chair, place) => {
+      const label = labels[place] ?? "";
+      for (const name of all(chair, ".seat")) name.textContent = name.title = label;
+      nameControls(chair, label);
+    });
+    if (role) nameControls(apartSlot, role.label);
+  }
+
+  /** @param {Role} role */
+  function apartModel(role) {
+    return draft.apart.model || largestModel(mode, role, seats);
   }
 
   /** @param {Seat[]} changed */
@@ -89,44 +117,38 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
   }
 
   function reset() {
-    const form = settingsForm(
-      mode.settings.filter((s) => s.with_chain),
-      draft.settings,
-      onChange,
-    );
-    showSettings = form.update;
-    redraw(settingsSlot, form.element.childElementCount > 0 && form.element);
+    const own = mode.settings.filter((s) => s.with_chain);
+    showSettings = drawForm(settingsSlot, own, draft.settings, onChange).update;
     draw();
   }
 
   function draw() {
-    seats = castCharacters(mode, seatsOf(mode, draft));
-    redraw(list, ...labelsOf(seats).map(([seat, label], place) => row(seat, label, place)));
+    // The default chain is made anew each time. Its old seats are kept, and their folds stay open.
+    const current = seatsOf(mode, draft).map((seat, place) =>
+      !draft.chain && seats[place]?.model === seat.model ? seats[place] : seat,
+    );
+    seats = castCharacters(mode, current);
+    redraw(list, ...seats.map(row));
     drawApart();
   }
 
   /**
    * @param {Seat} seat
-   * @param {string} label
    * @param {number} place
    */
-  function row(seat, label, place) {
+  function row(seat, place) {
     const [role, most, model] = [roleAt(mode, place), mostSeats(mode), findModel(seat.model)];
     const surplus =
       place >= most &&
       `${mode.title} takes ${most === 1 ? "one model" : `${most} models`}. Remove this one.`;
     const problem = surplus || objection(seat.model, mode, role);
     const duplicate = () =>
-      setSeats([
-        ...seats.slice(0, place + 1),
-        { model: seat.model, temperature: seat.temperature },
-        ...seats.slice(place + 1),
-      ]);
+      setSeats([...seats.slice(0, place + 1), withoutCharacter(seat), ...seats.slice(place + 1)]);
     const remove = () => {
+      announce(`Removed ${labels[place]}.`);
       setSeats(seats.filter((other) => other !== seat));
       if (seats.length) focusOn(list, `remove ${Math.min(place, seats.length - 1)}`);
       else add.focus();
-      announce(`Removed ${label}.`);
     };
     const head = el(
       "div",
@@ -136,22 +158,29 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
         {
           type: "button",
           class: "icon handle",
-          "aria-label": `Move ${label}`,
+          "data-label": "Move",
           title: "Drag, or press the up and down arrows",
           "data-focus": `move ${place}`,
         },
         "⠿",
       ),
-      el("span", { class: "name" }, el("span", { class: "seat" }, label)),
+      el("span", { class: "name" }, el("span", { class: "seat" })),
       roleAt(mode, 0) !== roleAt(mode, 1)
         ? el("span", { class: "badge" }, role.label)
         : el("small", {}, sizeText(model?.size ?? null)),
-      iconButton("", `Duplicate ${label}`, duplicate, {
+      button("", duplicate, {
         class: "icon duplicate",
+        title: "Duplicate, with its settings",
+        "data-label": "Duplicate",
         "aria-disabled": seats.length >= most,
         "data-focus": `copy ${place}`,
       }),
-      iconButton("×", `Remove ${label}`, remove, { "data-focus": `remove ${place}` }),
+      button("×", remove, {
+        class: "icon",
+        title: "Remove",
+        "data-label": "Remove",
+        "data-focus": `remove ${place}`,
+      }),
     );
     return el(
       "li",
@@ -159,8 +188,9 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       head,
       el("div", { class: "cautions" }, ...cautions(model)),
       Object.keys(role.characters).length > 0 &&
-        characterControls(seat, label, role.characters, edited),
-      temperatureControl(seat, label, model?.temperature ?? null, edited),
+        characterControls(seat, role.characters, edited),
+      temperatureControl(seat, model?.temperature ?? null, edited),
+      seatSettings(seat, model, { key: `seat ${place}`, inHarness }, edited),
       problem && notice(problem, "warn"),
     );
   }
@@ -174,13 +204,14 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       !seats.length && el("p", { class: "hint" }, whyEmpty(mode)),
       memoryWarning(names),
     );
+    relabel();
   }
 
   /** @param {Role} role */
   function apartRow(role) {
     const seat = draft.apart;
     const largest = largestModel(mode, role, seats);
-    const name = seat.model || largest;
+    const name = apartModel(role);
     const suited = installed.models
       .map((m) => m.name)
       .filter((each) => !objection(each, mode, role));
@@ -189,7 +220,7 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       .filter(Boolean)
       .map((each) => [each, each]);
     const choose = (/** @type {string} */ model) => {
-      draft.apart = { ...newSeat(model), temperature: seat.temperature };
+      seat.model = model;
       drawApart();
       onChange();
     };
@@ -203,7 +234,8 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
       { class: "chair apart", "data-colour": seats.length % COLOURS },
       el("div", { class: "line" }, el("span", { class: "seat" }, role.label), menu),
       el("div", { class: "cautions" }, ...cautions(findModel(name))),
-      temperatureControl(seat, role.label, findModel(name)?.temperature ?? null, onChange),
+      temperatureControl(seat, findModel(name)?.temperature ?? null, editedApart),
+      seatSettings(seat, findModel(name), { key: "apart", inHarness }, editedApart),
       problem && notice(problem, "warn"),
     );
   }
@@ -213,7 +245,7 @@ export function createChainPanel(mode, draft, onChange, onLineup) {
     moved.splice(to, 0, ...moved.splice(from, 1));
     setSeats(moved);
     focusOn(list, `move ${to}`);
-    announce(`${moved[to]?.model} is now ${to + 1} of ${moved.length}.`);
+    announce(`${labels[to]} is now ${to + 1} of ${moved.length}.`);
   });
   onModels((changed) => changed && draw());
   onVoices(draw);
@@ -236,16 +268,4 @@ function whyEmpty(mode) {
     ? "The chain is empty. Add a model to begin."
     : `No ${role.needs ?? "chat"} model is installed. Get one with “ollama pull” and press ` +
         "Refresh, or start the server with --pull MODEL.";
-}
-
-/**
- * Copies are numbered as the server will number them.
- * @param {Seat[]} seats
- * @returns {[Seat, string][]}
- */
-function labelsOf(seats) {
-  return seats.map((seat, place) => {
-    const copy = seats.slice(0, place + 1).filter((other) => other.model === seat.model).length;
-    return [seat, copy > 1 ? `${seat.model} #${copy}` : seat.model];
-  });
 }

@@ -2,24 +2,13 @@
 
 import { messageOf, post } from "./api.js";
 import { el, notice, redraw, select } from "./dom.js";
-import { setupOf } from "./drafts.js";
+import { mostSeats, setupOf } from "./drafts.js";
+import { onModels } from "./models.js";
+import { declared, placed, summaryOf } from "./options.js";
 import { createPhotoPicker } from "./photos.js";
-import { setting, settingsForm, withDefaults } from "./settings.js";
+import { drawForm, valuesInForce, withDefaults } from "./settings.js";
 
-/** @import { Draft, Mode, Setting } from "./types.js" */
-
-/** @type {Setting[]} what every mode takes */
-export const OPTIONS = [
-  setting("rule", "Rule", "text", {
-    default: "",
-    help: "An instruction for every seat, such as “Answer in one sentence.”",
-  }),
-  setting("max_tokens", "Max tokens", "number", { least: 1, most: 131072, help: "For one answer." }),
-  setting("think", "Let models think first", "switch", {
-    default: false,
-    help: "For models that can. It is slower.",
-  }),
-];
+/** @import { Draft, Mode } from "./types.js" */
 
 /**
  * @param {Mode} mode
@@ -28,6 +17,8 @@ export const OPTIONS = [
  */
 export function createComposer(mode, draft, on) {
   const photos = mode.photos ? createPhotoPicker(mode.photos) : null;
+  const { usual, folded } = placed(declared.run, mostSeats(mode) > 1);
+  const offered = [...usual, ...folded];
 
   const prompt = el("textarea", {
     class: "prompt-box",
@@ -37,14 +28,14 @@ export function createComposer(mode, draft, on) {
   });
   const settingsSlot = el("div");
   const inForce = el("span", { class: "muted" });
-  const optionsSlot = el("div");
+  const [usualSlot, foldedSlot] = [el("div"), el("div")];
   const problem = el("div");
   const submit = el("button", { class: "primary", title: "Ctrl or ⌘ + Enter" }, "Run");
   const options = el(
     "details",
     { class: "fold aside" },
     el("summary", {}, el("span", {}, "Rule and limits"), inForce),
-    optionsSlot,
+    foldedSlot,
   );
   const presets = select(
     [
@@ -62,34 +53,31 @@ export function createComposer(mode, draft, on) {
     photos?.element,
     prompt,
     settingsSlot,
+    usualSlot,
     el("footer", {}, options, submit),
     problem,
   );
-  let showSettings = () => {};
+  /** @type {ReturnType<typeof drawForm>[]} */
+  let forms = [];
   let live = false;
   let starting = false;
   let beganAsStop = false;
 
   function reset() {
-    draft.options = withDefaults(OPTIONS, draft.options);
+    draft.options = withDefaults(offered, draft.options);
     prompt.value = draft.prompt;
-    const form = settingsForm(
-      mode.settings.filter((s) => !s.with_chain),
-      draft.settings,
-      on.change,
-    );
-    showSettings = form.update;
-    redraw(settingsSlot, form.element.childElementCount > 0 && form.element);
-    redraw(optionsSlot, settingsForm(OPTIONS, draft.options, on.change).element);
+    const own = mode.settings.filter((s) => !s.with_chain);
+    forms = [
+      drawForm(settingsSlot, own, draft.settings, on.change),
+      drawForm(usualSlot, usual, draft.options, on.change),
+      drawForm(foldedSlot, folded, draft.options, on.change),
+    ];
     update();
   }
 
   function update() {
-    showSettings();
-    const { rule, max_tokens, think } = draft.options;
-    inForce.textContent = [max_tokens && `${max_tokens} tokens`, think && "thinking", rule.trim()]
-      .filter(Boolean)
-      .join(" · ");
+    for (const form of forms) form.update();
+    inForce.textContent = summaryOf(folded, draft.options);
   }
 
   /** @param {string} name */
@@ -107,7 +95,8 @@ export function createComposer(mode, draft, on) {
     redraw(problem);
     try {
       const images = (await photos?.upload()) ?? [];
-      const order = { ...setupOf(mode, draft), ...draft.options, prompt: draft.prompt, images };
+      const chosen = valuesInForce(offered, draft.options);
+      const order = { ...setupOf(mode, draft), ...chosen, prompt: draft.prompt, images };
       on.started((await post("/api/runs", order)).id);
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
@@ -147,6 +136,8 @@ export function createComposer(mode, draft, on) {
     event.preventDefault();
     if (!live) start();
   });
+  const listsModels = [...mode.settings, ...offered].some(({ kind }) => kind === "model");
+  onModels((changed) => changed && listsModels && reset());
   reset();
   return { element, prompt, photos, submit, update, reset, setLive };
 }

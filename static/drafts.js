@@ -1,7 +1,8 @@
 // What the user has set up in a tab, and the order that it adds up to.
 
 import { findModel, installed, objection } from "./models.js";
-import { applies, withDefaults } from "./settings.js";
+import { declared, onPage } from "./options.js";
+import { applies, valuesInForce, withDefaults } from "./settings.js";
 import { recall } from "./storage.js";
 
 /** @import { Draft, Mode, Role, Seat } from "./types.js" */
@@ -23,6 +24,16 @@ export function recallDraft(mode, key) {
  */
 export function newSeat(model) {
   return { model, temperature: 0 };
+}
+
+/**
+ * A copy of a seat's model, temperature and settings.
+ * @param {Seat} seat
+ * @returns {Seat}
+ */
+export function withoutCharacter({ model, temperature, options = {} }) {
+  const hasOptions = Object.keys(options).length > 0;
+  return { model, temperature, ...(hasOptions && { options: structuredClone(options) }) };
 }
 
 /**
@@ -92,17 +103,16 @@ export function setupOf(mode, draft) {
   const seats = castCharacters(mode, seatsOf(mode, draft));
   const chain = seats.map((seat, place) => {
     const inCharacter = Object.keys(roleAt(mode, place).characters).length > 0;
-    return inCharacter ? seat : { model: seat.model, temperature: seat.temperature };
+    return inCharacter ? seat : withoutCharacter(seat);
   });
   const role = apartRole(mode, draft);
   const model = role && (draft.apart.model || largestModel(mode, role, seats));
-  const inForce = mode.settings.filter((setting) => applies(setting.when, draft.settings));
   return {
     mode: mode.name,
     // With nothing to choose from, the server is left to say what is missing.
     chain: chain.length || draft.chain ? chain : null,
     moderator: model ? { ...draft.apart, model } : null,
-    settings: Object.fromEntries(inForce.map(({ name }) => [name, draft.settings[name]])),
+    settings: valuesInForce(mode.settings, draft.settings),
   };
 }
 
@@ -118,19 +128,17 @@ export function draftOf(mode, run) {
   const [chain = [], above = []] = [false, true].map((isApart) =>
     run.chain
       .filter((/** @type {any} */ seat) => (seat.role === apart) === isApart)
-      .map(
-        (/** @type {any} */ { model, temperature, default_temperature, name, persona, voice }) => ({
-          model,
-          temperature: default_temperature ? "default" : temperature,
-          ...((name || persona) && { name, persona, voice }),
-        }),
-      ),
+      .map((/** @type {any} */ { name, persona, voice, ...seat }) => ({
+        ...withoutCharacter(seat),
+        ...(seat.default_temperature && { temperature: "default" }),
+        ...((name || persona) && { name, persona, voice }),
+      })),
   );
   return {
     chain,
     apart: above[0] ?? newSeat(""),
     settings: withDefaults(mode.settings, run.settings),
     prompt: run.prompt,
-    options: { rule: run.rule, max_tokens: run.max_tokens, think: run.think },
+    options: withDefaults(onPage(declared.run), run),
   };
 }

@@ -4,9 +4,9 @@ import { messageOf, post } from "./api.js";
 import { createChainPanel } from "./chain.js";
 import { el, field, notice, redraw, select } from "./dom.js";
 import { mostSeats, recallDraft, setupOf } from "./drafts.js";
-import { changed, protocolOf, scoreOptions, SPEED_OPTIONS } from "./harness-options.js";
 import { onModels } from "./models.js";
-import { settingsForm, withDefaults } from "./settings.js";
+import { changed, declared, placed, summaryOf } from "./options.js";
+import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { createSuitePicker, SPEED } from "./suites.js";
 
@@ -27,7 +27,7 @@ export function createHarnessForm(modes, onStart) {
     draw();
   });
   const [side, modeSlot, settingsSlot] = [el("div", { class: "side" }), el("div"), el("div")];
-  const [usualSlot, rareSlot, problem] = [el("div"), el("div"), el("div")];
+  const [usualSlot, foldedSlot, problem] = [el("div"), el("div"), el("div")];
   const baselines = el(
     "p",
     { class: "hint", hidden: true },
@@ -38,7 +38,7 @@ export function createHarnessForm(modes, onStart) {
     "details",
     { class: "fold aside" },
     el("summary", {}, el("span", {}, "More options"), inForce),
-    rareSlot,
+    foldedSlot,
   );
   const submit = el("button", { class: "primary", title: "Ctrl or ⌘ + Enter" }, "Run");
   const element = el(
@@ -74,44 +74,41 @@ export function createHarnessForm(modes, onStart) {
     const isTeam = full !== bare && full.has_tab && mostSeats(full) > 1;
     const mode = adapted(full, isFixed, isTeam ? null : mostSeats(bare));
     const draft = /** @type {Draft} */ (drafts.get(full));
-    const { usual, rare } = isSpeed ? SPEED_OPTIONS : scoreOptions(isTeam);
+    const options = isSpeed ? declared.speed : [...declared.run, ...declared.harness];
+    const { usual, folded } = placed(options, isTeam);
+    const offered = [...usual, ...folded];
     draft.settings = withDefaults(full.settings, draft.settings);
     kept.suite = suite.id;
-    Object.assign(kept.options, withDefaults([...usual, ...rare], kept.options));
+    Object.assign(kept.options, withDefaults(offered, kept.options));
 
     const key = `${mode.name} ${isFixed}`;
-    const panel = panels.get(key) ?? createChainPanel(mode, draft, () => change(), draw);
+    const panel = panels.get(key) ?? createChainPanel(mode, draft, () => change(), draw, true);
     const own = mode.settings.filter((each) => !each.with_chain);
-    const settings = settingsForm(own, draft.settings, () => change());
+    const forms = [
+      drawForm(settingsSlot, own, draft.settings, () => change()),
+      drawForm(usualSlot, usual, kept.options, () => change()),
+      drawForm(foldedSlot, folded, kept.options, () => change()),
+    ];
     change = () => {
       remember("harness", kept);
       remember(`harness/${mode.name}`, draft);
       panel.update();
-      settings.update();
-      const set = changed(rare, kept.options);
-      const named = rare.filter(({ name }) => name in set);
-      inForce.textContent = named
-        .map(({ name, label, kind }) => (kind === "switch" ? label : `${label}: ${set[name]}`))
-        .join(" · ");
+      for (const form of forms) form.update();
+      inForce.textContent = summaryOf(folded, kept.options);
     };
     order = () => ({
       ...setupOf(mode, draft),
       suite: kept.suite,
       settings: changed(mode.settings, draft.settings),
-      ...(isSpeed
-        ? { protocol: protocolOf(kept.options) }
-        : changed([...usual, ...rare], kept.options)),
+      ...(isSpeed ? { protocol: changed(offered, kept.options) } : changed(offered, kept.options)),
     });
 
     panels.set(key, panel);
     panel.reset();
     if (!side.contains(panel.element)) redraw(side, panel.element);
     redraw(modeSlot, !isSpeed && modeMenu(choices, mode, draft));
-    redraw(settingsSlot, own.length > 0 && settings.element);
-    redraw(usualSlot, settingsForm(usual, kept.options, change).element);
-    redraw(rareSlot, settingsForm(rare, kept.options, change).element);
     redraw(problem);
-    more.hidden = !rare.length;
+    more.hidden = !folded.length;
     baselines.hidden = !isTeam;
     submit.disabled = Boolean(suite.error);
     change();

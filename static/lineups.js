@@ -2,6 +2,7 @@
 
 import { announce, button, counted, el, iconButton, notice, redraw } from "./dom.js";
 import { castCharacters, seatsOf } from "./drafts.js";
+import { labelsOf } from "./seat-labels.js";
 import { withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 
@@ -73,7 +74,7 @@ export function createLineups(mode, draft, onLoad) {
 
   /** @param {Lineup} lineup */
   function row(lineup) {
-    const title = lineup.chain.map((seat) => seat.model).join(", ");
+    const title = labelsOf(lineup.chain).join(", ");
     const remove = () => {
       store(without(lineup));
       name.focus();

@@ -7,6 +7,7 @@ import { createHarnessPage } from "./harness-page.js";
 import { createLeaderboardPage } from "./leaderboard-page.js";
 import { installed, onModels, refreshModels } from "./models.js";
 import { createModesPage } from "./modes-page.js";
+import { declared } from "./options.js";
 import { address, startRouter } from "./router.js";
 
 /** @import { Page } from "./router.js" */
@@ -43,7 +44,8 @@ async function returnToRunningSuite() {
 onModels(() => showOutage(installed.errors, refreshModels));
 refreshModels();
 try {
-  const { modes } = await get("/api/modes");
+  const { modes, options } = await get("/api/modes");
+  Object.assign(declared, options);
   const links = TOOLS.map(({ name, title }) =>
     el("a", { href: address(name), "data-tab": name }, title),
   );

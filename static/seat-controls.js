@@ -1,4 +1,5 @@
 // The controls inside one row of the chain: its temperature, and its character.
+// `nameControls` in seat-labels.js completes each `data-label` with the seat's label.
 
 import { button, el, select } from "./dom.js";
 import { localVoices } from "./speech.js";
@@ -9,24 +10,23 @@ const HOTTEST = 2;
 
 /**
  * @param {Seat} seat changed in place
- * @param {string} label
  * @param {number | null} shipped the model's own temperature, if known
  * @param {() => void} onChange
  */
-export function temperatureControl(seat, label, shipped, onChange) {
+export function temperatureControl(seat, shipped, onChange) {
   const slider = el("input", {
     type: "range",
     min: 0,
     max: HOTTEST,
     step: 0.05,
-    "aria-label": `Temperature of ${label}`,
+    "data-label": "Temperature of",
   });
   const figure = el("span", { class: "figure", "aria-hidden": true });
   const title = shipped === null ? "Leave it to the server" : `It ships with ${shipped}`;
   const reset = button("Default", () => set("default"), {
     class: "quiet",
     title,
-    "aria-label": `Default temperature for ${label}`,
+    "data-label": "Default temperature for",
   });
   const track = el(
     "span",
@@ -69,36 +69,35 @@ export function temperatureControl(seat, label, shipped, onChange) {
 
 /**
  * @param {Seat} seat changed in place
- * @param {string} label
  * @param {Record<string, string>} characters personas by name
  * @param {() => void} onChange
  */
-export function characterControls(seat, label, characters, onChange) {
+export function characterControls(seat, characters, onChange) {
   const names = Object.keys(characters);
   const presetOf = () => names.find((each) => characters[each] === seat.persona) ?? "";
   const name = el("input", {
     value: seat.name,
     placeholder: "Name",
-    "aria-label": `Name of ${label}`,
+    "data-label": "Name of",
   });
   const persona = el(
     "textarea",
     {
       rows: 2,
       placeholder: "Who is this, and how do they talk?",
-      "aria-label": `Persona of ${label}`,
+      "data-label": "Persona of",
     },
     seat.persona,
   );
   const preset = select([...names.map(asChoice), ["", "Your own"]], presetOf(), choose, {
-    "aria-label": `Preset persona for ${label}`,
+    "data-label": "Preset persona for",
   });
   const voices = new Set(
     [...localVoices().map((voice) => voice.name), seat.voice ?? ""].filter(Boolean),
   );
   const unnamed = voices.size ? "Any on-device voice" : "No on-device voice";
   const voice = select([["", unnamed], ...[...voices].map(asChoice)], seat.voice ?? "", read, {
-    "aria-label": `Voice of ${label}`,
+    "data-label": "Voice of",
   });
 
   /** @param {string} chosen */

@@ -1,22 +1,14 @@
 // A form for a list of settings, as the server describes them.
 
 import { button, el, focusOn, iconButton, redraw, select } from "./dom.js";
+import { installed } from "./models.js";
 
 /** @import { Setting, Values, When } from "./types.js" */
 /** @typedef {(setting: Setting, value: any, set: (value: unknown) => void) => HTMLElement} Control */
-
 /**
- * One of the page's own.
- * @param {string} name
- * @param {string} label
- * @param {Setting["kind"]} kind
- * @param {Partial<Setting>} more
- * @returns {Setting}
+ * Why a value can't be had, or "". The value null asks whether none can.
+ * @typedef {(setting: Setting, value: unknown) => string} Refusal
  */
-export function setting(name, label, kind, more) {
-  const plain = { default: null, help: "", choices: {}, least: 0, most: 0, when: {} };
-  return { name, label, kind, ...plain, with_chain: false, ...more };
-}
 
 /**
  * @param {When} when
@@ -24,6 +16,24 @@ export function setting(name, label, kind, more) {
  */
 export function applies(when, values) {
   return Object.entries(when).every(([name, allowed]) => allowed.includes(values[name]));
+}
+
+/**
+ * @param {Setting} setting
+ * @param {Values} values
+ */
+export function isInForce({ when, needs }, values) {
+  return applies(when, values) && (!needs || Boolean(values[needs]));
+}
+
+/**
+ * @param {Setting[]} settings
+ * @param {Values} values
+ * @returns {Values}
+ */
+export function valuesInForce(settings, values) {
+  const inForce = settings.filter((setting) => isInForce(setting, values));
+  return Object.fromEntries(inForce.map(({ name }) => [name, values[name]]));
 }
 
 /**
@@ -35,9 +45,13 @@ export function applies(when, values) {
 export function withDefaults(settings, given = {}) {
   const pairs = settings.map(({ name, kind, choices, default: fallback }) => {
     // What an earlier version left in this browser may no longer suit the setting.
-    const otherKind = fallback !== null && given[name]?.constructor !== fallback.constructor;
-    const stale = otherKind || (kind === "choice" && !(given[name] in choices));
-    return [name, structuredClone(stale ? fallback : (given[name] ?? fallback))];
+    let value = given[name];
+    if (kind === "numbers" && typeof value === "string") value = numbersIn(value);
+    if (value === "" && fallback === null) value = null;
+    const isTyped = fallback !== null && kind !== "share"; // which is a number or a text
+    const otherKind = isTyped && value?.constructor !== fallback.constructor;
+    const stale = otherKind || (kind === "choice" && !(value in choices));
+    return [name, structuredClone(stale ? fallback : (value ?? fallback))];
   });
   return Object.fromEntries(pairs);
 }
@@ -46,28 +60,59 @@ export function withDefaults(settings, given = {}) {
  * @param {Setting[]} settings
  * @param {Values} values changed in place
  * @param {() => void} onChange
- * @returns {{element: HTMLElement, update: () => void}} `update` shows the settings that apply
+ * @param {Refusal} [refusal] what it refuses is disabled, with the reason
+ * @returns {{element: HTMLElement, controls: Map<string, HTMLElement>, update: () => void}}
+ *   `update` shows the settings that apply
  */
-export function settingsForm(settings, values, onChange) {
+export function settingsForm(settings, values, onChange, refusal = () => "") {
   const fields = settings.map((setting) => {
-    const control = CONTROLS[setting.kind](setting, values[setting.name], (value) => {
+    const control = CONTROLS[setting.kind](setting, values[setting.name] ?? null, (value) => {
       values[setting.name] = value;
       update();
       onChange();
     });
-    return { setting, field: labelled(setting, control) };
+    const field = labelled(setting, control);
+    const why = field.appendChild(el("small", { class: "why" }));
+    return { setting, control, field, why };
   });
 
   function update() {
-    for (const { setting, field } of fields) {
-      field.hidden = !applies(setting.when, values);
+    for (const { setting, control, field, why } of fields) {
+      const reason = refusal(setting, null);
+      field.hidden = !isInForce(setting, values);
       // A hidden field must not hold the form back for being invalid.
-      for (const input of field.querySelectorAll("input")) input.disabled = field.hidden;
+      for (const input of field.querySelectorAll("input, select, textarea")) {
+        input.toggleAttribute("disabled", Boolean(field.hidden || reason));
+      }
+      const choices = control instanceof HTMLSelectElement ? [...control.options] : [];
+      const reasons = choices.map((choice) => {
+        const against = choice.value && refusal(setting, choice.value);
+        choice.disabled = Boolean(against);
+        return against;
+      });
+      why.textContent = reason || [...new Set(reasons)].join(" ").trim();
     }
   }
 
   update();
-  return { element: el("div", { class: "settings" }, ...fields.map(({ field }) => field)), update };
+  return {
+    element: el("div", { class: "settings" }, ...fields.map(({ field }) => field)),
+    controls: new Map(fields.map(({ setting, control }) => [setting.name, control])),
+    update,
+  };
+}
+
+/**
+ * Put a form in `slot`, which is left empty when there are no settings.
+ * @param {HTMLElement} slot
+ * @param {Setting[]} settings
+ * @param {Values} values changed in place
+ * @param {() => void} onChange
+ */
+export function drawForm(slot, settings, values, onChange) {
+  const form = settingsForm(settings, values, onChange);
+  redraw(slot, settings.length > 0 && form.element);
+  return form;
 }
 
 /**
@@ -82,7 +127,7 @@ function labelled({ kind, label, help }, control) {
     return el("div", { ...attributes, role: "group", "aria-label": label }, name, control);
   control.setAttribute("aria-label", label);
   // A box of text shows its help as a placeholder, which a number has no room for.
-  if (kind === "number" && help) {
+  if (["number", "decimal", "share"].includes(kind) && help) {
     return el(
       "label",
       attributes,
@@ -93,21 +138,72 @@ function labelled({ kind, label, help }, control) {
   return el("label", attributes, name, control);
 }
 
+/**
+ * What is no number stays as it was typed, for the server to refuse by name.
+ * @param {string} text
+ */
+function numbersIn(text) {
+  const items = text.split(/[\s,]+/).filter(Boolean);
+  return items.map((item) => (Number.isFinite(Number(item)) ? Number(item) : item));
+}
+
+/** @type {Control} */
+function numberBox({ kind, least, most, blank, default: fallback }, value, set) {
+  const input = el("input", {
+    type: "number",
+    min: least || most ? least : null,
+    max: most || null,
+    step: kind === "decimal" && "any",
+    value,
+    placeholder: fallback ?? (blank || "default"),
+  });
+  input.addEventListener("input", () => set(input.value === "" ? null : input.valueAsNumber));
+  return input;
+}
+
+/**
+ * @param {string} value
+ * @param {string} placeholder
+ * @param {(text: string) => void} onInput
+ */
+function lineBox(value, placeholder, onInput) {
+  const input = el("input", { value, placeholder });
+  input.addEventListener("input", () => onInput(input.value));
+  return input;
+}
+
+/** @type {Control} */
+function menu({ choices, blank, default: fallback }, value, set) {
+  const listed = Object.entries(choices);
+  if (fallback === null) listed.unshift(["", blank || "default"]);
+  // A value that is no longer on offer is still sent, so it must still be seen.
+  if (value && !(value in choices)) listed.push([value, value]);
+  return select(listed, value ?? "", (chosen) => set(chosen || fallback));
+}
+
 /** @type {Record<Setting["kind"], Control>} */
 const CONTROLS = {
-  choice: ({ choices }, value, set) => select(Object.entries(choices), value, set),
+  choice: menu,
+  number: numberBox,
+  decimal: numberBox,
 
-  number({ least, most, blank, default: fallback }, value, set) {
-    const input = el("input", {
-      type: "number",
-      min: least,
-      max: most,
-      value,
-      placeholder: fallback ?? blank ?? "default",
-    });
-    input.addEventListener("input", () => set(input.value === "" ? null : input.valueAsNumber));
-    return input;
+  model(setting, value, set) {
+    const able = installed.models.filter((model) => model.capabilities.includes("completion"));
+    const choices = Object.fromEntries(able.map(({ name }) => [name, name]));
+    return menu({ ...setting, choices, blank: setting.blank || "None" }, value, set);
   },
+
+  // It is sent as typed, and the server reads it.
+  share: ({ blank, default: fallback }, value, set) =>
+    lineBox(value, blank || "80%", (text) => set(text.trim() || fallback)),
+
+  names: ({ help }, value, set) =>
+    lineBox(value?.join(", "), help, (text) =>
+      set(text.split(",").flatMap((name) => name.trim() || [])),
+    ),
+
+  numbers: ({ help }, value, set) =>
+    lineBox(value?.join(", "), help, (text) => set(numbersIn(text))),
 
   switch(_, value, set) {
     const input = el("input", { type: "checkbox", checked: Boolean(value) });
@@ -115,9 +211,9 @@ const CONTROLS = {
     return input;
   },
 
-  text({ help }, value, set) {
+  text({ help, default: fallback }, value, set) {
     const box = el("textarea", { rows: 1, placeholder: help }, value);
-    box.addEventListener("input", () => set(box.value));
+    box.addEventListener("input", () => set(box.value || (fallback === null ? null : "")));
     return box;
   },
 
@@ -125,7 +221,7 @@ const CONTROLS = {
     const box = el(
       "textarea",
       { rows: 2, placeholder: help || "One on each line" },
-      value.join("\n"),
+      value?.join("\n"),
     );
     box.addEventListener("input", () => set(box.value.split("\n").filter((line) => line.trim())));
     return box;
@@ -133,7 +229,7 @@ const CONTROLS = {
 
   pairs({ label, choices }, value, set) {
     /** @type {[string, string][]} */
-    const pairs = value.map((/** @type {string[]} */ pair) => [...pair]);
+    const pairs = (value ?? []).map((/** @type {string[]} */ pair) => [...pair]);
     const element = el("div", { class: "pair-list" });
 
     /**

@@ -18,16 +18,21 @@
  * @typedef {object} Setting
  * @property {string} name
  * @property {string} label
- * @property {"choice" | "number" | "switch" | "text" | "lines" | "pairs"} kind
+ * @property {"choice" | "number" | "decimal" | "share" | "switch" | "text" | "model" | "lines"
+ *   | "pairs" | "names" | "numbers"} kind
  * @property {any} default
  * @property {string} help
  * @property {Record<string, string>} choices
  * @property {number} least
- * @property {number} most
+ * @property {number} most 0 is no upper limit
  * @property {When} when
  * @property {boolean} with_chain
- * @property {string} [blank] what an empty number stands for
+ * @property {string} needs it is shown only while this other one is set
+ * @property {string} blank what leaving it empty stands for
+ * @property {"usual" | "team" | "folded" | "never"} shown
  */
+
+/** @typedef {Record<"run" | "seat" | "harness" | "speed", Setting[]>} Declared */
 
 /**
  * @typedef {object} Mode
@@ -69,7 +74,10 @@
  * @property {string | null} family
  * @property {string[]} capabilities
  * @property {number | null} temperature
- * @property {boolean} slow
+ * @property {number | null} max_context
+ * @property {string[]} think_choices
+ * @property {Record<string, string>} refused why it can't take a seat's option, by the option's name
+ * @property {boolean} slow its server says that it always thinks
  * @property {boolean} ocr
  * @property {Record<string, Record<string, string | null>>} unsuited by mode, then by role
  */
@@ -91,6 +99,7 @@
  * @property {string} [name]
  * @property {string} [persona]
  * @property {string} [voice]
+ * @property {Values} [options] its own settings, when it has any
  */
 
 /**
@@ -100,7 +109,7 @@
  * @property {Seat} apart without a model, the largest in the chain takes it
  * @property {Values} settings
  * @property {string} prompt
- * @property {Values} options what every mode takes: rule, max_tokens, think
+ * @property {Values} options what every mode takes, such as the rule
  */
 
 /** @typedef {[string, Record<string, string>, ...any[]]} ViewElement */

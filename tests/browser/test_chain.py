@@ -103,6 +103,10 @@ def test_a_chain_too_large_for_memory_is_warned_of(page, monkeypatch):
     expect(warning).to_contain_text("9.5 GB of this machine's 8.0 GB")
     press(page, "Remove big:8b")
     press(page, "Duplicate mid:3b")
+    copy = page.locator(".chair").last
+    copy.get_by_text("Settings", exact=True).click()
+    copy.get_by_label("Top k").fill("5")
+    expect(chain(page).last).to_have_text("mid:3b (top_k=5)")
     expect(warning).to_be_hidden()
 
 

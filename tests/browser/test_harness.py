@@ -206,7 +206,7 @@ def test_bad_input_is_named_and_speed_takes_its_protocol(harness, refusals):
     menu(page, "Suite").select_option("speed")
     page.get_by_label("Prompt sizes").fill("many")
     press(page, "Run")
-    expect(page.get_by_role("alert")).to_contain_text("whole numbers")
+    expect(page.get_by_role("alert")).to_contain_text("whole number")
     page.get_by_label("Prompt sizes").fill("128, 256")
     page.get_by_label("Warm-ups").fill("0")
     page.get_by_label("Samples").fill("1")
