@@ -125,4 +125,4 @@ def test_the_final_agent_left_to_itself_is_one_that_can_combine(page, fake):
     fake.models.append(FakeModel("deepseek-ocr:3b", 6_000_000_000, ("completion", "vision")))
     open_tab(page, "vision")
     expect(chain(page)).to_have_text(["eyes:2b", "deepseek-ocr:3b"])
-    expect(page.locator(".apart option:checked")).to_have_text("Auto: eyes:2b")
+    expect(page.locator(".apart > .line option:checked")).to_have_text("Auto: eyes:2b")
