@@ -108,7 +108,7 @@ function withChoices(setting, model) {
 function refusal({ name }, value, values, model, inHarness) {
   const reason = model?.refused[name];
   if (reason) return reason.charAt(0).toUpperCase() + reason.slice(1);
-  if (name === "format" && value === "schema" && !inHarness) return "Only the Harness has cases.";
+  if (name === "format" && value === "schema" && !inHarness) return "A schema needs the Harness.";
   if (name === "think_tokens" && values.think === "off") return "Thinking is off.";
   if (!model) return "";
   if (name === "num_ctx" && model.max_context && value > model.max_context) {

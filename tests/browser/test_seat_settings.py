@@ -102,7 +102,7 @@ def test_what_cannot_be_taken_is_disabled_with_the_reason(page):
     expect(control(plain, "Thinking")).to_be_disabled()
     expect(control(plain, "Room to think")).to_be_disabled()
     expect(plain.locator(".why:visible")).to_have_text(
-        ["It cannot think.", "It cannot think.", "Only the Harness has cases."]
+        ["It cannot think.", "It cannot think.", "A schema needs the Harness."]
     )
     expect(wise.locator("option[value=schema]")).to_be_disabled()
     control(wise, "Room to think").fill("10")
@@ -141,7 +141,7 @@ def test_a_lineup_with_values_that_are_refused_here_says_so(page, web):
     open_tab(page)
     press(page, "Load Old")
     expect(page.locator(".chain .notice")).to_contain_text(
-        ["It always thinks.", "Only the Harness", "Min p: Not here.", "mirostat: There is no such"]
+        ["It always thinks.", "A schema needs", "Min p: Not here.", "mirostat: There is no such"]
     )
     control(unfold(seat(page, 0)), "Thinking").select_option("low")
     expect(page.locator(".chain .notice")).to_have_count(3)
@@ -155,7 +155,8 @@ def test_the_harness_scores_one_model_with_two_settings(page):
         control(unfold(seat(page, place)), "Thinking").select_option(think)
     expect(seat(page, 0).locator("option[value=schema]")).to_be_enabled()
     page.get_by_label("Limit").fill("1")
-    assert set(sent(page, "/api/harness")) == {*"mode chain moderator settings suite limit".split()}
+    body = sent(page, "/api/harness")
+    assert set(body) == {"mode", "chain", "moderator", "settings", "suite", "limit"}
     ended(page)
     for think in ("on", "off"):
         expect(page.locator(".scores")).to_contain_text(f"wise:3b (think={think})")
