@@ -93,6 +93,7 @@ def _score(modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[
         seconds=total(call.timing.seconds for call in calls),
         tokens=None if None in tokens else sum(filter(None, tokens)),
         calls=len(calls),
+        sure=grade.sure,
     )
 
 

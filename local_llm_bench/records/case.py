@@ -9,7 +9,7 @@ from typing import Any, Literal, Optional
 from local_llm_bench.base.errors import BenchError
 
 Expect = dict[str, Any]  # a check's name -> its value; every one must hold
-Outcome = Literal["pass", "fail", "cut", "unscored"]
+Outcome = Literal["pass", "fail", "cut", "unscored", "ungraded"]  # the last: nothing was expected
 
 
 class UngradableError(BenchError):
@@ -47,6 +47,7 @@ class Case:
     max_tokens: Optional[int] = None
     reference: Optional[str] = None  # an answer that passes
     rubric: dict[str, str] = field(default_factory=dict)  # by dimension; only a judge sees it
+    row: dict[str, Any] = field(default_factory=dict)  # its cells by column, if it is from a sheet
 
     def question(self) -> str:
         """The prompt as a model gets it: attached files first."""
@@ -85,6 +86,7 @@ class Checked:
     metrics: dict[str, float] = field(default_factory=dict)  # named part-scores, from 0 to 1
     artifacts: list[Artifact] = field(default_factory=list)
     label: Optional[str] = None  # from a check whose finding is a word, and never a percentage
+    sure: bool = True  # False where the reading was a guess, and the reason then says why
 
 
 @dataclass
@@ -93,6 +95,7 @@ class Grade:
     extracted: Optional[str]
     reason: str
     checks: list[Checked] = field(default_factory=list)
+    sure: bool = True
 
 
 @dataclass
@@ -111,3 +114,4 @@ class Score:
     seconds: Optional[float] = None  # answering, without loading
     tokens: Optional[int] = None  # written, thinking included
     calls: int = 0
+    sure: bool = True  # False where a check had to guess

@@ -31,6 +31,7 @@ class Summary:
     tokens_per_task: Optional[float] = None
     calls_per_task: Optional[float] = None
     metrics: dict[str, float] = field(default_factory=dict)
+    unsure: int = 0  # passes and fails for which a check had to guess
 
 
 @dataclass
@@ -107,6 +108,7 @@ def _summary(setup: str, tallies: Mapping[Tally, int], scores: list[Score]) -> S
         tokens_per_task=_mean([score.tokens for score in scores]),
         calls_per_task=_mean([score.calls for score in scores]),
         metrics=_metrics(scores),
+        unsure=sum(not score.sure for score in scores),
     )
 
 
