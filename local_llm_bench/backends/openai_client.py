@@ -125,12 +125,6 @@ class OpenAIClient:
             return None
         return f"this server ({kind}) is not known to apply it."
 
-    def _response_format(self, wanted: object) -> dict[str, Any]:
-        if wanted == "json" and self._known().kind != "lmstudio":  # which takes schemas only
-            return {"type": "json_object"}
-        schema = {"type": "object"} if wanted == "json" else wanted
-        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-
     def _wire_name(self, option: str) -> str | None:
         names = _SAMPLING.get(option, {})
         return names.get(self._known().kind) or names.get("")
@@ -154,7 +148,7 @@ class OpenAIClient:
             if name := self._wire_name(option):
                 options[name] = value
         if "format" in request.options:
-            options["response_format"] = self._response_format(request.options["format"])
+            options["response_format"] = _response_format(request.options["format"])
         return options
 
     def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
@@ -348,6 +342,12 @@ def _describe_lm_studio(model: ModelInfo, entry: dict[str, Any], config: dict[st
 
 def _those_that_hold(**claims: object) -> list[str]:
     return [name for name, holds in claims.items() if holds]
+
+
+def _response_format(wanted: object) -> dict[str, Any]:
+    """Always a schema: llama-server ignores a bare json_object, and LM Studio refuses it."""
+    schema = {"type": "object"} if wanted == "json" else wanted
+    return {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
 
 
 def _wire_messages(messages: list[Message]) -> list[Message]:

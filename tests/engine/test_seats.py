@@ -160,7 +160,7 @@ def test_llama_server_is_sent_a_response_format(capsys, tmp_path):
         result = program(harness.main, capsys)(tmp_path / "sums.csv", *flags).json
     runs = result["runs"]
     formats = [runs[f"0-0-seat{n}"]["calls"][0]["options"]["response_format"] for n in (0, 1)]
-    assert formats[0] == {"type": "json_object"}
+    assert formats[0]["json_schema"]["schema"] == {"type": "object"}
     assert formats[1]["json_schema"]["schema"]["properties"] == {"answer": {"type": "number"}}
 
 
