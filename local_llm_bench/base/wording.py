@@ -61,6 +61,8 @@ def lineup(members: Iterable[tuple[str, str]]) -> str:
 def expectation(check: str, value: object) -> str:
     if check == "first" and isinstance(value, list) and len(value) == 2:  # a pair, not a choice
         return f"{check}: {value[0]}, rather than {value[1]}"
+    if check == "label" and isinstance(value, dict):  # the rest are the same in every case
+        value = value.get("right")
     return f"{check}: {spelled(value)}"
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 
 from local_llm_bench.base.errors import InputError, did_you_mean
+from local_llm_bench.base.wording import spelled
 from local_llm_bench.checks.check import Answer, Check, Consent, OneValue, Schema, brief
 from local_llm_bench.reading.thinking import after_reasoning, split_thinking
 from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
@@ -16,7 +17,7 @@ from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 # The modules that hold checks. The commonest come first, as each is imported only when reached.
 MODULES = (
     *("number", "phrases", "form", "groups", "date", "fields", "constraints", "json_output"),
-    *("job", "oracle", "svg.check", "python.check", "app.check"),
+    *("label", "job", "oracle", "svg.check", "python.check", "app.check"),
 )
 _DEFAULT = Consent()
 
@@ -119,7 +120,7 @@ def _part_read(name: str, value: object, reply: Answer) -> Answer:
     if not isinstance(_check(name).schema, OneValue) or "<" in str(value):
         return reply
     text = after_reasoning(reply.text) or reply.text
-    if text.startswith("{") and "{" not in str(value):
+    if text.startswith("{") and "{" not in spelled(value):
         with contextlib.suppress(ValueError, RecursionError):
             (only,) = json.loads(text, parse_int=str, parse_float=str).values()
             text = (isinstance(only, str) and only.strip()) or text

@@ -17,6 +17,7 @@ from tests.support.fuzzing import assert_linear, soup
 
 USED = [pair for suite in shipped_suites() for case in suite.cases for pair in case.expect.items()]
 SPARE = [True, 3, "a", ["yes", "no"], "1969-07-20", [{"max_words": 5}]]
+SPARE += [{"right": "no", "labels": ["yes", "no", "Mars", "1"]}]
 QUESTION = "Which?\nA. Mars\nB. Jupiter\nC. 81"
 
 
@@ -124,7 +125,7 @@ def test_the_check_in_the_manual_takes_one_function(monkeypatch):
     names = dict(vars(form))
     exec(re.search(r"## Adding a check.*?```python\n(.*?)```", page, re.S)[1], names)
     monkeypatch.setattr(form, "max_lines", names["max_lines"], raising=False)
-    monkeypatch.setattr(registry, "_check", registry._check.__wrapped__)  # past the cache
+    monkeypatch.setattr(registry, "_find", registry._find.__wrapped__)  # past the cache
     assert examples(names["max_lines"]) == [3]
     assert [grade({"max_lines": 1}, text, "").outcome for text in ("a", "a\nb")] == ["pass", "fail"]
 
