@@ -8,7 +8,7 @@ the page and the HTML report (charts, toggles), "export" is everything but the l
 
 from __future__ import annotations
 
-from typing import Any, Union
+from typing import Any, NamedTuple, Union
 
 Node = Union[str, list[Any]]
 
@@ -24,6 +24,14 @@ ATTRIBUTES = frozenset(
     cx cy height points r rx text-anchor transform viewBox width x x1 x2 y y1 y2""".split()  # noqa: SIM905
 )
 ATTRIBUTE_PREFIXES = ("aria-", "data-")
+
+
+class Block(NamedTuple):
+    """A top-level node of parsed Markdown, and the lines `start:end` that it was read from."""
+
+    node: Node
+    start: int
+    end: int
 
 
 def h(selector: str, *children: Node | None, **attributes: object) -> Node:

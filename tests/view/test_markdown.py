@@ -9,6 +9,7 @@ from hypothesis import given
 
 from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.view.markdown import LONGEST, parse
+from local_llm_bench.view.markdown.blocks import source_blocks
 from local_llm_bench.view.writers.html import to_html
 from tests.support.fuzzing import assert_linear, soup
 from tests.support.markup import ANSWER, PIECES
@@ -159,3 +160,9 @@ def test_results_are_cached():
 def test_a_very_long_text_is_shown_whole_and_unformatted():
     text = "> - *a* " * (LONGEST // 8) + "!"
     assert parse(text) == [h("pre.verbatim", text)]
+
+
+def test_blocks_know_their_lines():
+    lines = ["# A", "", "1. b", "   - c", "2. d", "", "e", "f", "```", "1. g"]
+    spans = [(block.node[0], block.start, block.end) for block in source_blocks(lines)]
+    assert spans == [("h4", 0, 1), ("ol", 2, 4), ("ol", 4, 6), ("p", 6, 8), ("pre", 8, 10)]

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import Optional
 
-from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.base.nodes import Block, Node, h
 from local_llm_bench.view.markdown.inline import parse_inline
 
 _Read = Optional[tuple[Node, int]]
@@ -31,7 +31,26 @@ _MATH_ENDS = {"\\[": "\\]", "$$": "$$"}
 
 
 def parse_blocks(lines: list[str], depth: int = 0) -> list[Node]:
-    blocks: list[Node] = []
+    return [block.node for block in _blocks(lines, depth)]
+
+
+def source_blocks(lines: list[str]) -> list[Block]:
+    """The top-level blocks with their lines. Each item of a list is a list of its own."""
+    blocks = []
+    for node, start, end in _blocks(lines, 0):
+        if node[0] not in ("ol", "ul"):
+            blocks.append(Block(node, start, end))
+            continue
+        for item in node[2:]:
+            mark = _item_mark(lines[start])
+            after = _item_lines(lines, start, mark)[1] if mark else end
+            blocks.append(Block(h(node[0], item), start, after))
+            start = after
+    return blocks
+
+
+def _blocks(lines: list[str], depth: int) -> list[Block]:
+    blocks = []
     at = 0
     while at < len(lines):
         if not lines[at].strip():
@@ -40,8 +59,9 @@ def parse_blocks(lines: list[str], depth: int = 0) -> list[Node]:
         read = _code(lines, at) or _one_line(lines, at)
         if not read and depth < _MAX_DEPTH:
             read = _quote(lines, at, depth) or _list(lines, at, depth)
-        block, at = read or _table(lines, at) or _paragraph(lines, at)
-        blocks.append(block)
+        node, end = read or _table(lines, at) or _paragraph(lines, at)
+        blocks.append(Block(node, at, min(end, len(lines))))
+        at = end
     return blocks
 
 
