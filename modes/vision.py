@@ -27,7 +27,7 @@ from local_llm_bench.reading.form.labels import read_fields, read_json
 from local_llm_bench.reading.form.values import KINDS, Field, check_names, commonest, normalise
 from local_llm_bench.record import BROKEN, CUT, Call, Photo, Run, Seat, Task
 from local_llm_bench.view.cards import card, chip, side_by_side
-from local_llm_bench.view.form_grid import field_grid
+from local_llm_bench.view.form_grid import beside_photos, field_grid
 from local_llm_bench.view.timings import waiting_times
 from local_llm_bench.view.widgets import (
     footnote,
@@ -269,8 +269,9 @@ def summary(run: Run) -> list[Node]:
 
 def _findings(run: Run, look: _Look) -> list[Node]:
     readers = [_card(run, seat, f"read/{look.number}") for seat in run.seats("reader")]
-    nodes = [photo_figures(look.photos), *_grid(run, look), side_by_side(*readers)]
-    nodes += _remarks(run, look)
+    grid = _grid(run, look)
+    photos = beside_photos(look.photos, *grid) if grid else photo_figures(look.photos)
+    nodes = [photos, side_by_side(*readers), *_remarks(run, look)]
     for seat in run.seats("final"):
         nodes += [_card(run, seat, f"combine/{look.number}", "Combined"), *_closeness(run, look)]
         if instruction := run.settings["instruction"]:

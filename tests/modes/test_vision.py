@@ -10,7 +10,9 @@ from local_llm_bench.base.codec import decode
 from local_llm_bench.base.nodes import text_of
 from local_llm_bench.checks.registry import grade
 from local_llm_bench.engine.mode_settings import with_defaults
+from local_llm_bench.reading.form.values import Field
 from local_llm_bench.record import Call, Note, Photo, Run, Seat, Timing
+from local_llm_bench.view.form_grid import field_grid
 from modes import vision
 from tests.support.fake_ollama import FakeModel, FakeOllama, Reply
 
@@ -195,3 +197,11 @@ def test_times_leave_out_the_wait_for_another_job():
     assert [text_of(dd) for dd in found(vision.summary(run), "dd")] == ["10.0 s", "–", "6.0 s"]
     run.status = "done"
     assert [text_of(dd) for dd in found(vision.summary(run), "dd")][1] == "12.0 s"
+
+
+def test_a_tie_marks_the_tied_values_and_the_rest():
+    count = {"total": {"value": None, "votes": 2, "tied": ["5", "6"]}}
+    columns = {name: {"total": value} for name, value in zip("abcde", ["5", "6", "$5", "6", "7"])}
+    grid = field_grid([Field("total", "money")], count, 5, columns)
+    marked = [text_of(cell) for cell in found([grid], "td", "differs")]
+    assert marked == ["5 (tied)", "6 (tied)", "$5 (tied)", "6 (tied)", "7 (differs)"]

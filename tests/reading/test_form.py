@@ -99,6 +99,11 @@ def test_any_layout_is_read(reply):
     [
         "items: Tea; Jam\ntotal: 7",
         "**Items:**\n\n* Tea\n* Jam\n\nThat is all.",
+        "items:\nTea\nJam\ntotal: 7",
+        "items:\nTea\nJam\n\nThat was all",
+        "items:\nTea\nJam\nLet me know if you need more.",
+        "*   **Items Purchased:**\n    *   Tea\n        *   Total: 3\n    *   Jam\n*   **Cash:** 9",
+        "Items:\n1. Tea\n   - Total: 3\n\n2. Jam\n   - Total: 4",
         '{"items": ["Tea", "Jam"]}',
         '{"items": ["Tea", "Jam"], "total": }',
         '{\n "items": [\n  "Tea",\n  "Jam"\n ],\n "total": }',
@@ -141,6 +146,38 @@ def test_smolvlm_replies_whose_unlabelled_values_are_neither_guessed_nor_empty(r
 def test_a_label_is_whole_and_spelled_any_way():
     fields = [TOTAL, Field("total fat", "number")]
     assert read_fields(fields, "Total_Fat: 8 g") == {"total": "", "total fat": "8 g"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "total"),
+    [
+        ("*   **total:** 14.85", "14.85"),
+        ("1.  **Total**:\t14.85", "14.85"),
+        ("**1. Total:** 14.85", "14.85"),
+        ("**Total Amount:** RM 75.00", "RM 75.00"),
+        ("Grand Total: 75.00", "75.00"),
+        ('{"total_amount": 75.00, "store": "A"}', "75.00"),
+        ('{"total": 70.00, "total_paid": 100}', "70.00"),
+        ("Total: 70.00\nTotal paid: 100.00", "70.00"),
+        ("Total: 14.85\n\nNote: The total is inclusive of 6% GST", "14.85"),
+        ("Items:\n- Milk\n  - Total: 9.00\n\nTotal: 14.85", "14.85"),
+        ("*   **Items:**\n    *   Milk\n        *   Total: 9.00\n*   **Total:** 14.85", "14.85"),
+        ("- Milk, total: 9.00\n- Total: 14.85", "14.85"),
+        ("### Total\n\n14.85", "14.85"),
+        ("Items:\n- Milk\n  - Total: 9.00", None),
+        ("total:\n\nNote: the total is usually 10% more", ""),
+        ("Store: A\nTotal incl. GST: 75.00", None),
+        ("Store: A\nTotal Qty: 3", None),
+    ],
+)
+def test_the_total_is_the_one_that_is_labelled_as_such(reply, total):
+    assert read_fields([STORE, ITEMS, TOTAL], reply).get("total") == total
+
+
+def test_a_padded_label_goes_to_the_field_of_that_very_name():
+    fields = [TOTAL, Field("total paid", "money")]
+    for reply in ("Total paid: 9", '{"total_paid": 9}'):
+        assert read_fields(fields, reply) == {"total": "", "total paid": "9"}
 
 
 def test_a_lone_field_needs_no_label():
