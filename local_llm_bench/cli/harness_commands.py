@@ -31,7 +31,7 @@ from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import resuming_command
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.revisions import rescored
-from local_llm_bench.harness.service import Harness, OpenResult
+from local_llm_bench.harness.service import NO_SCORE, SUITE_CHANGED, Harness, OpenResult
 from local_llm_bench.records.case import Suite
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Store, to_json
@@ -98,7 +98,7 @@ class Commands:
         request = HarnessRequest(**vars(request_from_flags(flags)), **own)
         request.suite = request.suite if flags.suite is None else flags.suite
         request.protocol = protocol if measures_speed else None
-        opened = self._harness.begin(request, save=not flags.no_save)
+        opened = self._harness.begin(request, not flags.no_save, needs_score="min_score" in given)
         for warning in opened.result.suite.warnings:
             say(f"{opened.result.suite.name}: {warning}")
         if not flags.allow_code and any(runs_code(case.expect) for case in opened.result.cases):
@@ -111,7 +111,7 @@ class Commands:
 
     def _resume(self) -> int:
         flags = self._flags
-        result, store = self._harness.read(flags.resume), self._harness.store
+        result, store = self._read(flags.resume), self._harness.store
         if flags.resume.suffix:  # it is finished where it lies, under the name that it has
             store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
         saved = [(seat.model.lower(), seat.options) for seat in result.chain]
@@ -120,9 +120,18 @@ class Commands:
             chain = ", ".join(seat.id for seat in result.chain)
             raise InputError(f"This result's chain is {chain}. Leave --chain out.")
         keep_in = None if flags.no_save else store
-        return self._fill_in(
-            self._harness.resume(result, keep_in, flags.max_tokens, flags.suite), store
-        )
+        opened = self._harness.resume(result, keep_in, flags.max_tokens, flags.suite)
+        if SUITE_CHANGED in result.suite.warnings:
+            say(SUITE_CHANGED)
+        return self._fill_in(opened, store)
+
+    def _read(self, file: Path) -> Result:
+        return self._fit_for_min_score(self._harness.read(file))
+
+    def _fit_for_min_score(self, result: Result) -> Result:
+        if result.ungraded and self._flags.min_score is not None:
+            raise InputError(NO_SCORE)
+        return result
 
     def _fill_in(self, opened: OpenResult, store: Store[Result]) -> int:
         result, problem = opened.result, None
@@ -148,7 +157,7 @@ class Commands:
         return int(self._misses_min_score(result) or opened.has_gaps())
 
     def _show(self) -> int:
-        result = self._harness.read(self._flags.show).added_up()
+        result = self._read(self._flags.show).added_up()
         saved = Suite(result.suite.name, result.cases, result.suite.hash)
         picked = select(saved, self._flags.only, None) if self._flags.only else []
         self._present(result, *grid.answers(result, picked))
@@ -160,6 +169,7 @@ class Commands:
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
         result = rescored(original, self._harness.modes(original.mode), suite)
+        self._fit_for_min_score(result)
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:
             say(f"Saved {self._harness.store.save(result)}")

@@ -15,6 +15,9 @@ from local_llm_bench.records.conditions import conditions_of
 
 def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     """A result whose rows are those of both, and what a reader of it should bear in mind."""
+    for result in (first, second):
+        if result.ungraded:
+            raise InputError(f"{result.id} has no grades to compare. Vote on it with --pick.")
     others = {case.id: case for case in second.cases}
     cases = [case for case in first.cases if _same_case(case, others.get(case.id))]
     if not cases:

@@ -12,6 +12,8 @@ from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.judge import read_judgements
 from local_llm_bench.harness.plan import HarnessModes, run_names, trials
 from local_llm_bench.harness.result import Finding, Graded, Result, Row
+from local_llm_bench.harness.user_grades import with_user_grade
+from local_llm_bench.mode import Grader
 from local_llm_bench.record import BROKEN, CUT, Call, Run, Trial
 from local_llm_bench.records.case import Case, Checked, Grade, Score, UngradableError
 
@@ -37,8 +39,12 @@ def grade_trial(
         ready = names and all(has_ended(result.runs.get(name)) for name in names)
         if ready and (ended is None or ended in names):
             runs = [result.runs[name] for name in names]
-            graded.scores.append(_score(modes, setup, case, trial.repeat, runs))
-            team = runs[0] if setup.kind == "team" else team
+            grader = (
+                _no_grade if result.ungraded else partial(grade_case, case, consent=modes.consent)
+            )
+            score = _score(modes, setup, case, trial.repeat, runs, grader)
+            graded.scores.append(with_user_grade(result, case, score))
+            team = runs[0] if setup.kind == "team" and not result.ungraded else team
     if team and team.status == "done" and modes.scoring.stages and not _broken(team.calls):
         with contextlib.suppress(UngradableError):  # what is unknown is no stage's fault
             stages = modes.scoring.stages(team, case, partial(_right_or_wrong, modes, case))
@@ -61,7 +67,13 @@ def _right_or_wrong(modes: HarnessModes, case: Case, answer: str) -> Grade:
     return grade
 
 
-def _score(modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[Run]) -> Score:
+def _no_grade(answer: str) -> Grade:
+    return Grade("ungraded", None, "" if answer.strip() else "the answer is empty")
+
+
+def _score(
+    modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[Run], grader: Grader
+) -> Score:
     if setup.kind == "team":
         calls = modes.scoring.calls(runs[0], setup.row)
     else:
@@ -72,7 +84,9 @@ def _score(modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[
     elif setup.kind in ("vote", "sampled"):
         answer, grade = _grade_vote(modes, case, runs)
     else:
-        answer, grade = _grade_row(modes, case, runs[0], setup.row or setup.seats[0], calls)
+        answer, grade = _grade_row(modes, case, runs[0], setup.row or setup.seats[0], calls, grader)
+    if grader is _no_grade and grade.outcome == "fail":  # a team that came to no answer
+        grade.outcome = "ungraded"
     cut = next((call for call in calls if call.finish in CUT), None)
     if cut and grade.outcome == "fail" and setup.kind != "alone":
         # With more room, that call might have led the others to the right answer.
@@ -98,12 +112,11 @@ def _score(modes: HarnessModes, setup: Row, case: Case, repeat: int, runs: list[
 
 
 def _grade_row(
-    modes: HarnessModes, case: Case, run: Run, row: str, calls: list[Call]
+    modes: HarnessModes, case: Case, run: Run, row: str, calls: list[Call], grader: Grader
 ) -> tuple[str | None, Grade]:
     answer = run.answers.get(row)
     if run.status == "failed":  # though no call broke, so it was the models' doing
         return answer, Grade("fail", None, str(run.error))
-    grader = partial(grade_case, case, consent=modes.consent)
     own_grading = modes.scoring.grade if run.mode == modes.mode.name else None
     if own_grading and (grade := own_grading(run, case, row, grader)):
         return answer, grade

@@ -69,7 +69,13 @@ def appoint_judge(result: Result, name: str, by: JudgeBy, catalog: Catalog) -> N
     result.setup = provenance(result.seats(), catalog)
     if len(own_setups(result)) == len(result.setups):
         raise InputError(f"A model never judges itself. Choose a judge other than {model.name}.")
-    if not any(_prompts(result, case, "") for case in result.cases):
+    if result.ungraded:  # it votes on pairs, once they are all answered
+        if len(result.setups) - len(own_setups(result)) < 2:
+            raise InputError(
+                "With no expected answers a judge compares two setups, and never itself. "
+                "Add a model to the chain, or choose a judge that is not in it."
+            )
+    elif not any(_prompts(result, case, "") for case in result.cases):
         wanted = "a rubric or a reference" if by == "rubric" else "a reference"
         raise InputError(f"No case has {wanted} for a judge to go by. Leave --judge out.")
 

@@ -57,6 +57,10 @@ class HarnessModes:
     def alone(self) -> Mode:
         return self.mode if self.scoring.alone_in_mode else self.solo
 
+    def is_ungraded(self, cases: list[Case]) -> bool:
+        """Whether there is nothing to hold any answer against."""
+        return self.scoring.uses_expect and not any(case.expect or case.parts for case in cases)
+
     def mode_of(self, run: Run) -> Mode:
         return self.mode if run.mode == self.mode.name else self.solo
 
@@ -74,11 +78,16 @@ def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> li
     if request.parallel > 1 and request.cold:
         raise InputError("--cold unloads before every case, so it cannot be used with --parallel.")
     cases = select(suite, request.only, request.limit)
+    ungraded = modes.is_ungraded(suite.cases)
+    if ungraded and suite.mode not in (None, mode.name) and any(c.settings for c in cases):
+        raise InputError(f"{mode.title} mode needs an expected answer. Leave --mode out.")
+    if ungraded and request.equal_cost:
+        raise InputError("--equal-cost needs expected answers, to find the best member by.")
     for case in cases:
         try:
             check_question(mode, case.question(), len(case.images))
             with_defaults(mode, case.settings)
-            if bool(case.expect or case.parts) != scoring.uses_expect:
+            if not ungraded and bool(case.expect or case.parts) != scoring.uses_expect:
                 what = "needs an" if scoring.uses_expect else "does not check an"
                 raise InputError(f"{mode.title} mode {what} expected answer. Change the mode.")
             if case.files and not mode.takes_files:
@@ -115,6 +124,7 @@ def new_result(
         settings=request.settings,
         setup=provenance(chain, catalog),
         cases=cases,
+        ungraded=modes.is_ungraded(cases),
         photos={n: replace(photo_store.add_file(suite.image_files[n]), name=n) for n in names},
     )
     keep_options(result, request)
@@ -261,7 +271,7 @@ def _setups(result: Result, modes: HarnessModes, catalog: Catalog) -> list[Row]:
         variant = modes.scoring.variant(result.cases, seat)
         name = f"{seat.id} ({variant})" if variant else seat.id
         setups.append(Row(name, "alone", [seat.id], variant=variant))
-    if team and len(members) > 1:
+    if team and len(members) > 1 and not result.ungraded:
         about = "The members' own answers, counted by code."
         setups.append(Row("majority vote", "vote", [seat.id for seat in members], about=about))
     return setups

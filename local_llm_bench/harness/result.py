@@ -12,7 +12,9 @@ from local_llm_bench.harness.options import MOST_REPEATS, CallOrder, JudgeBy, Pr
 from local_llm_bench.harness.upgrade import upgrade_run
 from local_llm_bench.record import BROKEN, Event, Photo, Provenance, Run, Seat, Status, read_event
 from local_llm_bench.records.case import Case, Outcome, Score
+from local_llm_bench.records.review import UserGrade, UserKey
 from local_llm_bench.records.speed import Speed
+from local_llm_bench.records.voting import Voting
 from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.stats.verdict import Verdict, verdict
 
@@ -160,6 +162,7 @@ class Result:
     judge_by: JudgeBy = "rubric"  # "rubric" falls back to the reference for a case without one
     options: dict[str, Any] = field(default_factory=dict)  # those given that have no field here
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
+    ungraded: bool = False  # no case expects an answer
     setup: Optional[Provenance] = None
     author: Optional[str] = None
     reviewer: Optional[str] = None
@@ -168,7 +171,10 @@ class Result:
     revision: int = 1
     revision_of: Optional[str] = None  # the id of the first
     changes: list[Regraded] = field(default_factory=list)  # since the one it was made from
+    user_grades: list[UserGrade] = field(default_factory=list)
+    user_keys: list[UserKey] = field(default_factory=list)
     # What came of it:
+    voting: Optional[Voting] = None  # never saved: it is read from the arena's votes when shown
     verdict: Optional[Verdict] = None
     summary: list[Summary] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
@@ -247,6 +253,11 @@ class Result:
         place = {case.id: number for number, case in enumerate(self.cases)}
         self.scores = sorted(self.scores, key=lambda s: (row[s.setup], place[s.case], s.repeat))
         self.summary = summarise(self.scores, names)
+        if self.ungraded:  # its cut answers alone must not make a score
+            unrated: dict[str, Any] = {"rate": None, "interval": None, "flipped": None}
+            self.summary = [replace(line, scored=0, cases=0, **unrated) for line in self.summary]
+            self.comparisons, self.verdict, self.totals = [], None, self._totals()
+            return
         # What was never asked could still change the verdict, just as what went unscored could.
         unasked = self.unasked()
         everything = self.scores + unasked

@@ -16,10 +16,11 @@ from local_llm_bench.engine.options import RunOptions
 from local_llm_bench.engine.request import check_same_models, provenance
 from local_llm_bench.harness.grading import grade_all
 from local_llm_bench.harness.judge import key_of
+from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.result import Regraded, Result
 from local_llm_bench.record import new_id
-from local_llm_bench.records.case import Case, Suite
+from local_llm_bench.records.case import Case, Outcome, Suite
 from local_llm_bench.records.store import BusyError
 from local_llm_bench.suites import load_suite
 
@@ -46,17 +47,14 @@ def reopen(
     result: Result,
     modes: HarnessModes,
     catalog: Catalog,
-    suite: Suite | None,
     max_tokens: int | None,
 ) -> None:
-    """Make a result ready to ask what is missing or unscored, and what more room could finish."""
+    """Make a result ready to ask what is missing or unscored, and what more room could finish.
+
+    It is finished from its own saved cases, whatever has become of the suite.
+    """
     if result.status == "running":
         raise BusyError(f"{result.id} is still running elsewhere. Wait for it to end.")
-    if suite and suite.hash != result.suite.hash:
-        raise InputError(
-            f"The suite {result.suite.name} has changed since this result was begun, so the "
-            "answers cannot be mixed. Start a new run, or use --rescore if only the keys changed."
-        )
     check_same_models(result.setup, [seat.model for seat in result.seats()], catalog)
     _check_same_servers(result, catalog)
     check_options(RunOptions(max_tokens=max_tokens))
@@ -88,32 +86,54 @@ def reopen(
     ]
 
 
-def rescored(result: Result, modes: HarnessModes, suite: Suite | None) -> Result:
-    """A new revision, graded by today's checks and by the suite's keys as they now stand."""
+def next_revision(result: Result) -> Result:
+    """It shares the result's lists, so they are to be replaced and not changed."""
     if result.status == "running":
         raise BusyError(f"{result.id} is still running. Wait for it to end.")
-    revised = replace(
+    return replace(
         result,
         id=new_id()[0],
         revision=result.revision + 1,
         revision_of=result.revision_of or result.id,
     )
+
+
+def list_changes(before: dict[tuple[str, str, int], Outcome], revised: Result) -> list[Regraded]:
+    return [
+        Regraded(score.setup, score.case, score.repeat, was, score.outcome, score.reason)
+        for score in revised.scores
+        if (was := before.get(key_of(score))) and was != score.outcome
+    ]
+
+
+def rescored(result: Result, modes: HarnessModes, suite: Suite | None) -> Result:
+    """A new revision, graded by today's checks and by the suite's keys as they now stand."""
+    revised = next_revision(result)
     if suite:
         revised.cases, unmatched = with_current_keys(result.cases, suite)
+        _keep_user_keys(result.cases, revised)
         if not unmatched and {case.id for case in suite.cases} >= {c.id for c in result.cases}:
             revised.suite = replace(result.suite, hash=suite.hash, size=len(suite.cases))
         if unmatched:
             kept = f"{unmatched} cases are no longer in the suite, and kept their saved keys."
             revised.suite = replace(result.suite, warnings=[*result.suite.warnings, kept])
+    revised.ungraded = modes.is_ungraded(revised.cases)
     grade_all(revised, modes)
     revised.add_up()
-    before = {(score.setup, score.case, score.repeat): score.outcome for score in result.scores}
-    revised.changes = [
-        Regraded(score.setup, score.case, score.repeat, was, score.outcome, score.reason)
-        for score in revised.scores
-        if (was := before.get((score.setup, score.case, score.repeat))) and was != score.outcome
-    ]
+    revised.changes = list_changes({key_of(s): s.outcome for s in result.scores}, revised)
     return revised
+
+
+def _keep_user_keys(saved: list[Case], revised: Result) -> None:
+    """A correction stands until the suite itself gives that case a new key."""
+    replaced, revised.user_keys = {key.case: key for key in revised.user_keys}, []
+    for number, (own, now) in enumerate(zip(saved, revised.cases)):
+        if key := replaced.get(own.id):
+            old = replace(own, expect=key.expect)
+            same = key_text(now) == key_text(old) or (now.reference or "") == key.reference
+            if same or now is own:
+                revised.cases[number] = replace(now, expect=own.expect, reference=own.reference)
+                revised.user_keys.append(key)
 
 
 def question_of(case: Case) -> str:

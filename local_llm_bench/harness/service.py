@@ -28,6 +28,11 @@ from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Journal, Store, read_record
 from local_llm_bench.suites import load_suite
 
+NO_SCORE = "The suite has no expected answers, so there is no score. Leave --min-score out."
+SUITE_CHANGED = (
+    "The suite has changed since this result was begun. It was resumed from its own saved cases."
+)
+
 
 @dataclass
 class OpenResult:
@@ -91,7 +96,9 @@ class Harness:
                 return self.store.open(file.name)
             raise
 
-    def begin(self, request: HarnessRequest, save: bool = True) -> OpenResult:
+    def begin(
+        self, request: HarnessRequest, save: bool = True, needs_score: bool = False
+    ) -> OpenResult:
         """All that can be checked without a server is checked before one is asked."""
         photo_store = PhotoStore(self.runs)
         runner: type[Runner] = SuiteRunner
@@ -106,6 +113,8 @@ class Harness:
             suite = load_suite(name, request.seed or 0)
             modes = self.modes(request.mode or suite.mode, any(case.images for case in suite.cases))
             cases = pick_cases(suite, request, modes)
+            if needs_score and modes.is_ungraded(cases):
+                raise InputError(NO_SCORE)
             catalog = self.read_catalog()
             result = new_result(suite, cases, request, modes, catalog, photo_store)
             result.suite.source = source_of(name)
@@ -124,11 +133,19 @@ class Harness:
         max_tokens: int | None = None,
         suite_name: str | None = None,
     ) -> OpenResult:
-        modes, suite = self.modes(result.mode), self.suite_of(result, suite_name)
+        try:
+            suite = self.suite_of(result, suite_name)
+        except InputError:
+            if result.protocol or suite_name is not None:
+                raise
+            suite = None  # its file can no longer be read, and the result has its own cases
+        modes = self.modes(result.mode)
         catalog, photo_store = self.read_catalog(), PhotoStore(self.runs)
-        reopen(result, modes, catalog, suite, max_tokens)
+        reopen(result, modes, catalog, max_tokens)
+        if suite and suite.hash != result.suite.hash:
+            result.suite.warnings = list(dict.fromkeys([*result.suite.warnings, SUITE_CHANGED]))
         for name, photo in result.photos.items():
-            if suite:
+            if suite and name in suite.image_files:
                 photo_store.add_file(suite.image_files[name])
             photo_store.read(photo.id)
         return self._opened(OpenResult(SuiteRunner, result, modes, catalog, photo_store), store)

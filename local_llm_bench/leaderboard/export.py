@@ -12,7 +12,7 @@ _COLUMNS = """board suite hash cases suite_size mode rule settings protocol grou
     interval_low interval_high passed scored cut unscored tokens_per_s basis seconds_per_task
     waited prompt_size spread noisy prompt_tokens_per_s first_token_ms problem
     cost_per_million_tokens calls hosted_cost_estimate created author result revision revisions
-    newer_unfinished""".split()  # noqa: SIM905
+    newer_unfinished graded_by_user keys_by_user""".split()  # noqa: SIM905
 
 
 def standings_csv(standings: Standings) -> str:

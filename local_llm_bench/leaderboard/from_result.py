@@ -53,6 +53,7 @@ class ResultRows:
     board: Board | SpeedBoard  # without rows
     board_key: str
     rows: dict[str, Row]  # by who was measured, how and where
+    ungraded: bool = False
 
 
 def describe(result: Result) -> ResultRows:
@@ -88,6 +89,7 @@ def _result_rows(result: Result) -> ResultRows:
         board_key=_hash(board),
         # Of two copies of a model the first stays. Keeping the luckier would flatter it.
         rows=dict(reversed(rows)),
+        ungraded=result.ungraded,
     )
 
 
@@ -135,6 +137,7 @@ def _score_row(
     [line] = summarise(scores, [setup.name])
     row.score, row.interval = line.rate, line.interval
     row.passed, row.scored, row.cut = line.passed, line.scored, line.cut
+    row.graded_by_user, row.keys_by_user = line.by_user, len(result.user_keys)
     row.unscored = max(len(result.cases) * result.repeats - line.scored, 0)
     row.complete = line.scored > 0 and not row.unscored
     if row.complete:

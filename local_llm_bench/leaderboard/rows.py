@@ -73,6 +73,8 @@ class ScoreRow(Row):
     waited: bool = False  # the server was busy with other work, so that time is too high
     calls: int = 0  # behind the scored answers
     hosted_cost_estimate: Optional[float] = None
+    graded_by_user: int = 0  # answers
+    keys_by_user: int = 0  # expected answers that were corrected
 
 
 @dataclass

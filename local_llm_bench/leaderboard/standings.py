@@ -32,6 +32,7 @@ class Leaderboard:
 
     def read(self, query: Query) -> Standings:
         results, damaged = self._listing.read()
+        results = [result for result in results if not result.ungraded]
         suites = sorted({result.board.suite for result in results})
         standings = Standings(query, suites, sorted(damaged, key=lambda each: each.file))
         by_board: dict[str, list[_Family]] = defaultdict(list)

@@ -101,6 +101,10 @@ def _score_cells(line: ScoreRow, query: Query) -> _Cells:
             "td.interval", interval_bar(line.score, line.interval, 0), words, *_under(doubt)
         )
     counts = [f"{count:,} {name}" for name in ("cut", "unscored") if (count := getattr(line, name))]
+    if line.graded_by_user:
+        counts.append(f"{line.graded_by_user:,} graded by the user")
+    if line.keys_by_user:
+        counts.append(f"{wording.counted(line.keys_by_user, 'key')} corrected by the user")
     is_plain = line.basis == "server" or (line.basis == "clock" and not line.tokens_per_s)
     return {
         "Score": _figure(wording.percent(line.score), f"{line.passed}/{line.scored}", *counts),

@@ -115,3 +115,5 @@ class Score:
     tokens: Optional[int] = None  # written, thinking included
     calls: int = 0
     sure: bool = True  # False where a check had to guess
+    by_user: bool = False  # the user gave this grade
+    by_checks: Optional[Grade] = None  # and then, what the checks had made of the answer

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.result import Result
+from local_llm_bench.records.case import Score
 from local_llm_bench.view.writers.csv_file import to_csv
 
 _COLUMNS = ("setup", "case", "repeat", "outcome", "extracted", "reason", "seconds", "tokens")
@@ -16,9 +18,25 @@ def is_our_heading(line: str) -> bool:
 
 
 def scores_csv(result: Result) -> str:
-    prompts = {case.id: case.prompt for case in result.cases}
+    """New columns go last, so that a program which counts columns keeps working."""
+    cases = {case.id: case for case in result.cases}
+    corrected = {key.case for key in result.user_keys}
     rows = (
-        [*(getattr(score, column) for column in _COLUMNS), prompts[score.case], score.answer]
+        [
+            *(getattr(score, column) for column in _COLUMNS),
+            cases[score.case].prompt,
+            score.answer,
+            key_text(cases[score.case]),
+            *_how_graded(score),
+            "user" if score.case in corrected else None,
+        ]
         for score in result.scores
     )
-    return to_csv([*_COLUMNS, "prompt", "answer"], rows)
+    headings = [*_COLUMNS, "prompt", "answer", "expected", "sure", "graded_by", "key_corrected_by"]
+    return to_csv(headings, rows)
+
+
+def _how_graded(score: Score) -> tuple[str | None, str | None]:
+    if score.outcome not in ("pass", "fail"):
+        return None, None
+    return str(score.sure).lower(), "user" if score.by_user else "checks"

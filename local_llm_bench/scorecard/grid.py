@@ -27,6 +27,7 @@ _LOOK: dict[str, tuple[str, Tone]] = {
     "fail": ("✗", "bad"),
     "cut": ("cut", "warn"),
     "unscored": ("?", "muted"),
+    "ungraded": ("answered", "muted"),
 }
 
 Cells = dict[tuple[str, str], list[Score]]  # by case and setup: a score for each repeat

@@ -32,6 +32,8 @@ class Summary:
     calls_per_task: Optional[float] = None
     metrics: dict[str, float] = field(default_factory=dict)
     unsure: int = 0  # passes and fails for which a check had to guess
+    by_user: int = 0  # grades that the user gave
+    ungraded: int = 0  # answers to a suite that expects none
 
 
 @dataclass
@@ -109,6 +111,8 @@ def _summary(setup: str, tallies: Mapping[Tally, int], scores: list[Score]) -> S
         calls_per_task=_mean([score.calls for score in scores]),
         metrics=_metrics(scores),
         unsure=sum(not score.sure for score in scores),
+        by_user=sum(score.by_user for score in scores),
+        ungraded=sum(score.outcome == "ungraded" for score in scores),
     )
 
 

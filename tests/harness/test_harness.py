@@ -236,15 +236,30 @@ def test_a_resume_that_is_killed_at_once_loses_nothing(score, suite, fake, monke
     assert len(fake.chats) == before + 2
 
 
-def test_resume_refuses_a_changed_model_or_suite(score, suite, fake):
+def test_resume_refuses_a_changed_model(score, suite, fake):
     score(suite, *TWO)
     fake.models = [FakeModel("tiny:1b", digest="f" * 64), FakeModel("mid:3b")]
     changed_model = score("--resume", *saved())
-    suite.write_text(json.dumps(doubling(11)))
-    changed_suite = score("--resume", *saved())
-    assert (changed_model.status, changed_suite.status) == (2, 2)
-    assert "tiny:1b has changed" in changed_model.err
-    assert "suite doubling has changed" in changed_suite.err
+    assert changed_model.status == 2 and "tiny:1b has changed" in changed_model.err
+
+
+@pytest.mark.parametrize("now", [json.dumps(doubling(11)), json.dumps(doubling(2)), "{torn"])
+def test_resume_finishes_from_the_saved_cases_whatever_the_file_now_holds(score, suite, fake, now):
+    answer = fake.reply
+    fake.reply = lambda body: (
+        Reply(status=500, error="no") if number_in(body) == 4 else answer(body)
+    )
+    begun = score(suite, *TWO, "--json").json
+    suite.write_text(now)
+    before, fake.reply = len(fake.chats), answer
+    ran = score("--resume", *saved(), "--json")
+    assert counts(ran.json) == [("tiny:1b", 7, 10, 0, 0), ("mid:3b", 8, 10, 0, 0)]
+    assert (ran.status, len(fake.chats) - before) == (0, 2)
+    assert (ran.json["cases"], ran.json["suite"]["hash"]) == (
+        begun["cases"],
+        begun["suite"]["hash"],
+    )
+    assert ("own saved cases" in ran.err) == (now != "{torn")
 
 
 def test_rescore_writes_a_revision_that_lists_changes_and_calls_no_model(score, suite, fake):

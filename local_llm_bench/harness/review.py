@@ -1,0 +1,84 @@
+"""Taking the user's decisions into a result. No model is asked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Optional
+
+from local_llm_bench.base.errors import InputError, NotFoundError
+from local_llm_bench.harness.grading import grade_trial
+from local_llm_bench.harness.judge import key_of, read_judgements
+from local_llm_bench.harness.keys import with_key
+from local_llm_bench.harness.plan import HarnessModes
+from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.revisions import list_changes, next_revision
+from local_llm_bench.harness.user_grades import answer_id, can_overrule, with_user_grade
+from local_llm_bench.record import Trial
+from local_llm_bench.records.review import Decided, UserGrade, UserKey
+
+
+@dataclass
+class Decision:
+    """The body of `POST /api/harness/<id>/review`."""
+
+    case: str
+    grades: dict[str, Optional[Decided]] = field(default_factory=dict)  # None takes one back
+    key: Optional[str] = None
+    amend: bool = False  # add to this revision, which the same sitting made
+
+
+def reviewed(result: Result, modes: HarnessModes, decision: Decision) -> Result:
+    """A revision in which only the decision's case is graded anew."""
+    revised = next_revision(result)
+    before = {key_of(score): score.outcome for score in result.scores}
+    if decision.amend:
+        if result.revision == 1:
+            raise InputError("An original is never changed. Leave amend out, to make a revision.")
+        revised.id, revised.revision = result.id, result.revision
+        before |= {(c.setup, c.case, c.repeat): c.was for c in result.changes}
+    number = next((n for n, case in enumerate(result.cases) if case.id == decision.case), None)
+    if number is None:
+        raise NotFoundError("This result has no such case.")
+    if decision.key is None and not decision.grades:
+        raise InputError("Nothing was decided. Give grades or a key.")
+    if decision.key is not None:
+        _correct_key(revised, modes, number, decision.key)
+    _overrule(revised, number, decision.grades)
+    revised.add_up()
+    revised.changes = list_changes(before, revised)
+    return revised
+
+
+def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) -> None:
+    case = result.cases[number]
+    known = {answer_id(case, s) for s in result.scores if s.case == case.id and can_overrule(s)}
+    if grades.keys() - known:
+        raise NotFoundError("This case has no such answer to grade.")
+    result.user_grades = [
+        *(grade for grade in result.user_grades if grade.answer not in grades),
+        *(UserGrade(case.id, answer, outcome) for answer, outcome in grades.items() if outcome),
+    ]
+    result.scores = [
+        with_user_grade(result, case, score) if score.case == case.id else score
+        for score in result.scores
+    ]
+    result.judgements = read_judgements(result)
+
+
+def _correct_key(result: Result, modes: HarnessModes, number: int, typed: str) -> None:
+    old = result.cases[number]
+    new = with_key(old, typed)
+    first = next(
+        (key for key in result.user_keys if key.case == old.id),
+        UserKey(old.id, old.expect, old.reference),
+    )
+    result.user_keys = [key for key in result.user_keys if key is not first]
+    if new.expect == first.expect:  # the correction is taken back
+        new = replace(new, reference=first.reference)
+    else:
+        result.user_keys.append(first)
+    result.cases = [new if case is old else case for case in result.cases]
+    result.scores = [score for score in result.scores if score.case != old.id]
+    result.stages = [stage for stage in result.stages if stage.case != old.id]
+    for repeat in range(result.repeats):
+        result.apply(grade_trial(result, modes, Trial(number, repeat)))
