@@ -334,11 +334,19 @@ def _preset(name: str, listed: str) -> Preset:
     return Preset(name, settings={"read_as": "fields", "field": fields})
 
 
+def _team_rows(task: Task) -> list[str]:
+    last = "result" if task.settings["instruction"] else "combined"
+    return [last] if task.seats("final") else []
+
+
 MODE = Mode(
     name="vision",
     title="Vision",
     about="Each model reads your photos alone, and a final agent combines what they found.",
-    roles=(Role("reader", "Reader", needs="vision"), Role("final", "Final agent", place="apart")),
+    roles=(
+        Role("reader", "Reader", needs="vision"),
+        Role("final", "Final agent", place="apart", when={"alone": [False]}),
+    ),
     settings=(
         Setting(
             "read_as",
@@ -376,7 +384,9 @@ MODE = Mode(
             "text",
             "",
             "What the final agent does with the combined text.",
+            when={"alone": [False]},
         ),
+        Setting("alone", "No final agent", "switch", False, "Each model reads alone."),
     ),
     presets=tuple(_preset(name, listed) for name, listed in PRESETS.items()),
     run=run,
@@ -389,7 +399,7 @@ MODE = Mode(
     default_chain=lambda models: models[:3],
     carried=lambda task: len(task.seats("reader")),
     scoring=Scoring(
-        rows=lambda task: ["result" if task.settings["instruction"] else "combined"],
+        rows=_team_rows,
         alone_in_mode=True,
         vote=vote,
     ),

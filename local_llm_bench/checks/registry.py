@@ -17,7 +17,7 @@ from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 # The modules that hold checks. The commonest come first, as each is imported only when reached.
 MODULES = (
     *("number", "phrases", "form", "groups", "date", "fields", "constraints", "json_output"),
-    *("label", "job", "oracle", "svg.check", "python.check", "app.check"),
+    *("label", "several_choices", "job", "oracle", "svg.check", "python.check", "app.check"),
 )
 _DEFAULT = Consent()
 

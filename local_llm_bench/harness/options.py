@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, Optional
 
 from local_llm_bench.base.options import option
-from local_llm_bench.engine.options import MAX_TOKENS
+from local_llm_bench.engine.options import MAX_PROMPT, MAX_TOKENS
 
 MOST_REPEATS = 100
 
@@ -20,6 +20,22 @@ JudgeBy = Literal["rubric", "reference"]
 
 @dataclass
 class HarnessOptions:
+    template: Optional[str] = option(
+        "text",
+        None,
+        "Template",
+        "The prompt, with {column} for a row's cell.",
+        most=MAX_PROMPT,
+        shown="never",
+    )
+    expected: list[str] = option(
+        "names",
+        [],
+        "Expected",
+        "The column with the right answer. Several are fields to extract; none grades nothing.",
+        shown="never",
+    )
+    sheet: Optional[str] = option("text", None, "Sheet", "Of a workbook.", shown="never")
     only: list[str] = option(
         "names", [], "Only", "Just these cases; with --show, print their answers.", shown="never"
     )

@@ -22,7 +22,7 @@ from local_llm_bench.harness.result import Regraded, Result
 from local_llm_bench.record import new_id
 from local_llm_bench.records.case import Case, Outcome, Suite
 from local_llm_bench.records.store import BusyError
-from local_llm_bench.suites import load_suite
+from local_llm_bench.suites import load_suite, sheet_choices
 
 
 def source_of(typed: str) -> str:
@@ -35,10 +35,14 @@ def source_of(typed: str) -> str:
 def current_suite(result: Result, typed: str | None = None) -> Suite | None:
     """The result's suite as it is now, or None when it is no longer where it was."""
     if typed is not None:
-        return load_suite(typed, result.seed)
+        return load_suite(typed, result.seed, sheet_choices(result.options))
     try:
         source = result.suite.source
-        return load_suite(with_identity(source), result.seed) if source else None
+        return (
+            load_suite(with_identity(source), result.seed, sheet_choices(result.options))
+            if source
+            else None
+        )
     except NotFoundError:
         return None
 

@@ -26,7 +26,7 @@ from local_llm_bench.records.case import Suite
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Journal, Store, read_record
-from local_llm_bench.suites import load_suite
+from local_llm_bench.suites import load_suite, sheet_choices
 
 NO_SCORE = "The suite has no expected answers, so there is no score. Leave --min-score out."
 SUITE_CHANGED = (
@@ -110,8 +110,11 @@ class Harness:
             result = speed_result(request, modes, catalog)
         else:
             name = with_identity(request.suite)  # as a recorded command spells it
-            suite = load_suite(name, request.seed or 0)
+            suite = load_suite(name, request.seed or 0, sheet_choices(vars(request)))
             modes = self.modes(request.mode or suite.mode, any(case.images for case in suite.cases))
+            if request.moderator is None:
+                known = {setting.name for setting in modes.mode.settings} & suite.settings.keys()
+                request.settings = {name: suite.settings[name] for name in known} | request.settings
             cases = pick_cases(suite, request, modes)
             if needs_score and modes.is_ungraded(cases):
                 raise InputError(NO_SCORE)

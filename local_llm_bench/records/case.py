@@ -47,12 +47,26 @@ class Case:
     max_tokens: Optional[int] = None
     reference: Optional[str] = None  # an answer that passes
     rubric: dict[str, str] = field(default_factory=dict)  # by dimension; only a judge sees it
-    row: dict[str, Any] = field(default_factory=dict)  # its cells by column, if it is from a sheet
+    # Its cells by column, if it is from a sheet.
+    row: dict[str, Any] = field(default_factory=dict, compare=False)
 
     def question(self) -> str:
         """The prompt as a model gets it: attached files first."""
         files = [f"--- {file.name} ---\n{file.text.strip()}\n--- end ---" for file in self.attach]
         return "\n\n".join([*files, self.prompt])
+
+
+@dataclass
+class SheetUse:
+    """How a sheet was read."""
+
+    columns: dict[str, str]  # each one's use: "prompt", "expected", "unused", or a case's key
+    template: str
+    expected: list[str]
+    labels: list[str]
+    fields: list[str]
+    sheet: Optional[str] = None  # of a workbook
+    sheets: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -64,6 +78,8 @@ class Suite:
     mode: Optional[str] = None  # the mode it runs in unless the user picks another
     image_files: dict[str, Path] = field(default_factory=dict)  # by the names in Case.images
     warnings: list[str] = field(default_factory=list)
+    use: Optional[SheetUse] = None  # None when its cases are written out
+    settings: dict[str, Any] = field(default_factory=dict)  # the mode's, unless the user says else
 
 
 @dataclass

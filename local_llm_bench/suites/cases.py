@@ -36,6 +36,7 @@ class Defaults:
     mode: str | None
     rule: str
     max_tokens: int | None
+    is_ungraded: bool = False
 
 
 def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> Case:
@@ -52,7 +53,7 @@ def read_case(value: Any, position: int, defaults: Defaults, folder: Folder) -> 
         case.reference = text_of(fields, "reference") or None
     if not _COMMON_KEYS.issuperset(fields):
         _read_rarer_keys(case, fields, folder)
-    if not (case.expect or case.parts or (defaults.mode and case.settings)):
+    if not (case.expect or case.parts or defaults.is_ungraded or (defaults.mode and case.settings)):
         raise InputError('there is nothing to check. Add one, such as "expect": {"number": 391}.')
     return case
 

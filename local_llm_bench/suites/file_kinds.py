@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePath
 from typing import Any, TypeVar
@@ -23,6 +23,8 @@ from local_llm_bench.suites.keys import (
 )
 from local_llm_bench.suites.table.columns import meaning_of
 from local_llm_bench.suites.table.csv_file import read_table
+from local_llm_bench.suites.table.shapes import is_chat
+from local_llm_bench.suites.table.task import SheetChoices
 
 VERSION = 1
 MAX_CASES = 200_000
@@ -43,6 +45,8 @@ class Document:
     unit: str  # what the entries' numbers count: case, line or row
     entries: list[tuple[int, Any]]
     separator: str = ","
+    sheet: str | None = None  # of a workbook
+    sheets: list[str] = field(default_factory=list)
 
 
 def unpacked_name(filename: str) -> PurePath:
@@ -58,7 +62,9 @@ def up_to_the_limit(cases: Iterable[_Case]) -> list[_Case]:
     return taken
 
 
-def read_document(data: bytes, filename: str, warnings: list[str], seed: int) -> Document:
+def read_document(
+    data: bytes, filename: str, warnings: list[str], seed: int, choices: SheetChoices
+) -> Document:
     suffix = unpacked_name(filename).suffix.lower()
     data = unpack(data)
     if suffix in _SPREADSHEETS or data.startswith(_SPREADSHEET_STARTS):
@@ -70,7 +76,7 @@ def read_document(data: bytes, filename: str, warnings: list[str], seed: int) ->
         raise InputError("the file is empty.")
     if suffix in _JSON or (suffix not in _TABLES and re.match(r"\s*[\[{]", text)):
         return _from_json(up_to_the_limit(json_values(text)), seed)
-    separator, rows = read_table(text, warnings)
+    separator, rows = read_table(text, warnings, choices.names(), suffix not in _TABLES)
     return Document({}, "row", up_to_the_limit(rows), separator)
 
 
@@ -81,8 +87,11 @@ def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:
     if isinstance(value, list):
         return Document({}, "case", up_to_the_limit(enumerate(value, 1)))
     head = with_plain_names(value, "a suite")
-    if "cases" not in head and any(_is_question(*item) for item in head.items()):
-        return Document({}, "line", values)
+    if head.keys().isdisjoint({"cases", "generator", "include"}):
+        if any(_is_question(*item) for item in head.items()):
+            return Document({}, "line", values)
+        if len(lists := list(filter(_is_list_of_rows, head.values()))) == 1:
+            return Document({}, "case", up_to_the_limit(enumerate(lists[0], 1)))
     if (count_of(head, "version") or VERSION) > VERSION:
         raise InputError(
             f"it is a version {head['version']} suite, and this Local LLM Bench reads up to "
@@ -107,4 +116,8 @@ def _generated(head: Fields, seed: int) -> list[Fields]:
 
 
 def _is_question(key: str, value: Any) -> bool:
-    return isinstance(value, str) and meaning_of(key) == "prompt"
+    return is_chat(value) or (isinstance(value, str) and meaning_of(key) in ("prompt", "context"))
+
+
+def _is_list_of_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)

@@ -14,7 +14,7 @@ from typing import Any
 from local_llm_bench.base import paths
 from local_llm_bench.base.errors import InputError, NotFoundError, did_you_mean
 from local_llm_bench.base.text_encoding import read_bytes
-from local_llm_bench.records.case import Case, Suite
+from local_llm_bench.records.case import Case, SheetUse, Suite
 from local_llm_bench.suites.attachments import Folder
 from local_llm_bench.suites.cases import Defaults, read_case
 from local_llm_bench.suites.file_kinds import (
@@ -24,10 +24,14 @@ from local_llm_bench.suites.file_kinds import (
     up_to_the_limit,
 )
 from local_llm_bench.suites.keys import count_of, located, quoted, text_of, texts_of
-from local_llm_bench.suites.table.rows import RowReader
+from local_llm_bench.suites.table.rows import RowReader, as_row
+from local_llm_bench.suites.table.task import SheetChoices
+from local_llm_bench.suites.table.template import Template
+
+_USUAL = SheetChoices()
 
 
-def load_suite(source: str, seed: int = 0) -> Suite:
+def load_suite(source: str, seed: int = 0, choices: SheetChoices = _USUAL) -> Suite:
     """A shipped suite by its name, or a file by its path. `seed` varies only a generated one."""
     shipped = _shipped_files()
     path = shipped.get(source) or Path(os.path.expanduser(source))
@@ -37,7 +41,7 @@ def load_suite(source: str, seed: int = 0) -> Suite:
         data = read_bytes(path)
     except InputError as error:
         raise located(source, error) from None
-    return parse_suite(data, path.name, path.parent, seed)
+    return parse_suite(data, path.name, path.parent, seed, choices)
 
 
 def shipped_suites() -> list[Suite]:
@@ -57,17 +61,21 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 @_without_garbage_collection()
-def parse_suite(data: bytes, filename: str, folder: Path | None, seed: int = 0) -> Suite:
+def parse_suite(
+    data: bytes, filename: str, folder: Path | None, seed: int = 0, choices: SheetChoices = _USUAL
+) -> Suite:
     """Attachments and images are looked for in `folder`. An upload has none."""
     warnings: list[str] = []
     files = Folder(folder, warnings)
     try:
-        document = read_document(data, filename, warnings, seed)
+        document = read_document(data, filename, warnings, seed, choices)
         head = document.head
         if "include" in head:
-            cases = _included(document, files, warnings, seed)
+            cases, use = _included(document, files, warnings, seed), None
         else:
-            cases = _read_cases(document, files, warnings)
+            cases, use = _read_cases(document, files, warnings, choices)
+        if use is None:
+            _apply_to_written_cases(choices, cases)
         return Suite(
             name=text_of(head, "name").strip() or unpacked_name(filename).stem,
             cases=cases,
@@ -76,6 +84,8 @@ def parse_suite(data: bytes, filename: str, folder: Path | None, seed: int = 0) 
             mode=_mode(document),
             image_files=files.image_files,
             warnings=warnings,
+            use=use,
+            settings={"alone": True} if use and files.image_files else {},
         )
     except InputError as error:
         raise located(filename, error) from None
@@ -113,12 +123,12 @@ def _included(document: Document, files: Folder, warnings: list[str], seed: int)
     cases: dict[str, Case] = {}
     for name in names:
         try:
-            part = read_document(files.suite_beside(name), name, warnings, seed)
+            part = read_document(files.suite_beside(name), name, warnings, seed, _USUAL)
             if "include" in part.head:
                 raise InputError("it includes suites itself. Name those instead.")
             if _mode(part) != _mode(document):
                 raise InputError("its mode is not this suite's. Give both the same one.")
-            for case in _read_cases(part, files, warnings):
+            for case in _read_cases(part, files, warnings, _USUAL)[0]:
                 if cases.setdefault(case.id, case) is not case:
                     raise InputError(f"an earlier suite has the id {quoted(case.id)}. Change one.")
         except InputError as error:
@@ -126,26 +136,53 @@ def _included(document: Document, files: Folder, warnings: list[str], seed: int)
     return up_to_the_limit(cases.values())
 
 
-def _read_cases(document: Document, files: Folder, warnings: list[str]) -> list[Case]:
+def _read_cases(
+    document: Document, files: Folder, warnings: list[str], choices: SheetChoices
+) -> tuple[list[Case], SheetUse | None]:
     head = document.head
     defaults = Defaults(_mode(document), text_of(head, "rule"), count_of(head, "max_tokens"))
     if not document.entries:
         raise InputError("it has no cases.")
-    rows = RowReader([entry for _, entry in document.entries], document.separator)
+    rows = [as_row(entry) for _, entry in document.entries]
+    sheet = [row for row in rows if row is not None]
+    reader = RowReader(sheet, document.separator, choices) if sheet else None
+    defaults.is_ungraded = bool(reader and reader.task.is_ungraded) and len(sheet) == len(rows)
     cases: list[Case] = []
     first_use: dict[str, int] = {}
-    for number, entry in document.entries:
+    for (number, entry), row in zip(document.entries, rows):
         try:
-            case = read_case(rows.as_case(entry), len(cases) + 1, defaults, files)
+            keys, cells = reader.as_case(row) if reader and row is not None else (entry, {})
+            case = read_case(keys, len(cases) + 1, defaults, files)
             if case.id in first_use:
                 earlier = f"{document.unit} {first_use[case.id]}"
                 raise InputError(f"duplicate id {quoted(case.id)}, as in {earlier}. Change one.")
         except InputError as error:
             raise located(f"{document.unit} {number}{_id_shown(entry)}", error) from None
-        first_use[case.id] = number
+        first_use[case.id], case.row = number, cells
         cases.append(case)
-    warnings += rows.warnings()
-    return cases
+    if reader is None:
+        return cases, None
+    warnings += reader.warnings()
+    task = reader.task
+    labels = sorted(set(task.labels.values()), key=str.casefold)
+    use = SheetUse(task.uses, task.template.text, task.expected, labels, task.fields)
+    use.sheet, use.sheets = document.sheet, document.sheets
+    return cases, use
+
+
+def _apply_to_written_cases(choices: SheetChoices, cases: list[Case]) -> None:
+    """Their one column is the prompt."""
+    if choices.expected:
+        raise InputError(
+            "its cases have checks of their own, and no columns. Leave --expected out."
+        )
+    if choices.template:
+        template = Template(choices.template, ["prompt"])
+        template.check()
+        if not template.columns:
+            raise InputError("the template leaves the question out. Put {prompt} in it.")
+        for case in cases:
+            case.prompt = template.fill({"prompt": case.prompt})
 
 
 def _id_shown(entry: Any) -> str:

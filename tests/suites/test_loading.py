@@ -110,8 +110,8 @@ def test_a_bad_file_is_named_with_its_cause(text, cause):
 
 
 def test_a_bad_line_is_named_by_its_number():
-    lines = f'{json.dumps(MUL)}\n\n{{"question": "Why?", "label": "So."}}\n'
-    assert "line 3: there is no expected column" in refusal(lines.encode(), "mine.jsonl")
+    lines = f'{json.dumps(MUL)}\n\n{{"question": "Why?"}}\n'
+    assert "line 3: there is nothing to check" in refusal(lines.encode(), "mine.jsonl")
 
 
 @pytest.mark.parametrize(

@@ -3,58 +3,74 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import dropwhile, islice
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.suites.keys import Fields, located, quoted
-from local_llm_bench.suites.table.columns import columns_by_meaning, meaning_of, missing_column
-from local_llm_bench.suites.table.public_sets import header_for
+from local_llm_bench.suites.keys import Fields
+from local_llm_bench.suites.table.header import HEADER_WITHIN, Row, find_header, named_rows
 
-_HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",;\t|"
-_NEEDED = {"prompt", "expected"}
-_TOTALS = {"total", "totals", "sum", "grand total"}
+_NO_SEPARATOR = "\0"  # in a table of one column, a comma is only a comma
+_QUOTED = re.compile(r'"[^"]*"')
+# A comma in a sentence, "Peru, which", or in a number, "is 1,000 a"
+_IN_A_CELL = re.compile(r"\w, +[^\W\d]|[^\W\d] \d{1,3},\d{3}[ ?]")
 
-_Row = tuple[int, list[str]]  # numbered as a spreadsheet shows it
 
-
-def read_table(text: str, warnings: list[str]) -> tuple[str, Iterator[tuple[int, Fields]]]:
+def read_table(
+    text: str, warnings: list[str], wanted: Collection[str] = (), is_plain_text: bool = False
+) -> tuple[str, Iterator[tuple[int, Fields]]]:
     """The separator, and the rows under the header, each with its number."""
     text = _without_fence(text.replace("\xa0", " ")) + "\n"
     stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
     if stated:
         text = text[text.index("\n") :]
-    separator, (header_row, header) = _find_header(text, stated[1] if stated else _SEPARATORS)
-    try:
-        columns = columns_by_meaning(header)
-    except InputError as error:
-        raise located(f"row {header_row}", error) from None
-    width = max(place for place, name in enumerate(header, 1) if name)
-    names, used = header[:width], list(columns.values())
-    rows = (
-        (number, _named(number, cells, names, used, separator))
-        for number, cells in _split(text, separator)
-        if number > header_row and cells != header  # files joined end to end repeat it
+    marks = stated[1] if stated else _SEPARATORS
+    tops = {mark: list(islice(_split(text, mark), HEADER_WITHIN)) for mark in marks}
+    headers = {mark: find_header(top, wanted) for mark, top in tops.items() if top}
+    if not headers:
+        return ",", iter(())
+    # With no header to go by, tabs are surer than commas, which sentences have too.
+    separator = max(
+        headers,
+        key=lambda mark: (headers[mark].certainty, headers[mark].certainty < 4 and mark == "\t"),
     )
-    return separator, _without_trimmings(rows, columns["prompt"], warnings)
+    header = headers[separator]
+    if is_plain_text and header.certainty < 3 and separator != "\t":
+        header = find_header(list(islice(_split(text, _NO_SEPARATOR), HEADER_WITHIN)), wanted)
+    if len(header.names) == 1:
+        return ",", named_rows(_lines(text, is_plain_text), header, ",", warnings)
+    if separator == ",":
+        warnings += _stray_commas(text, header.row)
+    return separator, named_rows(_closed(_split(text, separator)), header, separator, warnings)
 
 
-def _without_trimmings(
-    rows: Iterator[tuple[int, Fields]], prompt_column: str, warnings: list[str]
-) -> Iterator[tuple[int, Fields]]:
-    """Without a line drawn under the header, and a closing row of totals."""
-    rows = dropwhile(lambda row: not "".join(row[1].values()).strip("-:="), rows)
-    last = next(rows, None)
-    if last is None:
-        return
-    for row in rows:
-        yield last
-        last = row
-    if _is_totals(last[1], prompt_column):
-        warnings.append(f"Row {last[0]} is left out: it holds totals.")
-    else:
-        yield last
+def _lines(text: str, is_plain_text: bool) -> Iterator[Row]:
+    if not is_plain_text:
+        return _closed(_split(text, _NO_SEPARATOR))
+    return ((n, [line.strip()]) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def _closed(rows: Iterator[Row]) -> Iterator[Row]:
+    for number, cells in rows:
+        if _Unclosed in map(type, cells):
+            raise InputError(
+                f'row {number}: a cell opens a quote (") and does not close it. '
+                'Inside quotes, write a quote twice ("").'
+            )
+        yield number, cells
+
+
+def _stray_commas(text: str, header_row: int) -> list[str]:
+    """A file that has a space after its header's commas has them everywhere, and shows nothing."""
+    lines = _QUOTED.sub('""', text).split("\n")
+    if header_row and ", " in "".join(lines[header_row - 1 : header_row]):
+        return []
+    questions = enumerate((line.partition("?,")[0] for line in lines), 1)
+    split = [n for n, text in questions if n > header_row and _IN_A_CELL.search(text)]
+    more = f" (and {len(split) - 1} more)" if len(split) > 1 else ""
+    advice = "may be split at a comma that belongs in a cell. Put quotes around that cell."
+    return [f"Row {split[0]}{more} {advice}"] if split else []
 
 
 def _without_fence(text: str) -> str:
@@ -64,7 +80,7 @@ def _without_fence(text: str) -> str:
     return text[text.index("\n") : text.rindex("```")]
 
 
-def _split(text: str, separator: str) -> Iterator[_Row]:
+def _split(text: str, separator: str) -> Iterator[Row]:
     """The rows that hold something.
 
     The csv module would drop the quotes of `"To be" is from which play?`, refuse a long cell,
@@ -99,47 +115,3 @@ def _cells_with_quotes(matches: Iterator[re.Match[str]]) -> tuple[list[str], int
 
 class _Unclosed(str):
     """A cell whose opening quote never closes; a fault only once the separator is certain."""
-
-
-def _find_header(text: str, separators: str) -> tuple[str, _Row]:
-    tops = {mark: list(islice(_split(text, mark), _HEADER_WITHIN)) for mark in separators}
-    nearest: tuple[int, list[str], set[str]] | None = None
-    for separator, rows in tops.items():
-        for number, cells in rows:
-            lacks = _NEEDED.difference(map(meaning_of, cells))
-            if not lacks:
-                return separator, (number, cells)
-            if len(lacks) == 1 and (nearest is None or len(cells) > len(nearest[1])):
-                nearest = number, cells, lacks
-    for separator, rows in tops.items():
-        if header := header_for([cells for _, cells in rows]):
-            return separator, (0, header)
-    if nearest:
-        raise located(f"row {nearest[0]}", missing_column(min(nearest[2]), nearest[1]))
-    raise InputError(
-        f"there is no header in the first {_HEADER_WITHIN} rows. Above the questions, add a row "
-        "that names the columns prompt and expected."
-    )
-
-
-def _named(
-    number: int, cells: list[str], names: list[str], used: list[str], separator: str
-) -> Fields:
-    width = len(names)
-    if _Unclosed in map(type, cells):
-        raise InputError(
-            f'row {number}: a cell opens a quote (") and does not close it. '
-            'Inside quotes, write a quote twice ("").'
-        )
-    if any(cells[width:]):
-        raise InputError(
-            f"row {number}: it has more cells than the header's {width}. "
-            f"Put quotes around a cell that holds {quoted(separator)}."
-        )
-    row = dict(zip(names, cells))
-    return row if len(cells) >= width else row | {name: "" for name in used if name not in row}
-
-
-def _is_totals(row: Fields, prompt_column: str) -> bool:
-    label = row[prompt_column] or next(iter(row.values()))
-    return label.lower().rstrip(":") in _TOTALS

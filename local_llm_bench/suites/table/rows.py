@@ -1,156 +1,166 @@
-"""From a row (a prompt and an expected value, under any usual names) to a case's keys."""
+"""From a sheet's rows to the keys of cases."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import itertools
 import re
 from collections.abc import Iterator
-from string import ascii_uppercase
 from typing import Any
 
-from local_llm_bench.base.errors import InputError, did_you_mean
+from local_llm_bench.base.errors import InputError
 from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.cases import CASE_KEYS
-from local_llm_bench.suites.keys import Fields, plain_name, quoted, text_of
-from local_llm_bench.suites.table.columns import columns_by_meaning, meaning_of, missing_column
-from local_llm_bench.suites.table.infer_check import (
-    infer_check,
-    named_check,
-    plain_text,
-    several_answers,
-)
-from local_llm_bench.suites.table.locale_numbers import NumberReader
-from local_llm_bench.suites.table.public_sets import from_known_layout
+from local_llm_bench.suites.keys import Fields, plain_name, quoted
+from local_llm_bench.suites.table import assertions
+from local_llm_bench.suites.table.columns import meaning_of, rank_of
+from local_llm_bench.suites.table.expected_values import ValueColumn
+from local_llm_bench.suites.table.fields import FieldColumn, as_object
+from local_llm_bench.suites.table.infer_check import plain_text
+from local_llm_bench.suites.table.options import ALL_LETTERS, ONE_LETTER, OptionColumns
+from local_llm_bench.suites.table.shapes import as_list, flattened
+from local_llm_bench.suites.table.task import OPTIONS, Sheet, SheetChoices, learn_task
+from local_llm_bench.suites.table.template import cell_text
 
-_OPTION_KEYS = frozenset({"options", *ascii_uppercase})
-# Few right answers hold a whole paragraph, a list, a remark or an amount's exact wording; most
-# wrong ones hold an "a".
-_DOUBTFUL = re.compile(
-    r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?|[$€£]|usd )\d|[\d.,]+ \S+$|[aiyn]$"
-    r"|\d+[-:]|.*(?:[,;/(]| or )"
-)
-_ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the) date\b", re.I)
-_DAY_COUNTS = range(10_000, 60_000)  # how spreadsheets hold the dates from 1927 to 2064
-_SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
 _LIST_KEYS = frozenset({"tags", "attach", "images"})
 _LIST_MARK = re.compile("[,;|]")
+
+
+def as_row(entry: Any) -> Fields | None:
+    """An entry's plain columns. None for a case that is written out, with its own checks."""
+    if isinstance(entry, str):
+        return {"prompt": entry}
+    if not isinstance(entry, dict) or (CASE_KEYS.issuperset(entry) and _has_checks(entry)):
+        return None
+    row = flattened(entry)
+    row.pop("", None)  # an index that a table library wrote
+    names = set(map(plain_name, row))
+    answers = any(meaning_of(name) == "expected" and rank_of(name) < 2 for name in row)
+    is_case = "prompt" in names and _has_checks(names) and not answers
+    return None if is_case and row == entry else row
+
+
+def _has_checks(keys: Any) -> bool:
+    return "expect" in keys or "parts" in keys or "settings" in keys
 
 
 class RowReader:
     """Reads the rows of one file, and gathers what its owner should know about the reading."""
 
-    def __init__(self, rows: list[Any], separator: str) -> None:
-        self._numbers = NumberReader(lambda: _expected_texts(rows), separator)
-        self._columns: dict[tuple[str, ...], dict[str, str] | None] = {}
-        self._unused: dict[str, None] = {}
-        self._doubtful: list[str] = []
-        self._guesses: dict[str, str] = {}  # a warning, and the first value that it is about
+    def __init__(self, rows: list[Fields], separator: str, choices: SheetChoices) -> None:
+        _merge_synonyms(rows)
+        sheet = Sheet(rows)
+        self.task = task = learn_task(sheet, choices)
+        self._options = OptionColumns(task)
+        if {OPTIONS, "A"} & task.keys.keys():
+            self._options.learn(list(self._with_readable_options(rows)))
+        self._values = ValueColumn(
+            sheet.cells[task.expected[0]] if task.expected else [], separator
+        )
+        cells = [self._field_cells(row) for row in rows] if task.fields else []
+        self._fields = {
+            name: FieldColumn(name, [each.get(name) for each in cells], separator)
+            for name in task.fields
+        }
+        self._labels = sorted(set(task.labels.values()), key=str.casefold)
 
-    def as_case(self, row: Any) -> Any:
-        """Whatever is not a row comes back as it is, to be checked as a case."""
-        if not isinstance(row, dict) or CASE_KEYS.issuperset(row):
-            return row
-        row = from_known_layout(row)
-        names = tuple(row)
-        if names not in self._columns:
-            self._columns[names] = self._read_names(names)
-        columns = self._columns[names]
-        if columns is None:
-            return row
-        fields = {key: row[name] for key, name in columns.items() if row[name] not in ("", None)}
-        for key in _LIST_KEYS.intersection(fields):
-            if isinstance(fields[key], (str, int)):
-                fields[key] = list(_items(str(fields[key]), key))
-        if "expected" in columns:
-            self._add_check(fields)
-        return fields
+    def _with_readable_options(self, rows: list[Fields]) -> Iterator[tuple[Fields, dict[str, str]]]:
+        for row in rows:
+            with contextlib.suppress(InputError):  # `as_case` names the row
+                yield row, self._options.of(row)
+
+    def as_case(self, row: Fields) -> tuple[Fields, Fields]:
+        """The case's keys, and the variables that a template or the user's check can use."""
+        task = self.task
+        keys = {key: row.get(name) for key, name in task.keys.items() if key in CASE_KEYS}
+        keys = {key: value for key, value in keys.items() if value not in ("", None)}
+        for key in _LIST_KEYS.intersection(keys):
+            if isinstance(keys[key], (str, int)):
+                keys[key] = list(_items(str(keys[key]), key))
+        if options := self._options.of(row):
+            row = row | dict.fromkeys(
+                (task.keys.get(OPTIONS, OPTIONS), OPTIONS), self._list(options)
+            )
+        if task.template.columns and not any(cell_text(row.get(c)) for c in task.template.columns):
+            raise InputError("the prompt is missing or empty.")
+        keys["prompt"] = prompt = task.template.fill(row)
+        if task.expected:
+            if "expect" in keys:
+                raise InputError("it has both an expect and an expected value. Keep one.")
+            keys["expect"], reference = self._expect(row, prompt, options)
+            keys.setdefault("reference", reference)
+        return keys, row
 
     def warnings(self) -> list[str]:
-        notes = [
-            f"The column {quoted(name)} is not used.{did_you_mean(name, CASE_KEYS, cutoff=0.75)}"
-            for name in list(self._unused)[:10]
-        ]
-        notes += [f"{value} {note}" for note, value in self._guesses.items()]
-        if assumed := self._numbers.assumed:
-            notes.append(f"The comma in {quoted(assumed[0])} is read as marking thousands.")
-        if self._doubtful:
-            notes.append(
-                f"Answers must hold the expected value word for word, which may misjudge "
-                f"{len(self._doubtful)} of the cases, such as {quoted(self._doubtful[0])}. "
-                "Give a few telling words, part alternatives with |, or name a check."
+        return [*self.task.warnings, *self._options.warnings, *self._values.warnings()]
+
+    def _list(self, options: dict[str, str]) -> str:
+        lines = [f"{letter}. {text}" for letter, text in self._options.lettered(options).items()]
+        return "\n".join([*lines, ALL_LETTERS if self._options.asks_several else ONE_LETTER])
+
+    def _field_cells(self, row: Fields) -> Fields:
+        columns = self.task.expected
+        return (
+            {name: row.get(name) for name in columns}
+            if columns[1:]
+            else as_object(row.get(columns[0]))
+        )
+
+    def _expect(self, row: Fields, prompt: str, options: dict[str, str]) -> tuple[Expect, Any]:
+        """The checks, and an answer that passes them."""
+        task, value = self.task, row.get(self.task.expected[0])
+        if self._fields and (cells := self._field_cells(row)):
+            wanted = {name: self._fields[name].expected(cell) for name, cell in cells.items()}
+            said = {
+                name: cell_text(as_list(cell)).replace("\n\n", "; ") for name, cell in cells.items()
+            }
+            lines = [f"{name}: {text}" for name, text in said.items()]
+            return {"fields": {self._fields[n].label: v for n, v in wanted.items()}}, "\n".join(
+                lines
             )
-        return notes
+        if label := task.labels.get(cell_text(value)):
+            return {"label": {"right": label, "labels": self._labels}}, label
+        if assertions.COLUMN.fullmatch(task.expected[0]):
+            cells = {
+                name: cell_text(row[name]) for name in row if assertions.COLUMN.fullmatch(name)
+            }
+            checks = [
+                assertions.asserted(cell) or self._values.check(cell, prompt)[0]
+                for cell in cells.values()
+                if cell
+            ]
+            if checks:
+                return {"all": checks} if checks[1:] else checks[0], None
+        if name := row.get(task.keys.get("check", "")):
+            return self._values.named(plain_name(str(name)), value, prompt)
+        if options:
+            return self._choice(self._options.meant(value, options), prompt, options)
+        return self._values.check(value, prompt, row.get(task.keys.get("aliases", "")))
 
-    def _read_names(self, names: tuple[str, ...]) -> dict[str, str] | None:
-        columns = columns_by_meaning(names)
-        if "expected" not in columns and plain_name(columns.get("prompt", "prompt")) == "prompt":
-            return None
-        if "prompt" not in columns:
-            raise missing_column("prompt", names)
-        if columns.keys().isdisjoint({"expected", "expect", "parts", "settings"}):
-            raise missing_column("expected", names)
-        used = set(columns.values())
-        self._unused.update(dict.fromkeys(name for name in names if name and name not in used))
-        return columns
-
-    def _add_check(self, fields: Fields) -> None:
-        value, name = fields.pop("expected", ""), fields.pop("check", "")
-        if "expect" in fields:
-            raise InputError("it has both an expect and an expected value. Keep one.")
-        prompt = text_of(fields, "prompt")
-        if not prompt.strip():
-            raise InputError("the prompt is missing or empty.")
-        has_options = not _OPTION_KEYS.isdisjoint(fields)
-        if has_options:
-            prompt = fields["prompt"] = _with_options(prompt, fields)
-        reference: str | None = None
-        if name:
-            expect, reference = named_check(plain_name(str(name)), value, prompt, self._numbers)
-        elif isinstance(value, dict):
-            expect = value
-        else:
-            expect, reference = infer_check(value, prompt, self._numbers)
-            if has_options and "choice" not in expect:
-                raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
-            if guess := _guess_in(str(value), prompt, expect):
-                self._guesses.setdefault(guess, quoted(value))
-            elif "contains" in expect and _DOUBTFUL.match(reference.lower()):
-                self._doubtful.append(reference)
-        fields["expect"] = expect
-        fields.setdefault("reference", reference)
+    def _choice(self, value: Any, prompt: str, options: dict[str, str]) -> tuple[Expect, Any]:
+        letters = list(self._options.lettered(options))
+        if self._options.asks_several and all(item in letters for item in value or [""]):
+            return {"choices": list(value)}, ", ".join(value)
+        expect, reference = self._values.check(value, f"{prompt}\n{self._list(options)}")
+        if "choice" not in expect and not isinstance(value, dict):
+            raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
+        return expect, reference
 
 
-def _guess_in(cell: str, prompt: str, expect: Expect) -> str | None:
-    """What to say of a cell that may not mean what it is read as."""
-    if len(several_answers(cell)) > 1:
-        return "is read as several answers, of which any will do."
-    if _SHORTENED.fullmatch(cell):
-        return "may have lost digits in a spreadsheet. Format the column as text, and retype it."
-    if cell.isdecimal() and expect.get("number", 0) in _DAY_COUNTS and _ASKS_DATE.search(prompt):
-        return "is read as a number. If it was a date, write it like 2024-01-31."
-    return None
-
-
-def _expected_texts(rows: list[Any]) -> Iterator[str]:
-    for row in rows:
-        for name, value in row.items() if isinstance(row, dict) else ():
-            if isinstance(value, str) and meaning_of(name) == "expected":
-                yield plain_text(value)
+def _merge_synonyms(rows: list[Fields]) -> None:
+    """Files that were joined may call one column `question` here and `prompt` there."""
+    shapes = dict.fromkeys(map(tuple, rows))
+    names = dict.fromkeys(name for shape in shapes for name in shape) if len(shapes) > 1 else {}
+    for meaning in set(map(meaning_of, names)) - {None, "context", "note"}:
+        first, *others = same = [name for name in names if meaning_of(name) == meaning]
+        if others and all(sum(name in shape for name in same) < 2 for shape in shapes):
+            for row, name in itertools.product(rows, others):
+                if name in row:
+                    row[first] = row.pop(name)
 
 
 @functools.lru_cache(maxsize=256)
 def _items(cell: str, key: str) -> tuple[str, ...]:
     items = filter(None, map(str.strip, _LIST_MARK.split(cell)))
     return tuple(plain_text(item).lower().rstrip(".") if key == "tags" else item for item in items)
-
-
-def _with_options(prompt: str, fields: Fields) -> str:
-    """Moves the options out of the fields and into the prompt."""
-    options = {letter: fields.pop(letter) for letter in ascii_uppercase if letter in fields}
-    listed = fields.pop("options", None)
-    if listed is not None:
-        if not isinstance(listed, list) or len(listed) > len(ascii_uppercase):
-            raise InputError("options should be a list of up to 26, or columns named A, B, C.")
-        options = dict(zip(ascii_uppercase, listed))
-    lines = [f"{letter}. {option}" for letter, option in options.items() if option is not None]
-    return "\n".join([prompt.strip(), *lines, "Answer with the letter of the right option."])

@@ -1,0 +1,116 @@
+"""A column of expected values. The whole of it settles how one of them is read."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from local_llm_bench.records.case import Expect
+from local_llm_bench.suites.keys import quoted
+from local_llm_bench.suites.table.date_order import DateOrder
+from local_llm_bench.suites.table.infer_check import (
+    infer_check,
+    named_check,
+    plain_text,
+    several_answers,
+)
+from local_llm_bench.suites.table.locale_numbers import NumberReader
+from local_llm_bench.suites.table.shapes import as_list
+
+# Few right answers hold a whole paragraph, a list, a remark or an amount's exact wording; most
+# wrong ones hold an "a".
+_DOUBTFUL = re.compile(
+    r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?|[$€£]|usd )\d|[\d.,]+ \S+$|[aiyn]$"
+    r"|\d+[-:]|.*(?:[,;/(]| or )"
+)
+_ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the) date\b", re.I)
+_DAY_COUNTS = range(10_000, 60_000)  # how spreadsheets hold the dates from 1927 to 2064
+_SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
+_WHOLE = re.compile(r"-?\d+|(-?\d{1,3}(?:,\d{3})+)")
+_WRAPPED = re.compile(r"\$([^$]+)\$|\\(?:boxed|text)\{(.+)\}")  # $5$, \boxed{5}
+_FRACTION = re.compile(r"(-?)\\[dt]?frac\{?(-?\d+?)\}?\{?(\d+)\}?")  # \frac{3}{4}
+_POINT = re.compile(r"\((?!\d{1,3},\d{3}\))-?\d+(?:\.\d+)?(?:, ?-?\d+(?:\.\d+)?)+\)")  # (-2,1)
+_PADDED = re.compile(r"0\d\d?")  # 025
+
+
+class ValueColumn:
+    def __init__(self, cells: list[Any], separator: str) -> None:
+        texts = [plain_text(cell) for cell in cells if isinstance(cell, str)]
+        wholes = list(map(_WHOLE.fullmatch, texts))
+        if separator == "\t" and all(wholes) and not all(whole and whole[1] for whole in wholes):
+            separator = ","  # among whole numbers, 2,125 is one too
+        self._numbers = NumberReader(lambda: texts, separator)
+        self._dates = DateOrder(texts)
+        self._is_maths = any("\\" in text for text in texts) or (len(texts) > 1 and all(wholes))
+        self._doubtful: list[str] = []
+        self._guesses: dict[str, str] = {}  # a warning, and the first value that it is about
+
+    def named(self, name: str, value: Any, prompt: str) -> tuple[Expect, Any]:
+        return named_check(name, value, prompt, self._numbers)
+
+    def check(self, value: Any, prompt: str, aliases: Any = None) -> tuple[Expect, Any]:
+        """The check that follows from a value and its other names, and an answer that passes."""
+        if isinstance(value, dict):
+            return value, None
+        expect, reference = self._check(value, prompt)
+        if "contains" in expect and (others := _aliases(aliases)):
+            own = (
+                expect["contains"] if isinstance(expect["contains"], list) else [expect["contains"]]
+            )
+            return {"contains": list(dict.fromkeys([*own, *others]))}, reference
+        if guess := _guess_in(str(value), prompt, expect):
+            self._guesses.setdefault(guess, quoted(value))
+        elif "contains" in expect and _DOUBTFUL.match(reference.lower()):
+            self._doubtful.append(reference)
+        return expect, reference
+
+    def _check(self, value: Any, prompt: str) -> tuple[Expect, str]:
+        if isinstance(value, str):
+            text = _without_latex(value.strip())
+            if _POINT.fullmatch(text):
+                numbers = (re.escape(number) for number in re.findall(r"-?[\d.]+", text))
+                spaced = r"[\s\\]*,[\s\\]*".join(numbers).replace(r"\-", "[-−]")
+                return {"regex": rf"\(\s*{spaced}\s*(?:\\right)?\)"}, text
+            if self._is_maths and _PADDED.fullmatch(text):
+                return {"number": int(text)}, str(int(text))
+            value = self._dates.settled(text) if re.search(r"\d{4}$", text) else text
+        return infer_check(value, prompt, self._numbers)
+
+    def warnings(self) -> list[str]:
+        notes = [f"{value} {note}" for note, value in self._guesses.items()]
+        if assumed := self._numbers.assumed:
+            notes.append(f"The comma in {quoted(assumed[0])} is read as marking thousands.")
+        if self._doubtful:
+            notes.append(
+                f"Answers must hold the expected value word for word, which may misjudge "
+                f"{len(self._doubtful)} of the cases, such as {quoted(self._doubtful[0])}. "
+                "Give a few telling words, part alternatives with |, or name a check."
+            )
+        return notes
+
+
+def _without_latex(text: str) -> str:
+    for _ in range(3):
+        if wrapped := _WRAPPED.fullmatch(text):
+            text = (wrapped[1] or wrapped[2]).strip()
+    text = re.sub(r"\\left(\() ?| ?\\right(\))", r"\1\2", text)
+    fraction = _FRACTION.fullmatch(text)
+    return f"{fraction[1]}{fraction[2]}/{fraction[3]}" if fraction else text
+
+
+def _aliases(cell: Any) -> list[str]:
+    items = as_list(cell)
+    items = re.split("[;|]", items) if isinstance(items, str) else items
+    texts = (plain_text(str(item)) for item in items) if isinstance(items, list) else ()
+    return [text for text in texts if text]
+
+
+def _guess_in(cell: str, prompt: str, expect: Expect) -> str | None:
+    """What to say of a cell that may not mean what it is read as."""
+    if len(several_answers(cell)) > 1:
+        return "is read as several answers, of which any will do."
+    if _SHORTENED.fullmatch(cell):
+        return "may have lost digits in a spreadsheet. Format the column as text, and retype it."
+    if cell.isdecimal() and expect.get("number", 0) in _DAY_COUNTS and _ASKS_DATE.search(prompt):
+        return "is read as a number. If it was a date, write it like 2024-01-31."
+    return None
