@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import cycle
 
 from local_llm_bench.base.nodes import Node, h
@@ -21,9 +20,11 @@ from local_llm_bench.mode import (
     note,
     quoted,
 )
+from local_llm_bench.reading.plan.subtasks import Plan, read_plan
 from local_llm_bench.record import Call, Run, Task
 from local_llm_bench.records.case import Case, Part, UngradableError
 from local_llm_bench.view.cards import card, side_by_side
+from local_llm_bench.view.markdown.blocks import source_blocks
 from local_llm_bench.view.widgets import clamped, notice, section, verbatim
 
 MOST_SUBTASKS = 6
@@ -46,67 +47,26 @@ Now write the final answer to the task.
 Task:
 {task}"""
 
-_LEAD_IN = r"(?P<indent>[ \t]{0,16})(?:#{1,6} ?)?(?:[-*•] )?[*_]{0,3}"
-_MARKERS = (
-    _LEAD_IN + r"(?:sub[- ]?task|task|step|part|worker) ?#?(?P<n>\d{1,2})[*_]{0,3} ?(?:[:.)–—-]|$)",
-    _LEAD_IN + r"\(?(?P<n>\d{1,2})[.):](?=[\s*_]|$)",
-    r"(?P<indent>[ \t]{0,16})[-*•+](?P<n>) ",
-)
-# A pair of marks, or the half that is left of one which began before the item's number.
-_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)([^*]{1,200})\*\*|^\*\*|(?<=[^\s*])\*\*(?=[\s:]|$)")
+
+def parse_plan(text: str) -> Plan:
+    lines = text.splitlines()
+    return read_plan(lines, source_blocks(lines))
 
 
 def read_subtasks(plan: str) -> list[str]:
-    """The items of the plan's first list, each with what is written under it. Empty if none."""
-    lines = plan.splitlines()
-    lists = (
-        [(n, match) for n, line in enumerate(lines) if (match := re.match(marker, line, re.I))]
-        for marker in _MARKERS
-    )
-    labelled, numbered, bulleted = map(_outermost, lists)
-    # Bullets may be a preamble to the plan, so they only count when nothing is numbered.
-    starts = min(filter(None, (labelled, numbered)), key=lambda s: s[0][0], default=bulleted)
-    ends = [n for n, _ in starts[1:]] + [len(lines)]
-    items, previous = [], 0
-    for (start, match), end in zip(starts, ends):
-        if int(match["n"] or 0) < previous:
-            break  # a second list, usually of the lead's own answers
-        items.append(_item([lines[start][match.end() :], *lines[start + 1 : end]]))
-        previous = int(match["n"] or 0)
-    return list(dict.fromkeys(filter(None, items)))
-
-
-def _outermost(found: list[tuple[int, re.Match[str]]]) -> list[tuple[int, re.Match[str]]]:
-    least = min((len(match["indent"]) for _, match in found), default=0)
-    return [(n, match) for n, match in found if len(match["indent"]) <= least + 1]
-
-
-def _item(lines: list[str]) -> str:
-    """An item's own lines. A new paragraph at the margin is commentary, unless it was announced."""
-    kept: list[str] = []
-    after_gap = False
-    for line in lines:
-        text = _BOLD.sub(r"\1", line).strip()
-        if not text:
-            after_gap = True
-            continue
-        nested = line[0] in " \t" or re.match(r"[-*•+] ", line)
-        only_a_title = len(kept) == 1 and lines[0].rstrip().endswith("**")
-        if kept and after_gap and not (nested or only_a_title or kept[-1].endswith(":")):
-            break
-        kept.append(text)
-        after_gap = False
-    return "\n".join(kept)
+    return parse_plan(plan).subtasks
 
 
 def run(task: Task) -> Steps[Answers]:
     (lead,) = task.seats("lead")
     wanted = PLAN.format(most=MOST_SUBTASKS, task=task.prompt)
     plan = yield from ask(Ask(lead, task.messages(wanted), "plan", own_form=True))
-    listed = read_subtasks(plan.text)
+    listed, rest, doubt, _ = parse_plan(plan.text)
     subtasks = listed[:MOST_SUBTASKS] or [task.prompt]
     assigned = list(zip(subtasks, cycle(task.seats("worker"))))
     yield from note("listed", len(listed))
+    yield from note("doubt", doubt)
+    yield from note("unassigned", [*rest, *listed[MOST_SUBTASKS:]] if listed else [])
     yield from note("subtasks", [{"text": text, "seat": seat.id} for text, seat in assigned])
     work = yield from ask_all(
         [Ask(seat, task.messages(text), f"work/{n}") for n, (text, seat) in enumerate(assigned, 1)]
@@ -146,14 +106,22 @@ def view(run: Run) -> list[Node]:
 
 
 def summary(run: Run) -> list[Node]:
-    listed = run.notes.get("listed")
+    listed, warnings = run.notes.get("listed"), []
     if listed == 0:
-        text = "No list of subtasks could be read in the plan, so one worker got the whole task."
+        warnings += [
+            "No list of subtasks could be read in the plan, so one worker got the whole task."
+        ]
     elif listed and listed > MOST_SUBTASKS:
-        text = f"The plan lists {listed} subtasks. Only the first {MOST_SUBTASKS} were handed out."
-    else:
-        return []
-    return [notice(text, "warn")]
+        warnings += [
+            f"The plan lists {listed} subtasks. Only the first {MOST_SUBTASKS} were handed out."
+        ]
+    if doubt := run.notes.get("doubt"):
+        warnings.append(f"The plan may have been misread. {doubt}")
+    nodes = [notice(text, "warn") for text in warnings]
+    if rest := "\n\n".join(run.notes.get("unassigned", [])):
+        label = h("strong", "This text of the plan went to no worker")
+        nodes.append(h("div.asked", h("p", label), clamped(verbatim(rest), rest)))
+    return nodes
 
 
 def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:

@@ -28,6 +28,42 @@ from tests.support.programs import asked, play
         ("1. Read A\n2. Read B\n\nWorker 1: takes both", ["Read A", "Read B"]),
         ("1. Sum\n   - Step 1: carry\n2. Check", ["Sum\n- Step 1: carry", "Check"]),
         ("1. Find 2 ** 10\n2. Call f(**kwargs)", ["Find 2 ** 10", "Call f(**kwargs)"]),
+        (
+            "### Subtask 1: Budget\n\nCost it.\n\nAdd tax.\n\n### Subtask 2: Venue\n\nFind one."
+            "\n\nBook it.\n\nLet me know if that works!",
+            ["Budget\nCost it.\n\nAdd tax.", "Venue\nFind one.\n\nBook it."],
+        ),
+        ("1. Cost it.\n\nAdd tax.\n\n2. Book it.", ["Cost it.\n\nAdd tax.", "Book it."]),
+        ("1. Read.\n2. Translate.\n\n> Bonjour\n\nDone!", ["Read.", "Translate.\n\n> Bonjour"]),
+        ('1. Read.\n2. Translate.\n\n"Bonjour"', ["Read.", 'Translate.\n\n"Bonjour"']),
+        (
+            "1. Fix:\n   ```py\n   def f(**a):\n       return 2**a**2\n\n   1. x\n   ```\n2. Test",
+            ["Fix:\n```py\ndef f(**a):\n    return 2**a**2\n\n1. x\n```", "Test"],
+        ),
+        ("1. Test\n2. Fix\n\n```\nif a:\n    b\n```", ["Test", "Fix\n```\nif a:\n    b\n```"]),
+        ("## Food\n1. a\n2. b\n## Hall\n1. c\n2. d", ["Food\n1. a\n2. b", "Hall\n1. c\n2. d"]),
+        ("## Food\n1. a\n2. b\n## Hall\nFind one.", ["Food\n1. a\n2. b", "Hall\nFind one."]),
+        ("## 1. Food\n1. a\n2. b\n## 2. Hall\n3. c", ["Food\n1. a\n2. b", "Hall\n3. c"]),
+        ("**Food**\n- a\n\n**Hall**\n- b\n\n**Notes**\n- c", ["Food\n- a", "Hall\n- b"]),
+        ("**Phase 1**\n1. a\n2. b\n\n**Phase 2**\n1. c", ["1. a\n2. b", "1. c"]),
+        ("Before:\n1. a\n2. b\n\nOn the day:\n1. c\n2. d", ["a", "b", "c", "d"]),
+        ("1. a\n2. b\n\nPhase 2:\n1. c\n2. d", ["a", "b", "c", "d"]),
+        ("## Steps\n1. a\n2. b\n## Pitfalls\n1. c\n2. d", ["a", "b"]),
+        ("## Kit\n1. a\n2. b\n## Steps\n1. c\n2. d", ["c", "d"]),
+        ("1. a\n2. b\n\n**Tips:**\n- c", ["a", "b"]),
+        ("1. A\n1. x\n2. y\n2. B\n1. z", ["A\n1. x\n2. y", "B\n1. z"]),
+        ("Jug 1: 3 l\nJug 2: 5 l\n\n1. Fill the first\n2. Pour it", ["Fill the first", "Pour it"]),
+        ("| # | Task |\n|-|-|\n| 1 | Add |\n| 2 | Halve |\n\nDone.", ["Add", "Halve"]),
+        ("- **Subtask A:** Add\n- **Subtask B:** Halve", ["Add", "Halve"]),
+        ("**Подзадача 1:** Сложить\n**Подзадача 2:** Вычесть", ["Сложить", "Вычесть"]),
+        ("Sous-tâche 1 : Lire\n\nSous-tâche 2 : Écrire", ["Lire", "Écrire"]),
+        ("Alt görev 1: Topla\nAlt görev 2: Böl", ["Topla", "Böl"]),
+        ("第一步：加\n第二步：减", ["加", "减"]),
+        ("一、加\n二、减", ["加", "减"]),
+        ("**1단계: 더하기**\n\n**2단계: 빼기**", ["더하기", "빼기"]),
+        ("चरण १: जोड़ें\nचरण २: घटाएँ", ["जोड़ें", "घटाएँ"]),
+        ("## 1️⃣ 調査\n### 1‑1 市場\n## 2️⃣ 設計", ["調査\n### 1‑1 市場", "設計"]),
+        ("### ✅ Step ①：調査\n### ✅ Step ②：設計\n---\n## 予算", ["調査", "設計"]),
         # As smollm2:1.7b wrote them:
         ("1. Gold (Au)\n2. Iron (Fe)\n3. Silver (Ag)", ["Gold (Au)", "Iron (Fe)", "Silver (Ag)"]),
         (
@@ -59,7 +95,9 @@ def test_subtasks_are_distinct_and_in_the_plans_own_words(plan):
     assert all(char in written for char in re.findall(r"\S", "".join(subtasks)))
 
 
-@pytest.mark.parametrize("unit", ["1. a\n", "\n", " b\n", "- ", "**", "**a ", " ", "Step 1\n"])
+@pytest.mark.parametrize(
+    "unit", ["1. a\n", "\n", " b\n", "- ", "**", "**a ", " ", "Step 1\n", "## a\n"]
+)
 def test_time_is_linear(unit):
     assert_linear(read_subtasks, lambda size: "1. " + unit * size, 500)
 
@@ -88,7 +126,16 @@ def test_workers_take_turns_and_see_only_their_subtask(fake):
 
 def test_at_most_six_are_handed_out_and_it_says_so(fake):
     run = orchestrate(fake, "\n".join(f"{n}. part {n}" for n in range(1, 9)))
-    assert len(run.calls_at("work")) == 6 and "lists 8" in text_of(*MODE.summary(run))
+    assert len(run.calls_at("work")) == 6 and "lists 8" in text_of(MODE.summary(run)[0])
+    assert run.notes["unassigned"] == ["part 7", "part 8"]
+
+
+def test_what_went_to_no_worker_and_what_was_guessed_are_shown(fake):
+    run = orchestrate(fake, "It is for 40 guests.\n\n1. a\n2. b\n\nOn the day:\n1. c")
+    assert run.notes["unassigned"] == ["It is for 40 guests.", "On the day:"]
+    doubt, rest = map(text_of, MODE.summary(run))
+    assert "numbering starts again" in doubt and "no workerIt is for 40 guests." in rest
+    assert MODE.summary(orchestrate(fake, "1. a\n2. b")) == []
 
 
 def test_an_unreadable_plan_is_reported_not_guessed_at(fake):

@@ -1,0 +1,1 @@
+"""Reading a plan: which of its lines make up each subtask."""
