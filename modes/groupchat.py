@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import count, cycle
 from typing import Any
@@ -25,8 +23,10 @@ from local_llm_bench.mode import (
     ask_all,
     note,
 )
+from local_llm_bench.reading.speakers import Said, read_message
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.view.cards import chip, spoken, thinking_and_answer, user_message
+from local_llm_bench.view.markdown.blocks import source_blocks
 from local_llm_bench.view.widgets import (
     fold,
     notice,
@@ -63,60 +63,9 @@ CUE = "Your turn, {name}."
 
 Line = tuple[str, str]  # a speaker's name, and what they said
 
-_MARKS = r"[*_\"'“\[\]<>]{0,4}"
-# Labels that models use for people who have no seat, and for themselves.
-_OUTSIDERS = r"user|you|human|moderator|narrator|(?:speaker|person|participant|user) ?\d{1,2}"
-_ITSELF = r"assistant|me|\Ayou"
-_BULLET = r"^(?P<line>)[ \t]{0,8}(?:(?P<heading>#{1,6} )|(?:[-*•>]|\d{1,2}[.)]) )?"
-_COLON = r"(?: says| replies| responds)? ?[:：](?:[*_]{1,3}(?!\w))?"
-_ALONE = r"(?(line)(?(heading)|(?<=[*\]]))[ \t\r]{0,4}(?=\n)|(?!))"  # a heading, or in bold
 
-
-def own_words(text: str, name: str, others: list[str]) -> tuple[str, bool]:
-    """What a reply says as `name`, and whether it also has lines for someone else.
-
-    Its own words end at the next line for someone else: what follows answers a made-up message.
-    """
-    kept: list[str] = []
-    mine, for_others, start = True, False, 0
-    for label in _labels(name, others).finditer(text):
-        if mine:
-            kept.append(text[start : label.start()])
-        mine, start = label["own"] is not None, label.end()
-        for_others |= not mine
-        if not mine and _is_a_message("".join(kept), label):
-            break
-        if not mine:
-            kept.clear()
-    if mine:
-        kept.append(text[start:])
-    return "\n\n".join(filter(None, map(str.strip, kept))), for_others
-
-
-def _is_a_message(before: str, label: re.Match[str]) -> bool:
-    """As against nothing, or a lead-in to a script, such as "Here is the conversation:"."""
-    before = before.strip()
-    return bool(before) and not (
-        before.endswith(":") and "\n" not in before and label["line"] == ""
-    )
-
-
-def _labels(name: str, others: list[str]) -> re.Pattern[str]:
-    """Finds "Ann:" where a line or a sentence starts, and "**Ann**" on a line of its own."""
-    names = [name, *others]
-    words = Counter(word.casefold() for each in names for word in each.split())
-
-    def spellings(each: str) -> str:
-        short = [w for w in each.split() if w.istitle() and len(w) > 2 and words[w.casefold()] == 1]
-        return "|".join(map(re.escape, [each, *short]))
-
-    known = "|".join(map(spellings, others))
-    return re.compile(
-        rf"(?:{_BULLET}|(?<=[.!?\"”]) ){_MARKS}(?:the )?"
-        rf"(?:(?P<own>{spellings(name)}|(?!(?:{known})\W)(?:{_ITSELF}))|{known}|{_OUTSIDERS})"
-        rf"{_MARKS}(?: \([^()\n]{{1,40}}\){_MARKS})?(?:{_COLON}|{_ALONE})",
-        re.IGNORECASE | re.MULTILINE,
-    )
+def own_words(text: str, name: str, others: list[str]) -> Said:
+    return read_message(text, source_blocks(text.splitlines()), name, others)
 
 
 def cast(seats: list[Seat]) -> dict[str, dict[str, str]]:
@@ -163,7 +112,10 @@ def reply(run: Run, reply: Reply) -> Steps[Answers]:
             if words := _said(run, call)["words"]:
                 lines.append((members[call.seat]["name"], words))
         first = number + 1
-    return _talk(run, members, lines, range(first, first + rounds), reply.text.strip())
+    text = reply.text.strip()
+    # A message that nobody answered is still in the chat, and the page offers to send it again.
+    is_resent = lines[-1:] == [(USER, text)]
+    return _talk(run, members, lines, range(first, first + rounds), "" if is_resent else text)
 
 
 def _talk(
@@ -214,8 +166,7 @@ def _messages(
 
 def _read(call: Call, members: dict[str, dict[str, str]]) -> dict[str, Any]:
     text = thinking_and_answer(call)[1] if call.has_text or call.finish is None else ""
-    words, left_out = own_words(text, members[call.seat]["name"], _others(members, call.seat))
-    return {"words": words, "left_out": left_out}
+    return own_words(text, members[call.seat]["name"], _others(members, call.seat))._asdict()
 
 
 def _said(run: Run, call: Call) -> dict[str, Any]:
@@ -254,6 +205,8 @@ def _message(run: Run, call: Call) -> Node:
             else "It wrote only for others, so all was"
         )
         remark = notice(f"{what} left out of the chat.", "warn")
+    elif said.get("unsure"):
+        remark = notice("Its points under others' names were kept as its own answers to them.")
     elif call.has_text and not said["words"]:
         remark = notice("It said nothing.")
     content = h("div", prose(said["words"]) if said["words"] else None, remark)

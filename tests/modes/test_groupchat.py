@@ -45,7 +45,7 @@ def shown(run):
         ("You: Tea.", "Tea.", False),
         ("Assistant: Tea.", "Tea.", False),
         ("Tea.\nBob: Coffee.\nAnn: Never!", "Tea.", True),
-        ("Tea.\r\n\r\n- **BOB**: Coffee.\r\nAnd cake.", "Tea.", True),
+        ("Tea.\r\n\r\n**BOB**: Coffee.\r\nAnd cake.", "Tea.", True),
         ("Tea. Bob: Coffee.", "Tea.", True),
         ("Tea.\n\n**Bob**\nCoffee.", "Tea.", True),
         ("Tea.\n\n### Bob\nCoffee.", "Tea.", True),
@@ -56,12 +56,34 @@ def shown(run):
         ("Bob: Coffee.\nAnn: Tea.\nBob: No.", "Tea.", True),
         ("Here is the chat:\n\nBob: Coffee.\nAnn: Tea.", "Tea.", True),
         ("Bob: Coffee.", "", True),
+        ("- **Ann:** Tea.\n- **Bob:** Coffee.", "Tea.", True),
+        ("*   **Bob:** Coffee.\n*   **Ann:** Tea.", "Tea.", True),
         ("Bob, I agree with Bob: tea.", "Bob, I agree with Bob: tea.", False),
         ("Tea.\nNote: no milk.\nBobby: a cat.", "Tea.\nNote: no milk.\nBobby: a cat.", False),
     ],
 )
 def test_own_words(text, words, left_out):
-    assert own_words(text, "Ann", ["Bob", "Captain Rex", "User"]) == (words, left_out)
+    assert own_words(text, "Ann", ["Bob", "Captain Rex", "User"]) == (words, left_out, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "unsure"),
+    [
+        ("- **Bob:** one city is not evidence.\n- **User:** what would it cost?", True),
+        ("Two replies.\n\n*   **Bob:** one city is not evidence.", True),
+        ("The costs:\n\n1. **Human:** retraining\n2. **Money:** signs", False),
+        ("- Me: tea\n- You: coffee", False),
+        ("> Bob: Coffee is best.\n\nIt is not.", False),
+        ("```\nuser: ann\n```", False),
+    ],
+)
+def test_a_label_in_a_list_a_quote_or_code_begins_no_turn(text, unsure):
+    assert own_words(text, "Ann", ["Bob", "User"]) == (text, False, unsure)
+    assert ("kept as its own answers" in shown(chat([text, "No."]))) == unsure
+
+
+def test_a_made_up_turn_after_a_list_is_still_left_out():
+    assert own_words("- Bob: no.\n\nBob: Yes.", "Ann", ["Bob"]) == ("- Bob: no.", True, True)
 
 
 def test_real_replies():
@@ -69,15 +91,15 @@ def test_real_replies():
     unlabelled = (
         "I'm excited to share my thoughts on this issue with you. As an optimist, I believe that"
     )
-    assert own_words(unlabelled, "Optimist", ["Skeptic"]) == (unlabelled, False)
+    assert own_words(unlabelled, "Optimist", ["Skeptic"]) == (unlabelled, False, False)
     words = "I completely agree with Optimist's perspective. While it may be true that city centers"
-    assert own_words(f"Skeptic: {words}", "Skeptic", ["Optimist", "Engineer"]) == (words, False)
+    assert own_words(f"Skeptic: {words}", "Skeptic", ["Optimist", "Engineer"])[0] == words
 
 
 def test_a_name_is_not_mistaken_for_one_that_it_begins():
     text = "Ann 2: Tea.\nAnn: Coffee."
-    assert own_words(text, "Ann 2", ["Ann"]) == ("Tea.", True)
-    assert own_words(text, "Ann", ["Ann 2"]) == ("Coffee.", True)
+    assert own_words(text, "Ann 2", ["Ann"]) == ("Tea.", True, False)
+    assert own_words(text, "Ann", ["Ann 2"]) == ("Coffee.", True, False)
 
 
 @pytest.mark.parametrize("piece", ["Ann: a\n", "Bob: a\n", "* ", "\n", ". (", "Ann: \nBob: \n"])
@@ -87,7 +109,7 @@ def test_time_is_linear(piece):
 
 @given(soup(["Ann", "Bob", "User", "You", "Tea", "**", "### ", " (sadly)", *":. \n\n"], 20))
 def test_what_is_kept_was_written_and_never_follows_anothers_label(text):
-    words, left_out = own_words(f"{text}.\n\nBob: secret", "Ann", ["Bob", "User"])
+    words, left_out, _ = own_words(f"{text}.\n\nBob: secret", "Ann", ["Bob", "User"])
     written = iter(f"{text}.")
     assert left_out and all(char in written for char in "".join(words.split()))
 
@@ -104,7 +126,7 @@ def test_names_are_distinct_and_never_the_users():
 @given(st.text(max_size=8), st.text(max_size=8))
 def test_any_names_work(first, second):
     one, other = (member["name"] for member in cast(seats(first, second)).values())
-    assert own_words(f"{one}: Tea\n{other}: Coffee", one, [other]) == ("Tea", True)
+    assert own_words(f"{one}: Tea\n{other}: Coffee", one, [other])[:2] == ("Tea", True)
 
 
 def test_each_hears_the_chat_so_far_without_made_up_lines():
@@ -137,6 +159,15 @@ def test_the_user_joins_a_reopened_chat():
     assert run.calls[2].messages[-1]["content"].startswith("Bob: Coffee.\n\nUser: Cocoa?")
     assert str(run.calls[-1].messages).count("Cocoa?") == 1
     assert "YouCocoa?" in shown(run)
+
+
+def test_a_message_that_is_sent_again_after_a_failure_is_in_the_chat_once():
+    run = chat(["Tea.", "Coffee."])
+    for replies in ([FAILED, FAILED], [FAILED, FAILED], "ab"):
+        go_on(run, MODE.reply(run, Reply("Cocoa?")), replies)
+    assert str(run.calls[-1].messages).count("Cocoa?") == shown(run).count("YouCocoa?") == 1
+    go_on(run, MODE.reply(run, Reply("Cocoa?")), "cd")
+    assert str(run.calls[-1].messages).count("Cocoa?") == 2
 
 
 @pytest.mark.parametrize("rounds", [0, -1, 51])
