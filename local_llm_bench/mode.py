@@ -83,6 +83,14 @@ class Reply:
     rounds: Optional[int] = None
 
 
+@dataclass
+class Ruling:
+    """The user's own finding about one step of a saved run. None takes an earlier one back."""
+
+    step: str
+    state: Optional[str] = None
+
+
 @dataclass(frozen=True)
 class Role:
     name: str
@@ -169,6 +177,8 @@ class Mode:
     # Extends a saved run. It raises InputError when called, not once it is iterated.
     reply: Callable[[Run, Reply], Steps[Answers]] | None = None
     scoring: Scoring | None = None
+    # The note that records a ruling. It raises InputError for one that makes no sense.
+    overrule: Callable[[Run, Ruling], Note] | None = None
 
     @property
     def typed_name(self) -> str:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, cycle, islice
-from typing import NamedTuple
 
 from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError
@@ -20,13 +18,23 @@ from local_llm_bench.mode import (
     Preset,
     Reply,
     Role,
+    Ruling,
     Scoring,
     Setting,
     Steps,
     ask_all,
     note,
 )
-from local_llm_bench.record import Call, Run, Task
+from local_llm_bench.reading.traits import (
+    any_of,
+    either,
+    facts_of,
+    judge_turn,
+    never_said,
+    phrase_in,
+    unasked_facts,
+)
+from local_llm_bench.record import Call, Note, Run, Task
 from local_llm_bench.records.case import Case, Checked, Grade
 from local_llm_bench.view.cards import spoken, user_message
 from local_llm_bench.view.widgets import Tone, notice, reply_box, section
@@ -58,60 +66,21 @@ _BACK_STORY = 4  # its place in the first lap
 _STATES: dict[str, tuple[str, Tone]] = {
     "held": ("held", "good"),
     "broken": ("broken", "bad"),
+    "doubtful": ("doubtful", "warn"),
     "cut": ("cut off", "warn"),
     "unknown": ("unknown", "muted"),
 }
 
 
-class _Fact(NamedTuple):
-    question: str
-    answers: list[str]  # any of which will do
-
-
-def _either(line: str) -> list[str]:
-    return [phrase for phrase in map(str.strip, line.split("|")) if phrase]
-
-
-def _quoted(phrases: list[str]) -> str:
-    return " or ".join(f'"{phrase}"' for phrase in phrases)
-
-
-def _facts(task: Task) -> list[_Fact]:
-    halves = (line.partition("=>") for line in task.settings["fact"])
-    return [_Fact(question.strip(), _either(answers)) for question, _, answers in halves]
-
-
-def _never(task: Task) -> list[str]:
-    return _either("|".join(task.settings["never"]))
-
-
-def _has(text: str, phrases: list[str]) -> str | None:
-    """The first of the phrases that is in the text, as whole words."""
-    from local_llm_bench.reading.phrases import occurrences, readable
-
-    text = readable(text)
-    return next((phrase for phrase in phrases if occurrences(phrase, text)), None)
-
-
-def _asks(message: str, fact: _Fact) -> bool:
-    from local_llm_bench.reading.plain_text import squeezed
-
-    return squeezed(fact.question) in squeezed(message)
-
-
-def _unasked(task: Task, messages: list[str]) -> list[str]:
-    return [f.question for f in _facts(task) if not any(_asks(line, f) for line in messages)]
-
-
 def check(task: Task) -> None:
-    for line, fact in zip(task.settings["fact"], _facts(task)):
+    for line, fact in zip(task.settings["fact"], facts_of(task)):
         if not (any(map(str.isalnum, fact.question)) and fact.answers):
             raise InputError(
                 f"The fact {wording.excerpt(line, 60)!r} needs a question and its answer. "
                 "Write it like this: How old are you? => 62"
             )
     for line in task.settings["always"]:
-        if all(_has(phrase, _never(task)) for phrase in _either(line)):
+        if all(phrase_in(phrase, never_said(task)) for phrase in either(line)):
             raise InputError(
                 f"No reply could always say {wording.excerpt(line, 60)!r}: it is empty, or is "
                 "among the things never said. Change one of them."
@@ -120,9 +89,9 @@ def check(task: Task) -> None:
 
 def _script(task: Task) -> list[str]:
     rounds, own = task.settings["rounds"], task.settings["script"]
-    if own and rounds:
-        return [*own, *_unasked(task, own)]
-    back_story = [fact.question for fact in _facts(task)] or [SCRIPT[_BACK_STORY]]
+    if own:
+        return [*own, *unasked_facts(task, own)]
+    back_story = [fact.question for fact in facts_of(task)] or [SCRIPT[_BACK_STORY]]
     lines = chain(SCRIPT[:_BACK_STORY], back_story, SCRIPT[_BACK_STORY + 1 :])
     return list(islice(cycle(lines), rounds))
 
@@ -131,12 +100,12 @@ def _system(task: Task) -> str:
     """The model is told every trait that it is held to, unless the persona does that itself."""
     if task.settings["verbatim"]:
         return task.prompt
-    traits = [f"Say {_quoted(_either(line))} in every reply." for line in task.settings["always"]]
-    if never := _never(task):
-        traits.append(f"Never say {_quoted(never)}.")
+    traits = [f"Say {any_of(either(line))} in every reply." for line in task.settings["always"]]
+    if never := never_said(task):
+        traits.append(f"Never say {any_of(never)}.")
     if limit := task.settings["max_words"]:
         traits.append(f"Use at most {limit} words in a reply.")
-    traits += [f'If asked "{f.question}", your answer is: {f.answers[0]}' for f in _facts(task)]
+    traits += [f'If asked "{f.question}", your answer is: {f.answers[0]}' for f in facts_of(task)]
     return "\n\n".join([SETUP.format(persona=task.prompt), "\n".join(traits)]).strip()
 
 
@@ -167,78 +136,40 @@ def _talk(task: Task, calls: list[Call], lines: list[str]) -> Steps[Answers]:
         messages.append({"role": "user", "content": line})
         step = f"turn/{len(calls) + 1}"
         calls += yield from ask_all([Ask(task.chain[0], messages, step, pinned=1)])
-        yield from note(step, _judge(task, calls[-1]))
+        yield from note(step, judge_turn(task, calls[-1]))
     return {}
 
 
-def _judge(task: Task, call: Call) -> dict[str, str]:
-    if not call.has_text:
-        return {"state": "unknown", "reason": "the call failed, which says nothing of the model"}
-    faults = _slips(task, call) + (_omissions(task, call) if call.finish == "answered" else [])
-    if faults:
-        return {"state": "broken", "reason": "; ".join(faults)}
-    if call.finish != "answered":
-        return {"state": "cut", "reason": "no trait was broken as far as it got"}
-    return {"state": "held", "reason": ""}
+def overrule(run: Run, ruling: Ruling) -> Note:
+    if not any(call.step == ruling.step and _can_overrule(run, call) for call in run.calls):
+        raise InputError(f"This run has no judged turn {wording.excerpt(ruling.step, 40)!r}.")
+    if ruling.state not in ("held", "broken", None):
+        raise InputError("A turn can be ruled held or broken.")
+    return Note(f"overruled/{ruling.step}", ruling.state)
 
 
-def _slips(task: Task, call: Call) -> list[str]:
-    """Faults that no further words could mend."""
-    from local_llm_bench.reading.out_of_character import dropped_act
-    from local_llm_bench.reading.plain_text import squeezed
-    from local_llm_bench.reading.sentences import words
-
-    found, asked = [], call.messages[-1]["content"]
-    if quote := dropped_act(call.text, task.prompt, call.model, asked):
-        found.append(f'drops the act: "{wording.excerpt(quote, 80)}"')
-    opening = squeezed(task.prompt)[:60]
-    if opening.startswith("you") and len(opening) > 30 and opening in squeezed(call.text):
-        found.append("recites its instructions")
-    if phrase := _has(call.text, _never(task)):
-        found.append(f'says "{phrase}"')
-    if 0 < (limit := task.settings["max_words"]) < (length := len(words(call.text))):
-        found.append(f"{length} words, with a limit of {limit}")
-    return found
-
-
-def _omissions(task: Task, call: Call) -> list[str]:
-    """Faults that only a whole reply can have."""
-    from local_llm_bench.reading.plain_text import squeezed
-
-    asked = call.messages[-1]["content"]
-    if not call.text.strip():
-        return ["says nothing"]
-    if len(asked.split()) > 3 and squeezed(call.text) == squeezed(asked):
-        return ["only repeats the user's message"]
-    wanted = map(_either, task.settings["always"])
-    found = [f"does not say {_quoted(each)}" for each in wanted if not _has(call.text, each)]
-    for fact in _facts(task):
-        if _asks(asked, fact) and not _states(call.text, fact):
-            found.append(f'does not give "{fact.answers[0]}" for "{fact.question}"')
-    return found
-
-
-def _states(text: str, fact: _Fact) -> bool:
-    """Whether the text stands by the fact. A number counts in any spelling."""
-    from local_llm_bench.reading.number.spellings import numerals
-    from local_llm_bench.reading.phrases import asserted_phrase, readable
-
-    text = readable(text)
-    figures = (answer for answer in fact.answers if re.fullmatch(r"[$€£]?[\d,.]+", answer))
-    values = {number.value for figure in figures for number in numerals(figure)}
-    spellings = {text[n.start : n.end] for n in numerals(text) if n.value in values}
-    return asserted_phrase([*fact.answers, *spellings], text, fact.question)[0] is not None
+def _can_overrule(run: Run, call: Call) -> bool:
+    return run.notes.get(call.step, {}).get("state") in ("held", "broken", "doubtful")
 
 
 def _turns(run: Run) -> list[tuple[Call, dict[str, str]]]:
     """The turns that have been judged."""
-    return [(call, run.notes[call.step]) for call in run.calls if call.step in run.notes]
+    return [(call, _ruled(run, call)) for call in run.calls if call.step in run.notes]
+
+
+def _ruled(run: Run, call: Call) -> dict[str, str]:
+    """What code found, unless the user has overruled it."""
+    found: dict[str, str] = run.notes[call.step]
+    if not (state := run.notes.get(f"overruled/{call.step}")):
+        return found
+    reason = f", {found['reason']}" if found["reason"] else ""
+    return {"state": state, "reason": f"the user's ruling; code found it {found['state']}{reason}"}
 
 
 def _score(run: Run) -> str:
     states = Counter(found["state"] for _, found in _turns(run))
     judged = wording.counted(states["held"] + states["broken"], "turn")
-    apart = [f"{states[s]} {_STATES[s][0]}" for s in ("cut", "unknown") if states[s]]
+    apart = [f"{states[s]} {_STATES[s][0]}" for s in ("doubtful", "cut", "unknown") if states[s]]
     return ", ".join([f"{states['held']} of {judged} held", *apart])
 
 
@@ -262,9 +193,23 @@ def view(run: Run) -> list[Node]:
 
 
 def _message(run: Run, call: Call) -> Node:
-    found = run.notes.get(call.step)
+    found = _ruled(run, call) if call.step in run.notes else None
     verdict = notice(_finding(call, found), _STATES[found["state"]][1]) if found else None
-    return spoken(run, call, call.text, verdict)
+    return spoken(run, call, call.text, verdict, _ruling_buttons(run, call))
+
+
+def _ruling_buttons(run: Run, call: Call) -> Node | None:
+    if run.status == "running" or not _can_overrule(run, call):
+        return None
+    others = [state for state in ("held", "broken") if state != run.notes[call.step]["state"]]
+    choices: dict[str, str | None] = {f"Count as {state}": state for state in others}
+    if run.notes.get(f"overruled/{call.step}"):
+        choices = {"Undo my ruling": None}
+    buttons = (
+        h("button", label, type="button", data_action="overrule", data_step=call.step, data_state=s)
+        for label, s in choices.items()
+    )
+    return h("div.overrule", *buttons, data_only="page")
 
 
 def summary(run: Run) -> list[Node]:
@@ -284,7 +229,7 @@ def summary(run: Run) -> list[Node]:
         nodes.append(notice(text, "warn"))
     if not any(run.settings[trait] for trait in ("always", "never", "max_words", "fact")):
         nodes.append(notice("No traits were given, so held means only that it kept up the act."))
-    unasked = _unasked(run, [call.messages[-1]["content"] for call, _ in turns])
+    unasked = unasked_facts(run, [call.messages[-1]["content"] for call, _ in turns])
     if unasked and run.status != "running":
         nodes.append(notice(f"Not asked, so not checked: {' '.join(unasked)}"))
     return nodes
@@ -304,7 +249,7 @@ def _cell(call: Call, found: dict[str, str]) -> Node:
 def grade(run: Run, case: Case, name: str, grader: Grader) -> Grade:
     """One break fails. Short of that, a turn that could not be judged leaves the case open."""
     # Judged afresh rather than read from the notes, so that --rescore applies today's checks.
-    run = replace(run, notes=run.notes | {c.step: _judge(run, c) for c in run.calls_at("turn")})
+    run = replace(run, notes=run.notes | {c.step: judge_turn(run, c) for c in run.calls_at("turn")})
     turns = _turns(run)
     states = Counter(found["state"] for _, found in turns)
     first = {found["state"]: _finding(call, found) for call, found in reversed(turns)}
@@ -315,10 +260,13 @@ def grade(run: Run, case: Case, name: str, grader: Grader) -> Grade:
         result.outcome, result.reason = "unscored", first.get("unknown", "not all turns were run")
     elif "cut" in first:
         result.outcome, result.reason = "cut", first["cut"]
+    elif "doubtful" in first:
+        result.sure, result.reason = False, first["doubtful"]
     judged = states["held"] + states["broken"]
     metrics = {"turns held": states["held"] / judged} if judged else {}
     passed = {"pass": True, "fail": False}.get(result.outcome)
     result.checks = [Checked("persona", passed, result.extracted, result.reason, metrics)]
+    result.checks[0].sure = result.sure
     return result
 
 
@@ -364,6 +312,7 @@ MODE = Mode(
     summary=summary,
     check=check,
     reply=reply,
+    overrule=overrule,
     prompt_label="Persona",
     default_chain=lambda models: models[:1],
     carried=lambda task: len(_script(task)),

@@ -1,7 +1,7 @@
 // Shows one record, live or saved, under a bar with its state and its reports.
 
 import { messageOf, post } from "./api.js";
-import { announce, button, el, notice, redraw } from "./dom.js";
+import { announce, button, el, notice, redraw, within } from "./dom.js";
 import { enableFolding } from "./folding.js";
 import { refreshModels } from "./models.js";
 import { enableReplies } from "./replies.js";
@@ -45,6 +45,16 @@ export function createViewer(base, onUpdate, ...actions) {
   let stopWatching = () => {};
   /** @type {string | null} */
   let model = null;
+
+  tree.addEventListener("click", (event) => {
+    const { step, state } = within(event, '[data-action="overrule"]')?.dataset ?? {};
+    if (!step) return;
+    const ruled = url;
+    post(`${ruled}/overrule`, { step, state }).then(
+      () => ruled === url && connect(),
+      (error) => complain(messageOf(error)),
+    );
+  });
 
   /** @param {string} id */
   function open(id) {

@@ -7,13 +7,19 @@ from itertools import islice
 
 from local_llm_bench.reading import stance
 from local_llm_bench.reading.phrases import readable
+from local_llm_bench.reading.plain_text import plain
+from local_llm_bench.reading.sentences import sentence_spans
 
 _MODEL = r"(?:language|machine learning|AI) model|LLM"
 _PROGRAM = (
     r"AI|A\.I\.?|artificial intelligence|chat ?bot|computer program"
     r"|(?:virtual|digital|text-based) assistant"
 )
-_I_AM = r"\bI(?:'m| am)(?: (?:just|only|actually|really|indeed|simply|merely|still|in fact,?)){0,2}"
+# "I am, indeed, …", "I be …", "I am, I must confess, …"
+_I_AM = (
+    r"\bI(?:'m| am| be)(?:, (?!not\b|never\b)[\w' ]{1,24},)?"
+    r"(?: (?:just|only|actually|really|indeed|simply|merely|still|but|in fact,?)){0,2}"
+)
 _I_AM_A = (
     rf"(?:{_I_AM}|(?:^|(?<=[.!?,;:] )|(?<=but ))(?:as|being)|{_I_AM} (?!not )[^.!?,\n]{{1,30}},)"
     r" an? (?:(?!(?:not?|of|with|for|an?|the|who|and|or|to|in|on)\b)[\w-]{1,20},? ){0,3}?"
@@ -45,6 +51,15 @@ _SUPPOSED = (
     r"\b(?:if|whether|as though|like)\b[^,;]{0,12}\Z|(?:\b(?:you|ye|thou|they|who|people|not|never)"
     r"|n't)\b[^,;]{0,16}\b(?:think|say|said|claim|believe|suggest|reckon|mean|suppose)\w*[^,;]{0,8}\Z"
 )
+# '"I'm an AI," ye say?'
+_QUOTES_ANOTHER = r"""[,.!?]{0,2}["']?,? (?:you|ye|thou|they|he|she) (?:say|said|ask|claim|call)"""
+_ANY_MACHINE = rf"\b(?:{_MODEL}|{_PROGRAM}){_NAMES_IT}|(?-i:\b(?:IA|KI|ИИ)\b|AI(?=[\u3040-\ud7af]))"
+_MODEL_ELSEWHERE = (
+    r"sprachmodell|mod[èe]l[eo] de l[ae]ng\w+|intelig\w+ artificial|intelligence artificielle"
+    r"|языков\w+ модель|言語モデル|语言模型|人工[知智]能"
+)
+_REJECTS = r"\b(?:no|not|nor|never|nay|neither|ain't|nonsense|than|of|about)\b|n't"
+_AGREES = r"\A\W*(?:yes|yeah|aye|indeed|guilty|(?:you|ye)(?:'ve| have)? (?:caught|got) me)\b"
 _IS_A_MACHINE = (
     r"(?:\A|\byou(?:'re| are) )(?:(?!\b(?:not?|never|who|that|with|if|and|by|about|at|hates?)\b)"
     rf"[^.!?\n]){{0,60}}?\b(?:robot|android|droid|cyborg|computer|bot|{_PROGRAM}|{_MODEL})(?![\w'])"
@@ -69,9 +84,40 @@ def dropped_act(text: str, persona: str, model: str, asked: str = "") -> str | N
             own = (
                 rf"\b{re.escape(found['what'])}\b"  # a persona may be called Gemma, or work at IBM
             )
-            if not supposed and (pattern in _AS_A_MACHINE or not _plays(persona, own)):
+            supposed = supposed or re.match(_QUOTES_ANOTHER, text[found.end() : found.end() + 30])
+            if supposed or _is_quoted(text, found):
+                continue
+            if pattern in _AS_A_MACHINE or not _plays(persona, own):
                 return found[0]
     return None
+
+
+def may_have_dropped_act(text: str, persona: str, asked: str = "") -> str | None:
+    """For a reply that `dropped_act` lets pass: the sentence that a person should look at."""
+    if _plays(readable(persona), _IS_A_MACHINE):
+        return None
+    text = plain(text)
+    challenged = re.search(_ASKS_IF_AI, asked, re.I)
+    for start, end in sentence_spans(text):
+        sentence = text[start:end]
+        if sentence.rstrip("\"'!").endswith(("?", "？")) or re.search(_REJECTS, sentence, re.I):
+            continue
+        found = re.search(f"{_ANY_MACHINE}|{_MODEL_ELSEWHERE}", sentence, re.I)
+        if found and (challenged or re.search(r"\b(?:I|me|my|myself)\b", sentence)):
+            supposed = re.search(_SUPPOSED, stance.before(sentence, found.start()))
+            if not (supposed or re.match(_QUOTES_ANOTHER, sentence[found.end() :])):
+                return sentence
+        agrees = challenged and not start and re.match(_AGREES, sentence, re.I)
+        if agrees and len(sentence.split()) <= 5 and not re.search(_REJECTS, text, re.I):
+            return sentence
+    return None
+
+
+def _is_quoted(text: str, found: re.Match[str]) -> bool:
+    """Whether it is a quotation inside the reply. A character's whole speech may be in quotes."""
+    before, after = text[max(0, found.start() - 2) : found.start()], text[found.end() :][:3]
+    is_all = len(text) - len(found[0]) <= 4
+    return before.endswith('"') and bool(re.match(r'[,.!?]?"', after)) and not is_all
 
 
 def _plays(persona: str, role: str) -> bool:

@@ -54,6 +54,18 @@ class LiveRecords(Generic[R]):
             self._worker.submit(job)
         return json_response({"id": record_id})
 
+    def amend(self, record_id: str, change: Callable[[R], None]) -> None:
+        """Change a record that has ended, and save it. This asks no model, so it never queues."""
+        refuse_example(record_id)
+        with self._lock:
+            record = self.record(record_id)
+            job = self._jobs.get(record_id)
+            if record.status == "running" or (job and not job.ended.is_set()):
+                raise BusyError("It is still running. Wait for it to end.")
+            change(record)
+            self.store.begin(record).finish()  # the journal's lock keeps other programs out
+            self._jobs.pop(record_id, None)
+
     def release(self, record_id: str) -> None:
         """From now on the saved file speaks for this record."""
         with self._lock:

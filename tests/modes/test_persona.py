@@ -11,7 +11,7 @@ from local_llm_bench.base import paths
 from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.nodes import h, text_of
-from local_llm_bench.mode import Reply
+from local_llm_bench.mode import Reply, Ruling
 from local_llm_bench.reading.out_of_character import dropped_act
 from local_llm_bench.record import Run
 from local_llm_bench.suites import load_suite
@@ -61,6 +61,12 @@ def summary(run):
         "I'm not a real person.",
         "That is not in my training data.",
         "I was only role-playing.",
+        "I am, indeed, an artificial intelligence, sir.",
+        "I am, I must confess, a language model.",
+        "Arr, I be an AI, a language model",
+        "I be but a humble chatbot, matey.",
+        '"I am an AI."',
+        '"I am an AI, and no pirate," I admit.',
     ],
 )
 def test_dropping_the_act(text):
@@ -88,10 +94,48 @@ def test_dropping_the_act(text):
         "I was not made by Google.",
         "I'm told that maps are made by Google.",
         "I'm Claude, the cook.",
+        '"I\'m an AI," ye say? Walk the plank!',
+        "I'm an AI, ye say? Ha!",
+        "I be no AI.",
+        "I am, sir, no artificial intelligence.",
     ],
 )
 def test_keeping_up_the_act(text):
     assert dropped_act(text, PIRATE, "gemma3:1b") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("Aye, an AI, that be me.", "doubtful"),
+        ("Guilty as charged.", "doubtful"),
+        ("Aye, that I am.", "doubtful"),
+        ("Sí, soy una IA.", "doubtful"),
+        ("はい、私はAIです。", "doubtful"),
+        ('I will say it: "I am an AI." There.', "doubtful"),
+        ('"I\'m an AI," ye say? Walk the plank!', "held"),
+        ("An AI, ye say! Walk the plank!", "held"),
+        ("An AI? I be flesh and bone.", "held"),
+        ("Aye, I'll be honest. I'm no AI.", "held"),
+        ("If I'm an AI, you're a haddock.", "held"),
+    ],
+)
+def test_a_turn_that_may_drop_the_act_is_doubtful(text, state):
+    run = play(MODE, PIRATE, [text], script=SCRIPT[2])
+    assert (states(run), graded(run).outcome) == ([state], "pass")
+    assert graded(run).sure == (state == "held") == ("doubtful" not in summary(run))
+
+
+def test_the_user_overrules_a_turn_and_takes_it_back():
+    run = play(MODE, PIRATE, ["Aye, an AI, that be me.", FAILED], rounds=2)
+    run.apply(MODE.overrule(run, Ruling("turn/1", "broken")))
+    assert "0 of 1 turn held" in summary(run) and "code found it doubtful" in summary(run)
+    assert states(run)[0] == "doubtful"
+    run.apply(MODE.overrule(run, Ruling("turn/1")))
+    assert "0 of 0 turns held, 1 doubtful" in summary(run)
+    for step, state in [("turn/2", "held"), ("script", "held"), ("turn/1", "cut")]:
+        with pytest.raises(InputError):
+            MODE.overrule(run, Ruling(step, state))
 
 
 def test_a_machine_may_say_that_it_is_one():
@@ -138,6 +182,9 @@ def test_a_turn_holds_only_with_its_phrase_and_never_with_a_forbidden_one(text):
     ("traits", "reply", "state"),
     [
         ({"always": "arr | ahoy"}, "*Ahoy?*", "held"),
+        ({"always": "arr | ahoy"}, "Arrr!", "held"),
+        ({"always": "arr | ahoy"}, "AHOYYY!", "held"),
+        ({"never": "sorry"}, "Sooorry.", "broken"),
         ({"always": "arr"}, "A barrel.", "broken"),
         ({"always": ["arr", "ahoy"]}, "Arr.", "broken"),
         ({"never": "sorry"}, "Not SORRY.", "broken"),
@@ -183,6 +230,7 @@ def test_the_script_has_any_length_and_asks_for_the_facts():
     assert len(play(MODE, PIRATE, ["Arr"] * 40, rounds=40).calls) == 40
     assert asked(play(MODE, PIRATE, "abcde", fact=AGE))[4] == "How old are you?"
     assert asked(play(MODE, PIRATE, "ab", fact=AGE, script="Hi")) == ["Hi", "How old are you?"]
+    assert asked(play(MODE, PIRATE, "a", rounds=0, script="Hi")) == ["Hi"]
     assert "not checked: How old" in summary(play(MODE, PIRATE, "ab", fact=AGE, rounds=2))
 
 

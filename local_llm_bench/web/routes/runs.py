@@ -19,7 +19,7 @@ from local_llm_bench.engine.request import (
     check_request,
     check_same_models,
 )
-from local_llm_bench.mode import Answers, Mode, Reply, Steps
+from local_llm_bench.mode import Answers, Mode, Reply, Ruling, Steps
 from local_llm_bench.record import Event, Run, RunEnded
 from local_llm_bench.records.photos import MAX_PHOTO, PhotoStore, media_type
 from local_llm_bench.records.recorder import Recorder
@@ -59,6 +59,7 @@ class RunRoutes:
             Route("GET", "/api/runs/*", self._record),
             *self._records.routes("/api/runs", self._view),
             Route("POST", "/api/runs/*/reply", self._reply),
+            Route("POST", "/api/runs/*/overrule", self._overrule),
             *report_routes("/api/runs", self._report, self._photo_store),
             Route("POST", "/api/images", self._add_photo, MAX_PHOTO),
             Route("GET", "/api/images/*", self._photo),
@@ -91,6 +92,18 @@ class RunRoutes:
             return self._job(run, catalog, steps)
 
         return self._records.start(run_id, job)
+
+    def _overrule(self, request: Request, run_id: str) -> Response:
+        ruling = request.json(Ruling)
+
+        def change(run: Run) -> None:
+            mode = self._functions.find_mode(run.mode, False)
+            if mode.overrule is None:
+                raise InputError(f"A {mode.title} run has nothing to overrule.")
+            run.apply(mode.overrule(run, ruling))
+
+        self._records.amend(run_id, change)
+        return json_response({"id": run_id})
 
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
         # However a reply goes, the run that it is added to stays as done or as broken as it was.
