@@ -3,7 +3,10 @@
 
 /** @import { Change, ViewElement, ViewNode } from "./types.js" */
 
-const SVG = "http://www.w3.org/2000/svg";
+const NAMESPACES = new Map([
+  ["svg", "http://www.w3.org/2000/svg"],
+  ["math", "http://www.w3.org/1998/Math/MathML"],
+]);
 
 /** @typedef {{key: string, dom: ChildNode}} Slot */
 /** @type {WeakMap<Element, {node: ViewElement, slots: Slot[]}>} */
@@ -122,8 +125,7 @@ function keyMaker() {
  */
 function create(parent, node) {
   if (typeof node === "string") return document.createTextNode("");
-  const isSvg = node[0] === "svg" || parent.namespaceURI === SVG;
-  return isSvg ? document.createElementNS(SVG, node[0]) : document.createElement(node[0]);
+  return document.createElementNS(NAMESPACES.get(node[0]) ?? parent.namespaceURI, node[0]);
 }
 
 /**

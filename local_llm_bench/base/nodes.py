@@ -10,18 +10,24 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Union
 
+from local_llm_bench.base.math_text import math_text
+
 Node = Union[str, list[Any]]
 
 TAGS = frozenset(
     """a article blockquote br button caption code dd del details div dl dt em figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hr img input label li ol p pre section small span strong
     summary table tbody td textarea tfoot th thead tr ul
-    svg g circle line polyline rect text title""".split()  # noqa: SIM905
+    svg g circle line polyline rect text title
+    annotation math mfrac mi mn mo mover mroot mrow mspace msqrt msub msubsup msup mtable mtd mtext
+    mtr munder munderover semantics""".split()  # noqa: SIM905
 )
 ATTRIBUTES = frozenset(
     """alt class colspan hidden href max min name open placeholder required role rows scope src
     start tabindex title type value
-    cx cy height points r rx text-anchor transform viewBox width x x1 x2 y y1 y2""".split()  # noqa: SIM905
+    cx cy height points r rx text-anchor transform viewBox width x x1 x2 y y1 y2
+    accent display displaystyle encoding form linethickness lspace mathvariant movablelimits rspace
+    stretchy""".split()  # noqa: SIM905
 )
 ATTRIBUTE_PREFIXES = ("aria-", "data-")
 
@@ -49,4 +55,7 @@ def h(selector: str, *children: Node | None, **attributes: object) -> Node:
 
 
 def text_of(node: Node) -> str:
-    return node if isinstance(node, str) else "".join(map(text_of, node[2:]))
+    """A node's text. A formula's is readable Unicode, not its LaTeX."""
+    if isinstance(node, str):
+        return node
+    return math_text(node) if node[0] == "math" else "".join(map(text_of, node[2:]))

@@ -11,6 +11,7 @@ def test_a_browser_reads_back_the_same_tree(page):
     tree = h(
         "div",
         *parse(ANSWER),
+        *parse(r"\[ \text{</math><b>} \begin{cases} \sqrt{x} & 1 \end{cases} \]"),
         h("pre", "\n\na\r\nb"),
         h("pre", h("code", "\na")),
         h("textarea", "\n</textarea>"),

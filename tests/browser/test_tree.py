@@ -6,6 +6,7 @@ import pytest
 
 from local_llm_bench.base.nodes import h
 from local_llm_bench.view.changes import changes
+from local_llm_bench.view.markdown import parse
 from local_llm_bench.view.widgets import number_cell, row, table
 from tests.browser.steps import expect, open_tab, outline
 
@@ -56,6 +57,16 @@ def test_a_path_counts_nodes_that_are_not_shown_and_svg_is_drawn(page, show):
     show(tree(20))
     assert page.locator("#t p").count() == 0
     assert page.locator("#t rect").evaluate("(rect) => rect.getBBox().width") == 20
+
+
+def test_a_formula_is_patched_as_mathml_and_wraps(page, show):
+    for text in (r"\[ 1", r"\[ 1 \]", r"\[ \frac{1}{2}" + " + 100" * 200 + r"\] *a*"):
+        show(h("div.prose", *parse(text)))
+    assert page.locator("#t math *").evaluate_all("(all) => all.every((e) => e instanceof MathMLElement)")
+    assert page.locator("#t em").evaluate("(em) => em instanceof HTMLElement")
+    above, below = (number.bounding_box() for number in page.locator("#t mfrac > mn").all())
+    assert above["x"] == below["x"] and above["y"] < below["y"]
+    assert page.locator("#t math").evaluate("(math) => math.scrollWidth === math.clientWidth")
 
 
 @pytest.mark.parametrize("grouped", [False, True])

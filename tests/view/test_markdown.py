@@ -12,7 +12,7 @@ from local_llm_bench.view.markdown import LONGEST, parse
 from local_llm_bench.view.markdown.blocks import source_blocks
 from local_llm_bench.view.writers.html import to_html
 from tests.support.fuzzing import assert_linear, soup
-from tests.support.markup import ANSWER, PIECES
+from tests.support.markup import ANSWER, PIECES, lines, within
 
 
 def html(text):
@@ -31,6 +31,8 @@ def readable(node):
     if isinstance(node, str):
         return node
     tag, attributes, *children = node
+    if tag == "math":
+        return text_of(within(node, "annotation")[0])
     parts = [readable(child) for child in children]
     if tag == "ol":
         number = int(attributes.get("start", 1))
@@ -64,7 +66,9 @@ def readable(node):
         ("[](#a)", '<span class="link" title="#a">#a</span>'),
         ("    indented\n    prose", "indented<br>prose"),
         ("  391\n- 23\n-----\n  368", "  391<br>- 23<br>-----<br>  368"),
-        ("\\[\na\n- b\n\\]", "\\[<br>a<br>- b<br>\\]"),
+        ("\\[\n\\a\n- b\n\\]", "\\[<br>\\a<br>- b<br>\\]"),
+        (r"**C:\me\_a** *D:\b* my\_name", r"<strong>C:\me\_a</strong> <em>D:\b</em> my_name"),
+        ("a<br>b", "a&lt;br&gt;b"),
     ],
 )
 def test_paragraphs(text, expected):
@@ -76,7 +80,9 @@ def test_paragraphs(text, expected):
     [
         *("2 * 3 * 4", "17*23*2", "2**3**4", "(a+b)*(c+d)*(e)", "x**2 + y**2", "+ 23", "391."),
         *("snake_case_names", "__init__ and __str__", "f(*args, **kwargs)", "*.py or a/*.js"),
-        *("$5 and $6", r"\(x\)", r"\[ a *b* \\ c_{1} \]", "$a *b* c$", r"C:\Users\me", "~5 to ~6"),
+        *("$5 and $6", r"\[ \a *b* \\ c_{1} \]", r"$\a *b* c$", r"C:\Users\me", "~5 to ~6"),
+        *(r"C:\Users\me\_temp\*.txt", r"C:\_a\**\*.py", r"D:\$Recycle.Bin\~a\#1", r"C:\pi\times"),
+        *(r"C:\Program Files (x86)\_a\*", r"\\host\_a\*.*", r"%TEMP%\_a", r"..\_a", r"src\a\_b"),
         *("a[i](x)", "[2+3](4/5)", ">>> 1 + 1", ">= 5", "#1 fan", "3.14 is pi", "007. Bond"),
         *("fill ____ in ____", "**unfinished", "a | b", "'*' and '*'"),
     ],
@@ -100,6 +106,8 @@ def test_what_is_not_formatting_stays(text):
         ("````\n```\n````\na", "<pre><code>```</code></pre><p>a</p>"),
         ("```Paris\n```", "<pre><code>Paris</code></pre>"),
         ("```391```", "<p><code>391</code></p>"),
+        ("items:\n  - Milk", "<p>items:</p><ul><li>Milk</li></ul>"),
+        ("Shop:\n  Name: A\nx = 5", "<p>Shop:<br>  Name: A<br>x = 5</p>"),
     ],
 )
 def test_blocks(text, expected):
@@ -113,6 +121,31 @@ def test_tables_keep_alignment_pipes_and_surplus_cells():
         h("p", "Look:"),
         h("table", h("thead", header), h("tbody", row)),
         h("p", "Done"),
+    ]
+
+
+def test_a_cell_may_hold_breaks_and_a_formulas_bars():
+    (table,) = parse("| a ($) | b ($) |\n|-|-|\n| 1<br>2<BR />`<br>` | $|x|$ |\n| $5 | $6 |")
+    assert lines(table) == [["a ($)", "b ($)"], ["12<br>", "|x|"], ["$5", "$6"]]
+    assert within(table, "td")[0] == h("td", "1", h("br"), "2", h("br"), h("code", "<br>"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os\n\ndef f(*a, **b):\n    # sum\n    if a:\n\n        return a * b\n\n# Use\nf(1)",
+        "version: 3\nservices:\n  web:\n    ports:\n      - 80:80\n\n    image: a_b_",
+        "steps:\n- name: a\n  run: b\n- name: c",
+        "function f(a) {\n  return `${a}`;\n}",
+        '{\n  "a": [\n    1\n  ]\n}',
+    ],
+)
+def test_unfenced_code_is_kept_as_written(code):
+    assert parse(f"Here it is:\n{code}\n\n# Notes\nThat is all.") == [
+        h("p", "Here it is:"),
+        h("pre", h("code", code)),
+        h("h4", "Notes"),
+        h("p", "That is all."),
     ]
 
 
@@ -138,6 +171,28 @@ HOSTILE = [
     *("*", "*a ", " *a _b", "`", "`a``b```c", "[", "[a](", "[a](a:(b)", "[a](a-", "\\(", "\\["),
     *("$a ", "$$a$", "__a", "a_", "**a", "> ", "- ", "1. ", "|", "-", " ", "1 ", "#", "~", "\t"),
     *("- a\n", "a|b\n", "1\n", "```\n"),
+    *(
+        "$1 ",
+        "$a$",
+        "\\boxed{",
+        "\\boxed{a}{",
+        "\\begin{align}",
+        "\\begin{cases}\n",
+        "\\[\n",
+        "$$\n",
+    ),
+    *(
+        "a: b\n",
+        "a:\n",
+        "a = 1\n# b\n",
+        "C:\\a ",
+        "\\a",
+        "C:\\a b c",
+        "a(",
+        "$$1$$ ",
+        "{$1",
+        "$\\,",
+    ),
 ]
 
 

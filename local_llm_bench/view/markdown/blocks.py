@@ -1,4 +1,4 @@
-"""Lines to blocks: paragraphs, headings, lists, quotes, tables, fenced code and rules.
+"""Lines to blocks: paragraphs, headings, lists, quotes, tables, code and rules.
 
 Each reader takes the lines and a position, and returns its block with the next position, or None
 if no such block starts there.
@@ -10,7 +10,9 @@ import re
 from typing import Optional
 
 from local_llm_bench.base.nodes import Block, Node, h
+from local_llm_bench.view.markdown.formulas import display_end
 from local_llm_bench.view.markdown.inline import parse_inline
+from local_llm_bench.view.markdown.unfenced import code_runs, indent_of
 
 _Read = Optional[tuple[Node, int]]
 
@@ -27,7 +29,9 @@ _ITEM = re.compile(r"(?:[-*•]|\+(?!\s+[\d$])|(0|[1-9][0-9]{0,8})[.)])[ \t]+(?=
 _SUM_LINE = re.compile(r"[-+*=x×\s]*[$€£]?\d[\d\s.,]*")
 _ALIGNMENT = re.compile(r":?-+:?")
 _CELL_PART = re.compile(r"\\.|`[^`]*`|\||[^\\`|]+|.")
-_MATH_ENDS = {"\\[": "\\]", "$$": "$$"}
+_CELL_PART_OR_FORMULA = re.compile(
+    r"\\\((?:[^\\]|\\[^()])*\\\)|\$(?![\d)])[^$]+\$(?!\d)|\\.|`[^`]*`|[^\\`|$]+|."
+)
 
 
 def parse_blocks(lines: list[str], depth: int = 0) -> list[Node]:
@@ -51,22 +55,21 @@ def source_blocks(lines: list[str]) -> list[Block]:
 
 def _blocks(lines: list[str], depth: int) -> list[Block]:
     blocks = []
+    code = code_runs(lines)
     at = 0
     while at < len(lines):
         if not lines[at].strip():
             at += 1
             continue
         read = _code(lines, at) or _one_line(lines, at)
+        if not read and at in code:
+            read = h("pre", h("code", _without_margin(lines[at : code[at]]))), code[at]
         if not read and depth < _MAX_DEPTH:
             read = _quote(lines, at, depth) or _list(lines, at, depth)
-        node, end = read or _table(lines, at) or _paragraph(lines, at)
+        node, end = read or _table(lines, at) or _paragraph(lines, at, code)
         blocks.append(Block(node, at, min(end, len(lines))))
         at = end
     return blocks
-
-
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
 
 
 def _dedent(line: str, columns: int) -> str:
@@ -95,7 +98,7 @@ def _code(lines: list[str], at: int) -> _Read:
     end = at + 1
     while end < len(lines) and not _closes(fence, lines[end]):
         end += 1
-    indent = _indent(lines[at])
+    indent = indent_of(lines[at])
     body = [_dedent(line, indent) for line in lines[at + 1 : end]]
     # Small models put the answer itself where the language belongs.
     language = info if _LANGUAGE.fullmatch(info) and any(body) else None
@@ -150,27 +153,35 @@ def _list(lines: list[str], at: int, depth: int) -> _Read:
 
 def _item_lines(lines: list[str], at: int, mark: re.Match[str]) -> tuple[list[str], int]:
     """One item's lines, without its mark and indent, and the position after them."""
-    indent = _indent(lines[at])
+    indent = indent_of(lines[at])
     inner = [lines[at].lstrip()[mark.end() :]]
     opening = _FENCE.match(inner[0])
     fence = opening and (opening[1] or opening[3])
     margin = indent + mark.end()
+    formula_end = display_end(lines, at)
     for end in range(at + 1, len(lines)):
         line = lines[end]
         if fence:  # code belongs to the item however it is indented
             fence = None if _closes(fence, line) else fence
-        elif line.strip():
-            if _indent(line) < indent + 2:
+        elif line.strip() and end >= formula_end:  # and so does a formula
+            formula_end = display_end(lines, end)
+            if indent_of(line) < indent + 2:
                 return inner, end
-            margin = min(margin, _indent(line))
+            margin = min(margin, indent_of(line))
             opening = _FENCE.match(line.strip())
             fence = opening and (opening[1] or opening[3])
         inner.append(_dedent(line, margin))
     return inner, len(lines)
 
 
-def _cells(line: str) -> list[str]:
-    parts = _CELL_PART.findall(line.strip().removeprefix("|"))
+def _cells_within(line: str, count: int) -> list[str]:
+    """A row with too many cells may have bars in a formula: `$|x|$`."""
+    cells = _cells(line)
+    return cells if len(cells) <= count else _cells(line, _CELL_PART_OR_FORMULA)
+
+
+def _cells(line: str, pattern: re.Pattern[str] = _CELL_PART) -> list[str]:
+    parts = pattern.findall(line.strip().removeprefix("|"))
     cells: list[list[str]] = [[]]
     for part in parts[:-1] if parts[-1:] == ["|"] else parts:
         if part == "|":
@@ -187,7 +198,8 @@ def _alignments(lines: list[str], at: int) -> list[str]:
     marks = _cells(lines[at + 1])
     if not all(map(_ALIGNMENT.fullmatch, marks)):
         return []
-    count = len(_cells(lines[at]))  # models miscount the dashes, so the header decides
+    # Models miscount the dashes, so the header decides.
+    count = len(_cells_within(lines[at], len(marks)))
     classes = ["" if m[-1] != ":" else ".center" if m[0] == ":" else ".num" for m in marks]
     return (classes + [""] * count)[:count] if count <= _MAX_COLUMNS else []
 
@@ -198,10 +210,11 @@ def _table(lines: list[str], at: int) -> _Read:
         return None
 
     def row(tag: str, line: str) -> Node:
-        cells = _cells(line)
+        cells = _cells_within(line, len(alignments))
         last = len(alignments) - 1
         cells[last:] = [" | ".join(cells[last:])] if cells[last:] else []  # keeps surplus cells
-        return h("tr", *(h(tag + a, *parse_inline(cell)) for a, cell in zip(alignments, cells)))
+        contents = (parse_inline(cell, in_cell=True) for cell in cells)
+        return h("tr", *(h(tag + a, *content) for a, content in zip(alignments, contents)))
 
     end = at + 2
     while end < len(lines) and "|" in lines[end] and not _FENCE.match(lines[end].strip()):
@@ -210,22 +223,19 @@ def _table(lines: list[str], at: int) -> _Read:
     return h("table", h("thead", row("th", lines[at])), body), end
 
 
-def _paragraph(lines: list[str], at: int) -> tuple[Node, int]:
-    end = at + 1
-    math_end = _MATH_ENDS.get(lines[at].strip())
+def _paragraph(lines: list[str], at: int, code: dict[int, int]) -> tuple[Node, int]:
+    end = display_end(lines, at)
     while end < len(lines) and (line := lines[end].strip()):
-        if math_end:
-            math_end = None if math_end in line else math_end
-        elif _continues_sum(lines[end - 1], line):
-            pass
-        elif _starts_block(line) or _alignments(lines, end):
+        starts_block = _starts_block(line) or end in code or _alignments(lines, end)
+        if starts_block and not _continues_sum(lines[end - 1], line):
             break
-        else:
-            math_end = _MATH_ENDS.get(line)
-        end += 1
-    margin = min(map(_indent, lines[at:end]))
-    text = "\n".join(_dedent(line, margin).rstrip() for line in lines[at:end])
-    return h("p", *parse_inline(text)), end
+        end = display_end(lines, end)
+    return h("p", *parse_inline(_without_margin(lines[at:end]))), end
+
+
+def _without_margin(lines: list[str]) -> str:
+    margin = min(indent_of(line) for line in lines if line.strip())
+    return "\n".join(_dedent(line, margin).rstrip() for line in lines)
 
 
 def _continues_sum(previous: str, line: str) -> bool:

@@ -1,26 +1,32 @@
-"""Marks within a paragraph: emphasis, code, links and line breaks."""
+"""Marks within a paragraph: emphasis, code, formulas, links and line breaks."""
 
 from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.view.markdown import formulas
 
+# One step of a Windows path, with its wildcards. Stars that end it close some emphasis.
+_FOLDER = r"(?:\\(?![(\[])(?:\*\*(?=\\)|\*(?!\*))?(?:[\w.$~#-]|\*(?=\.\w))*)"
 # Each scan stops where the next token of its kind could begin, which keeps the whole linear.
 _TOKEN = re.compile(
-    r"""(?=[`\\$!\[*_~\n])(?:
+    r"""(?=[`\\$!\[*_~\n<])(?:
       (?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)
-    | (?P<literal>
-          \\\((?:(?!\\[()]).)*\\\)
-        | \\\[(?:(?!\\[\[\]]).)*\\\]
-        | \$\$[^$]+\$\$
-        | (?<!\w)\$[^\s$*][^$\n`]*(?<![\s*])\$(?!\w)
-        | (?<!\w)__[^\W_]+(?:_[^\W_]+)*__
-        | \\\\
-      )
+    | (?P<formula>"""
+    + formulas.PATTERN
+    + rf""")
+    | (?P<path>
+          (?<=\b[A-Za-z]:){_FOLDER}+(?:(?:[ ][\w()]+){{1,3}}(?=\\[\w*]){_FOLDER}+)*
+        | (?:(?<=%)|(?<=[.~])(?<!\w.)|(?=\\\\?[^\W_])){_FOLDER}+
+      )"""
+    + r"""
+    | (?P<literal>(?<!\w)__[^\W_]+(?:_[^\W_]+)*__|\\\\)
+    | (?P<br><(?i:br)[ ]?/?>)
     | \\(?P<escaped>[*_`~|\#$])
     | (?:!|(?<![A-Za-z0-9\]]))\[(?P<label>[^\[\]\n]*)\]\((?P<address>
           (?=[A-Za-z]+:|[\#/]|\.\.?/|[\w/-]+\.[A-Za-z])
@@ -42,17 +48,17 @@ class _Opener:
     index: int
 
 
-def parse_inline(text: str) -> list[Node]:
+def parse_inline(text: str, in_cell: bool = False) -> list[Node]:
     nodes: list[Node] = []
     openers: deque[_Opener] = deque(maxlen=_MAX_OPEN)
     position = 0
-    for token in _TOKEN.finditer(text):
+    for token, formula in _tokens(text):
         start, end = token.span()
         nodes.append(text[position:start])
         position = end
         marks = token["marks"]
         if not marks:
-            nodes += _token_nodes(token)
+            nodes += [formula] if isinstance(formula, list) else _token_nodes(token, in_cell)
             continue
         before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
         is_emphasis = len(marks) == 2 if marks[0] == "~" else len(marks) <= 3
@@ -65,7 +71,20 @@ def parse_inline(text: str) -> list[Node]:
     return _join_text(nodes)
 
 
-def _token_nodes(token: re.Match[str]) -> list[Node]:
+def _tokens(text: str) -> Iterator[tuple[re.Match[str], Node | None]]:
+    position = 0
+    while token := _TOKEN.search(text, position):
+        formula = formulas.read(token) if token["formula"] else None
+        if token["formula"] and not formula:  # money, though the second $ may open a formula
+            position = token.start() + 1
+            continue
+        position = token.end()
+        yield token, formula
+
+
+def _token_nodes(token: re.Match[str], in_cell: bool) -> list[Node]:
+    if token["br"] and in_cell:  # a cell has no other way to break a line
+        return [h("br")]
     if token["code"]:
         return [h("code", token["code"].replace("\n", " ").strip() or " ")]
     if token["address"]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import groupby
 
-from local_llm_bench.base.nodes import Node
+from local_llm_bench.base.nodes import Node, h, text_of
 from local_llm_bench.view.writers.outline import (
     Block,
     Cell,
@@ -35,12 +35,38 @@ _BLOCK_START = re.compile(
 )
 # Backslashes don't stop every renderer from linking an address; a code span does.
 _ADDRESS = re.compile(r"://|(?<![^\W_])//\S|www\.|[\w.+-]@[\w.-]", re.IGNORECASE)
+# What Markdown would act on before a formula is read. GitHub has a code form for such formulas.
+_UNSAFE_IN_FORMULA = re.compile(r"[`*~$]|\\[^A-Za-z ]|<[^ =0-9]|&#?\w+;|\][(:\[]|(?<![^\W_])_")
 
 
 def to_markdown(nodes: list[Node]) -> str:
     """The document, ending in a newline unless it is empty."""
-    text = _blocks(outline(nodes))
+    text = _blocks(outline(map(_as_written, nodes)))
     return text and text + "\n"
+
+
+def _as_written(node: Node, in_cell: bool = False) -> Node:
+    """The tree with each formula as its LaTeX, and each break in a cell as Markdown's `<br>`."""
+    if isinstance(node, str):
+        return node
+    tag, attributes, *children = node
+    if tag == "math":
+        code = h("code.latex", " ".join(_latex(node).split()) or text_of(node))
+        return h("pre", code, data_lang="math") if "display" in attributes else code
+    if tag == "br" and in_cell:
+        return h("span.markup", "<br>")
+    in_cell = tag in ("td", "th") or (in_cell and tag in ("strong", "em", "del"))
+    return [tag, attributes, *(_as_written(child, in_cell) for child in children)]
+
+
+def _latex(node: Node) -> str:
+    if isinstance(node, str):
+        return ""
+    return text_of(node) if node[0] == "annotation" else "".join(map(_latex, node[2:]))
+
+
+def _is_plain_formula(latex: str) -> bool:
+    return not (_UNSAFE_IN_FORMULA.search(latex) or _ADDRESS.search(latex) or "\n" in latex)
 
 
 def _blocks(blocks: list[Block], in_item: bool = False) -> str:
@@ -63,17 +89,27 @@ def _block(block: Block) -> str:
         if block.heading:
             title = re.sub(r"(?<!\S)(?=#+$)", r"\\", _one_line(block.spans, without="bold"))
             return f"{'#' * block.heading} {title}"
-        lines = (line.strip() for line in _inline(block.spans).split("\n"))
+        lines = map(_keep_indent, _inline(block.spans).split("\n"))
         return "\n\n".join(
             "  \n".join(map(_escape_start, group)) for full, group in groupby(lines, bool) if full
         )
     if isinstance(block, Code):
+        is_formula = block.language == "math" and _is_plain_formula(block.text)
+        if is_formula and block.text.strip() and not _BLOCK_START.match(block.text.strip()):
+            return f"$$\n{block.text}\n$$"
         fence = _ticks(block.text, 3)
         language = re.sub(r"[^\w+#.-]", "", block.language)
         return f"{fence}{language}\n{block.text}\n{fence}"
     if isinstance(block, Quote):
         return "\n".join(f"> {line}" if line else ">" for line in _blocks(block.blocks).split("\n"))
     return _table(block) if isinstance(block, Table) else "___"  # dashes would join a bullet
+
+
+def _keep_indent(line: str) -> str:
+    """Markdown drops the spaces that start a line, but not no-break ones."""
+    text = line.strip()
+    indent = len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+    return "\xa0" * indent + text if text and indent > 1 else text
 
 
 def _list(block: Items, other_marks: bool) -> tuple[str, bool]:
@@ -138,6 +174,19 @@ def _marked(line: str, mark: str) -> str:
 
 
 def _unmarked(spans: list[Span]) -> str:
+    parts = []
+    has_formula = any("latex" in span.styles for span in spans)
+    for special, group in groupby(spans, lambda span: {"latex", "markup"} & set(span.styles)):
+        run = list(group)
+        text = " ".join(span.text for span in run)
+        if "latex" in special:
+            parts.append(f"${text if _is_plain_formula(text) else _code_span(text)}$")
+        else:
+            parts.append(text if special else _text_and_code(run, has_formula))
+    return "".join(parts)
+
+
+def _text_and_code(spans: list[Span], beside_formula: bool) -> str:
     pieces: list[tuple[bool, str]] = []
     for is_code, group in groupby(spans, lambda span: "code" in span.styles):
         text = "".join(span.text for span in group)
@@ -151,9 +200,13 @@ def _unmarked(spans: list[Span]) -> str:
                 pieces += [(False, before), (True, core), (False, after)]
             else:
                 pieces.append((False, word))
+
+    def escape(text: str) -> str:  # a price's $ would pair with the formula's
+        return _escape(text).replace("$", "\\$") if beside_formula else _escape(text)
+
     # Neighbours of a kind are written as one, since two code spans cannot touch.
     return "".join(
-        (_code_span if is_code else _escape)("".join(text for _, text in run))
+        (_code_span if is_code else escape)("".join(text for _, text in run))
         for is_code, run in groupby((piece for piece in pieces if piece[1]), lambda p: p[0])
     )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple, Union
 
-from local_llm_bench.base.nodes import Node
+from local_llm_bench.base.nodes import Node, text_of
 
 _Element = list[Any]
 
@@ -63,7 +63,7 @@ _INLINE = frozenset(
 )
 _TAG_STYLES = {"code": "code", "del": "struck", "em": "italic", "small": "muted"}
 _TAG_STYLES.update(dict.fromkeys(("strong", "summary", "dt", "caption"), "bold"))
-_CLASS_STYLES = ("muted", "good", "bad", "warn")
+_CLASS_STYLES = ("muted", "good", "bad", "warn", "latex", "markup")
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
 )
@@ -109,7 +109,11 @@ def _elements(parent: _Element) -> list[_Element]:
 
 
 def _is_inline(node: Node) -> bool:
-    return isinstance(node, str) or (node[0] in _INLINE and all(map(_is_inline, _shown(node[2:]))))
+    if isinstance(node, str):
+        return True
+    if node[0] == "math":
+        return "display" not in node[1]
+    return node[0] in _INLINE and all(map(_is_inline, _shown(node[2:])))
 
 
 def _classes(element: _Element) -> list[str]:
@@ -160,6 +164,8 @@ def _spans(node: Node, styles: tuple[str, ...]) -> list[Span]:
     if tag in ("br", "hr"):
         return [Span("\n")]
     styles = _styled(node, styles)
+    if tag == "math":
+        return _spans(text_of(node), styles)
     if tag in ("img", "svg"):
         return _spans(attributes.get("alt") or attributes.get("aria-label", ""), styles)
     if tag in ("ul", "ol"):
@@ -214,6 +220,8 @@ def _blocks(element: _Element, inherited: tuple[str, ...]) -> list[Block]:
         return _paragraph(_spans(element, inherited), _HEADINGS.get(tag, 0))
     if tag == "hr":
         return [Rule()]
+    if tag == "math":
+        return [Code(plain(text_of(element)), "")]
     if tag in ("pre", "textarea"):
         languages = [each[1].get("data-lang", "") for each in (element, *_elements(element))]
         return [Code("".join(span.text for span in _flatten(element[2:], ())), max(languages))]
