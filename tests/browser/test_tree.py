@@ -62,7 +62,9 @@ def test_a_path_counts_nodes_that_are_not_shown_and_svg_is_drawn(page, show):
 def test_a_formula_is_patched_as_mathml_and_wraps(page, show):
     for text in (r"\[ 1", r"\[ 1 \]", r"\[ \frac{1}{2}" + " + 100" * 200 + r"\] *a*"):
         show(h("div.prose", *parse(text)))
-    assert page.locator("#t math *").evaluate_all("(all) => all.every((e) => e instanceof MathMLElement)")
+    assert page.locator("#t math *").evaluate_all(
+        "(all) => all.every((e) => e instanceof MathMLElement)"
+    )
     assert page.locator("#t em").evaluate("(em) => em instanceof HTMLElement")
     above, below = (number.bounding_box() for number in page.locator("#t mfrac > mn").all())
     assert above["x"] == below["x"] and above["y"] < below["y"]

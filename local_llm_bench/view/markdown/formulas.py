@@ -22,10 +22,11 @@ _LONE = "|".join(
 )
 # For a verbose pattern. Each scan stops where the next of its kind could begin.
 PATTERN = rf"""
-      \\\((?P<inline>(?:[^\\]|\\[^()])*)\\\)
-    | \\\[(?P<display>(?:[^\\]|\\[^\[\]])*)\\\]
-    | (?<!\$)\$\$(?P<double>(?:[^$\\]|\\.|\$(?!\$))+)\$\$(?!\$)
-    | (?<![A-Za-z0-9_$])\$(?P<single>(?:[^$\n`\\]|\\[^(\[\n]|(?<=\{{)\$(?=[0-9]))+)\$
+      (?<!\\)\\\((?P<inline>(?:[^\\]|\\[^()])*)\\\)
+    | (?<!\\)\\\[(?P<display>(?:[^\\]|\\[^\[\]])*)\\\]
+    | (?<![$\\])\$\$(?P<double>(?:[^$\\]|\\.|\$(?!\$))+)\$\$(?!\$)
+    | (?<![A-Za-z0-9_$\\])\$(?!(?<=\{{\$)[0-9])
+      (?P<single>(?:[^$\n`\\]|\\[^(\[\n]|(?<=\{{)\$(?=[0-9]))+)\$
       (?!(?!(?:th|s)\b)[A-Za-z0-9_])
     | (?P<environment>\\begin\{{(?P<name>(?:{_ENVIRONMENT})\*?)\}}
           (?:(?!\\begin\{{(?P=name)\}}).)*?\\end\{{(?P=name)\}})
@@ -69,7 +70,7 @@ def _is_mathematics(source: str, token: re.Match[str]) -> bool:
     has_equation = "=" in core and (token["double"] or not is_amount) and ". " not in core
     is_sign = len(core) == 1 and core in "+=<>×÷" and source == core
     return is_sign or (
-        any(map(str.isalnum, core)) and bool(has_equation or not _PROSE.search(core))
+        any(map(str.isalnum, core)) and bool(has_equation or not _PROSE.search(source))
     )
 
 
