@@ -293,7 +293,10 @@ def grade_vote(run: Run, case: Case, name: str, grade: Grader) -> Grade | None:
         return Grade("fail", None, _outcome(run))
     grades = [_grade_final(run, label, grade) for label in run.notes["winners"]]
     worst = next((tied for tied in grades if tied.outcome != "pass"), grades[0])
-    return Grade(worst.outcome, worst.extracted, f"{_outcome(run)} {worst.reason}", worst.checks)
+    alike = [tied.sure for tied in grades if tied.outcome == worst.outcome]
+    sure = all(alike) if worst.outcome == "pass" else any(alike)
+    reason = f"{_outcome(run)} {worst.reason}"
+    return Grade(worst.outcome, worst.extracted, reason, worst.checks, sure)
 
 
 def _grade_final(run: Run, label: str, grade: Grader) -> Grade:

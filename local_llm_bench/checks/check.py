@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from local_llm_bench.base.errors import InputError
@@ -102,6 +102,13 @@ def check(
         empty_label,
         schema,
     )
+
+
+def doubted(found: Checked, why: str) -> Checked:
+    """The finding, marked as unsure if there is a reason for doubt."""
+    if not why or not found.sure:
+        return found
+    return replace(found, sure=False, reason=f"{found.reason} (unsure: {why})")
 
 
 def is_text(value: object) -> bool:

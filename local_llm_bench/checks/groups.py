@@ -37,7 +37,9 @@ def as_checked(name: str, result: Grade) -> Checked:
     passed = None if result.outcome == "unscored" else result.outcome == "pass"
     metrics = {key: score for found in result.checks for key, score in found.metrics.items()}
     artifacts = [artifact for found in result.checks for artifact in found.artifacts]
-    return Checked(name, passed, result.extracted, result.reason, metrics, artifacts)
+    return Checked(
+        name, passed, result.extracted, result.reason, metrics, artifacts, sure=result.sure
+    )
 
 
 @check(_NEEDS, _are_expects, name="all")
@@ -50,7 +52,11 @@ def any_of(value: list[Expect], reply: Answer) -> Checked:
     found = []
     for expect in value:
         found.append(as_checked("any", grade(expect, *reply)))
-        if found[-1].passed:
+        if found[-1].passed and found[-1].sure:
             return found[-1]
+    if passed := next((each for each in found if each.passed), None):
+        return passed
     unrun = [each for each in found if each.passed is None]
-    return as_checked("any", combine(unrun or found))
+    result = combine(unrun or found)
+    result.sure = bool(unrun) or all(each.sure for each in found)  # any of them might have held
+    return as_checked("any", result)

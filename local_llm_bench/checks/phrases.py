@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from local_llm_bench.checks.check import Answer, OneValue, as_list, brief, check, is_text
+from local_llm_bench.checks.check import Answer, OneValue, as_list, brief, check, doubted, is_text
 from local_llm_bench.reading import phrases
 from local_llm_bench.reading.admits_unknown import admission
 from local_llm_bench.reading.choices import settled_choice
@@ -30,7 +30,7 @@ def _quoted(value: str | list[str]) -> str:
 
 
 def _option(_: object, reply: Answer) -> str | None:
-    return settled_choice(reply.text, reply.question)
+    return settled_choice(reply.text, reply.question).letter
 
 
 def _pick(pair: list[str], reply: Answer) -> str | None:
@@ -46,7 +46,10 @@ def _picked(name: str, found: str | None, expected: str) -> Checked:
 
 @check('one letter, such as "B"', _is_letter, _option, schema=OneValue("string"))
 def choice(value: str, reply: Answer) -> Checked:
-    return _picked("choice", _option(value, reply), value.upper())
+    pick = settled_choice(reply.text, reply.question)
+    found = _picked("choice", pick.letter, value.upper())
+    could_differ = pick.others - {pick.letter} if found.passed else value.upper() in pick.others
+    return doubted(found, pick.doubt if could_differ else "")
 
 
 @check(

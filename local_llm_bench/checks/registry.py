@@ -11,6 +11,7 @@ from importlib import import_module
 from local_llm_bench.base.errors import InputError, did_you_mean
 from local_llm_bench.base.wording import spelled
 from local_llm_bench.checks.check import Answer, Check, Consent, OneValue, Schema, brief
+from local_llm_bench.reading.final_part import without_run_on
 from local_llm_bench.reading.thinking import after_reasoning, split_thinking
 from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 
@@ -40,7 +41,10 @@ def grade(expect: Expect, answer: str, question: str, consent: Consent = _DEFAUL
 
 
 def combine(checks: list[Checked]) -> Grade:
-    """One failure fails; otherwise a check that could not run leaves the answer unscored."""
+    """One failure fails; otherwise a check that could not run leaves the answer unscored.
+
+    One sure failure makes the grade sure. A pass is sure only if every check is.
+    """
     if not checks:
         return Grade("unscored", None, "the case has nothing to check")
     failed = [found for found in checks if found.passed is False]
@@ -48,7 +52,10 @@ def combine(checks: list[Checked]) -> Grade:
     deciding = failed or unrun or checks
     extracted = next((found.extracted for found in deciding if found.extracted is not None), None)
     reason = "; ".join(found.reason for found in deciding)
-    return Grade("fail" if failed else "unscored" if unrun else "pass", extracted, reason, checks)
+    if failed:
+        return Grade("fail", extracted, reason, checks, any(found.sure for found in failed))
+    sure = all(found.sure for found in deciding)
+    return Grade("unscored" if unrun else "pass", extracted, reason, checks, sure)
 
 
 def runs_code(expect: Expect) -> bool:
@@ -114,12 +121,12 @@ def _run(name: str, value: object, reply: Answer) -> Checked:
 
 
 def _part_read(name: str, value: object, reply: Answer) -> Answer:
-    """A check of the conclusion passes over a leading `<reasoning>`, and reads {"answer": "B"}
-    as B. A check of form reads all.
+    """A check of the conclusion passes over a leading `<reasoning>` and a made-up next question,
+    and reads {"answer": "B"} as B. A check of form reads all.
     """
     if not isinstance(_check(name).schema, OneValue) or "<" in str(value):
         return reply
-    text = after_reasoning(reply.text) or reply.text
+    text = without_run_on(after_reasoning(reply.text) or reply.text, reply.question)
     if text.startswith("{") and "{" not in spelled(value):
         with contextlib.suppress(ValueError, RecursionError):
             (only,) = json.loads(text, parse_int=str, parse_float=str).values()

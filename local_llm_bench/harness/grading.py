@@ -107,7 +107,7 @@ def _score(
         seconds=total(call.timing.seconds for call in calls),
         tokens=None if None in tokens else sum(filter(None, tokens)),
         calls=len(calls),
-        sure=grade.sure,
+        sure=grade.sure or grade.outcome not in ("pass", "fail"),
     )
 
 

@@ -7,16 +7,14 @@ option whose words it gives.
 from __future__ import annotations
 
 import re
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from local_llm_bench.reading import stance
-from local_llm_bench.reading.phrases import asserted_phrase, occurrences, readable
-from local_llm_bench.reading.plain_text import abridged, plain, squeezed, within_reach
+from local_llm_bench.reading.language import NOT_ENGLISH, is_english, spaced, with_english_labels
+from local_llm_bench.reading.options import option_in_words, options_in
+from local_llm_bench.reading.plain_text import plain, squeezed, within_reach
 from local_llm_bench.reading.question import Question, read_question
-from local_llm_bench.reading.sentences import sentence_spans
 
-_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
 _LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")
 _DECLARES = re.compile(
     rf"(?:{stance.ANSWER_LABEL}|⟦|\b(?:choos(?:e|ing)|pick(?:ing)?|select|chose"
@@ -50,17 +48,10 @@ _PROSE = re.compile(
 _SYMBOL = re.compile(
     r" ?=|\(| is the (?!\w+est|most|only|one|correct|right|answer)\w+(?:,| of the)"
 )
-_SECOND_CLAUSE = re.compile(r"(?:, and|, while|, whereas|, followed by|;| because| than) ")
 _LINE_START = re.compile(r"(?:\A|\n)\(?\Z")
 _OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")
 _SUPPOSED = re.compile(r"^(?:if|had) (?:.*would be|you (?:\w+ ){1,2}\Z)")
-_BY_PLACE = re.compile(
-    r"(?:it's |it is |i \w+ )?the (first|second|third|fourth|fifth|last) (?:one|option|choice)"
-    r"(?: is (?:correct|right))?\W*",
-    re.I,
-)
 _SETTLES = ("it's ", "it is ", "must be ", "which is ", "that's ")
-_PLACES = dict(zip(("first", "second", "third", "fourth", "fifth"), ascii_uppercase))
 _RIVALS = re.compile(
     r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly"
     r"|(?:it )?(?:could|might) be))"
@@ -75,46 +66,53 @@ class _Letter(NamedTuple):
     declared: bool
 
 
-def settled_choice(answer: str, question: str) -> str | None:
-    """The option's letter, in capitals."""
+class Pick(NamedTuple):
+    letter: str | None  # in capitals
+    doubt: str = ""  # why it is a guess, if it is one
+    others: frozenset[str] = frozenset()  # the letters that another reading might give
+
+
+def settled_choice(answer: str, question: str) -> Pick:
     asked = read_question(question)
     options = options_in(question)
-    text = _without_listing(plain(within_reach(asked.without_echo(answer))), options)
+    text = with_english_labels(spaced(plain(within_reach(asked.without_echo(answer)))))
+    text = _without_listing(text, options)
     since = stance.last_correction(text)
     letters = [found for found in _letters(text, options, asked) if found.start >= since]
-    hedged = _hedged(text, letters)
     declared = [found for found in letters if found.declared]
     labels = list(re.finditer(stance.ANSWER_LABEL, text[since:], re.I))
     if labels and (not declared or declared[-1].start < since + labels[-1].start()):
         start = since + labels[-1].end()
-        worded = _by_words(text[start : start + 400].strip().split("\n")[0], options, question)
+        line = text[start : start + 400].strip().split("\n")[0]
+        worded = option_in_words(line, options, question)
         if worded and not any(found.start > start for found in letters):
-            return worded
+            return Pick(worded)
     chosen = declared[-1] if declared else _undeclared(text, letters, since)
     if chosen and _rethought(text, chosen, letters[-1]):
         chosen = letters[-1]
-    if chosen:
-        return None if chosen in hedged else chosen.letter
-    return None if letters else _by_words(text[since:], options, question)
+    if chosen in _hedged(text, letters):
+        return Pick(None)
+    if chosen and (chosen.declared or text[: chosen.start + 2].strip("(") in _alone(chosen.letter)):
+        return Pick(chosen.letter)
+    if not is_english(text):
+        named = frozenset(found for found in _LETTER.findall(text) if found in options)
+        only = min(named) if len(named) == 1 else None
+        only = only or option_in_words(text, options, question)
+        return Pick(chosen.letter if chosen else only, NOT_ENGLISH, named | {only or ""})
+    if letters:
+        named = frozenset(found.letter for found in letters)
+        return Pick(
+            chosen and chosen.letter, "it names several options and states no answer", named
+        )
+    worded = option_in_words(text[since:], options, question)
+    if worded and len(text) < 200:
+        return Pick(worded)
+    return Pick(worded, "it gives no letter", frozenset(options))
 
 
-def options_in(question: str) -> dict[str, str]:
-    """The last run of options A, B, C... in a question, by letter."""
-    text = abridged(question)
-    runs: list[list[re.Match[str]]] = []
-    one_a_line = [m for m in _OPTION.finditer(text) if text[m.start() - 1 : m.start()] == "\n"]
-    for mark in one_a_line if len(one_a_line) > 1 else _OPTION.finditer(text):
-        index = ascii_uppercase.index(mark[1].upper())
-        if index == 0:
-            runs.append([mark])
-        elif runs and index == len(runs[-1]):
-            runs[-1].append(mark)
-    run = next((run for run in reversed(runs) if len(run) > 1), [])
-    ends = [mark.start() for mark in run[1:]] + [len(text)]
-    return {
-        mark[1].upper(): text[mark.end() : end].strip().split("\n")[0].strip(" .,;")
-        for mark, end in zip(run, ends)
-    }
+def _alone(letter: str) -> tuple[str, ...]:
+    """The ways in which a reply opens with its pick."""
+    return tuple(form + mark for form in (letter, letter.lower()) for mark in ("", *".):\n"))
 
 
 def _without_listing(text: str, options: dict[str, str]) -> str:
@@ -200,37 +198,3 @@ def _undeclared(text: str, letters: list[_Letter], since: int) -> _Letter | None
     walks_through = len(lines) > 1 and first.letter == "A"
     opens = len(text[since : first.start].split()) <= 2
     return first if opens and not walks_through else None
-
-
-def _by_words(text: str, options: dict[str, str], question: str) -> str | None:
-    """The option that the closing sentence gives in words, or else the opening one."""
-    premises = squeezed(read_question(question).text.rpartition("?")[0] or question)
-    sentences = [text[start:end] for start, end in sentence_spans(text)]
-    # A comparison that is copied from the question picks neither of its sides.
-    own = [s for s in sentences if " than " not in s or squeezed(s) not in premises]
-    if not own:
-        return None
-    text, opening, closing = " ".join(own), own[0], own[-1]
-    places = [opening, _SECOND_CLAUSE.split(opening)[0]]
-    if stance.CONCLUSION.search(closing):
-        places.insert(0, stance.CONCLUSION.split(closing)[-1])
-    elif len(_named(text, options, question)) == 1:  # not a walk through the options
-        places.append(closing)
-    named = (_named(place, options, question) for place in places)
-    worded = next((letters[0] for letters in named if len(letters) == 1), None)
-    place = _BY_PLACE.fullmatch(opening.strip())
-    return worded or (_PLACES.get(place[1].lower(), max(options)) if place and options else None)
-
-
-def _named(text: str, options: dict[str, str], question: str) -> list[str]:
-    """The options whose words the text asserts, leaving out any that is part of another."""
-    named = {
-        letter: words
-        for letter, words in options.items()
-        if words and asserted_phrase([words, words + "s"], text, question)[0]
-    }
-    return [
-        letter
-        for letter, words in named.items()
-        if sum(bool(occurrences(words, readable(other))) for other in named.values()) == 1
-    ]

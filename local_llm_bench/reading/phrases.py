@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from local_llm_bench.reading import stance
+from local_llm_bench.reading.language import spaced
 from local_llm_bench.reading.other_answers import rival_claim
 from local_llm_bench.reading.plain_text import ends, plain, unaccented, within_reach
 from local_llm_bench.reading.question import Question, read_question, topic
@@ -55,7 +56,7 @@ _DETERMINER = re.compile(r"[ -](?!(?:it|i|the|that|this|he|she|they|we|you|becau
 
 def readable(answer: str) -> str:
     """The form of an answer in which phrases are looked for."""
-    return unaccented(plain(answer))
+    return spaced(unaccented(plain(answer)))
 
 
 def occurrences(phrase: str, text: str) -> list[Span]:
@@ -124,6 +125,9 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if _in_word(text[start]) and _in_word(before[-1:]):
         return False
+    takes_particles = "\u1100" <= text[end - 1] <= "\u11ff"  # Korean, its syllables taken apart
+    if takes_particles:
+        return True
     if _in_word(text[end - 1]) and (_in_word(after[:1]) or after.startswith(("++", "#"))):
         return False
     return not any(map(_DECIMAL.fullmatch, (before + text[start], text[end - 1] + after)))

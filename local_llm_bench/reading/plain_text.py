@@ -47,6 +47,7 @@ _INLINE = re.compile(
     r"|~~[^~\n]{1,200}~~|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)|(?<=[A-Z])_(?=\d)",
     re.MULTILINE,
 )
+_ANSWER_TAG = re.compile(r"<(/)?(?:final[_ ]?)?answer>|<\|(?:begin|(end))_of_box\|>", re.I)
 _CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|JPY|INR|CHF|Rs\.?)(?=\d)")
 _STARS = re.compile(r"\*+")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
@@ -65,7 +66,7 @@ def plain(text: str) -> str:
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if "\\" in text:
         text = _without_latex(text)
-    text = text.replace("<answer>", BOX_OPEN).replace("</answer>", BOX_CLOSE)
+    text = _ANSWER_TAG.sub(lambda tag: BOX_CLOSE if tag[1] or tag[2] else BOX_OPEN, text)
     text = _INLINE.sub("", text.replace("\r\n", "\n"))
     text = _LINE_MARK.sub("", text.replace("->", "→").replace("=>", "→"))
     text = _CURRENCY_CODE.sub(r"\g<0> ", text)

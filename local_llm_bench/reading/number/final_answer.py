@@ -8,13 +8,20 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from local_llm_bench.reading import stance
+from local_llm_bench.reading.language import (
+    NOT_ENGLISH,
+    has_negation,
+    is_english,
+    spaced,
+    with_english_labels,
+)
+from local_llm_bench.reading.number.other_languages import closing_number, with_digits
 from local_llm_bench.reading.number.roles import MEASURES, Mention, givens, mentions
-from local_llm_bench.reading.number.spellings import Value, numerals
+from local_llm_bench.reading.number.values import Reading, asked_units, implied, reading_of
 from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, ends, plain, within_reach
 from local_llm_bench.reading.question import Question, read_question, stem, topic
 from local_llm_bench.reading.sentences import sentence_spans
@@ -28,7 +35,8 @@ _PLAIN_STATEMENT = re.compile(
 )
 _DECLARATION = re.compile(
     rf"{BOX_OPEN}|{stance.ANSWER_LABEL}|^a:|^(?:final )?answer$"
-    r"|\b(?:right|correct|final) (?:figure|number|value|result|total|count)(?: is|:)",
+    r"|\b(?:right|correct|final) (?:figure|number|value|result|total|count)(?: is|:)"
+    r"|^(?:so,? the total is|total:)(?= [$€£]?[\d.,]+\Z)",  # as the last line: "Total: 6"
     re.I | re.M,
 )
 _GSM8K_MARK = re.compile(r"^#### (?=[-$]*[\d,.]+\s*$)", re.M)
@@ -50,23 +58,12 @@ _SHORT_ANSWER = re.compile(
     r"(?:about |exactly |just |only )?\W*"
 )
 _CHECKING = re.compile(r"check|verif|confirm|make sure", re.I)
-_HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
-_SINGLE = re.compile(r"\ba single (\w+)|\ban? (\w+) and a half\b", re.I)
-_TIMES = re.compile(r"\b(?:once|twice)\b", re.I)
-_NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
-_AND_CENTS = re.compile(r" (?:dollars?|euros?) and ([\w-]+) cents?\b")
-_ODDS = re.compile(r" (?:in|out of) (\w+)")
 _RESULT = re.compile(
     r"(?:[=≈→:]|\b(?:is|are|was|be|equals?|gives?|gets?|makes?|leaves|leaving|total of|comes to"
     r"|it's|that's|has|have|exactly))(?: us| you| about| approximately| exactly| just"
     r"| only)?\s*[$€£]?\Z"
 )
 _ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen(?: was| did| were|\?)", re.I)
-_ASKS_UNIT = re.compile(
-    r"\bhow many (?:more |fewer |of (?:\w+ )?)?([^\W\d]+(?: [^\W\d]+)?)|\bnumber of (\w+)"
-    r"|\bin ([a-z]+s|[kcm]?[mg]|ml)\b|\b(percent|celsius|fahrenheit)",
-    re.I,
-)
 _YIELDS = re.compile(r"\b(?:giving|making|leaving|yielding|totall?ing|(?:which|that) \w+s) \W?\Z")
 _LABELLED = re.compile(r"\b(?:result|total|value)\"? ?[:=→] ?\W?\Z")
 _AFFIRMED = re.compile(r"\S* is (?:the )?(?:correct|right|answer)\b")
@@ -77,13 +74,6 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
 
 # A number is new; or is in the question; or is there with the same word on one side, or on both.
 _NEW, _GIVEN, _ECHOED, _COPIED = range(4)
-
-
-class Reading(NamedTuple):
-    """`values` holds the number, then any other fair reading of it: 25% is also 0.25."""
-
-    values: tuple[Value, ...] = ()
-    why_none: str = "gives no number as its answer"
 
 
 class _Sentence(NamedTuple):
@@ -118,18 +108,34 @@ def settled_number(answer: str, question: str) -> Reading:
     asked = read_question(question)
     answer = within_reach(asked.without_echo(answer))
     text = stance.untagged(plain(_GSM8K_MARK.sub("Answer: ", answer)))
+    english = is_english(text)
+    if not english:
+        text = with_english_labels(spaced(with_digits(text)))
     box = text.rfind(BOX_OPEN)
     if box > 400:  # the working that led up to a box changes nothing
         text = text[box - 200 :].partition(" ")[2] or text
     found = mentions(text, asked)
-    if not found:
-        return Reading(_implied(text, asked))
-    chosen = _Reader(text, asked, found, answer).settle()
+    if not found:  # in another language, it may be there in words
+        return Reading(implied(text, asked), doubt=NOT_ENGLISH, unread=not english)
+    reader = _Reader(text, asked, found, answer)
+    chosen = reader.settle()
+    if english or reader.stated:
+        doubt = "" if reader.stated else "it has several numbers and states no answer"
+        others = [mention for mention in found if mention.claimed]
+        rivals = reader.rivals(chosen) if chosen else others
+    else:
+        chosen, alone = closing_number(text, found, asked)
+        doubt, others = NOT_ENGLISH, [mention for mention in found if not mention.operand]
+        rivals = [] if alone and not has_negation(chosen.lead + chosen.tail) else others
     if chosen is None:
-        return Reading()
+        return Reading(doubt=doubt, others=frozenset(mention.value for mention in others))
     if chosen.hedged:
         return Reading(why_none="offers several numbers and picks none")
-    return Reading(_readings(chosen, asked))
+    return reading_of(chosen, found, asked, english)._replace(
+        doubt=doubt,
+        others=frozenset(mention.value for mention in others) - {chosen.value},
+        contested=any(mention.value != chosen.value for mention in rivals),
+    )
 
 
 class _Reader:
@@ -137,6 +143,7 @@ class _Reader:
         self.text, self.question, self.found, self.raw = text, question, found, raw
         self.starts = [mention.number.start for mention in found]
         self.last_claim = max((m.number.start for m in found if m.claimed), default=-1)
+        self.stated = False  # whether a box or a label settled it
 
     def settle(self) -> Mention | None:
         corrected = stance.last_correction(self.text)
@@ -148,8 +155,16 @@ class _Reader:
                 continue
             decided, chosen = self._declared(label)
             if decided:
-                return self._rethought(label.end()) or chosen
+                rethought = self._rethought(label.end())
+                self.stated = not rethought
+                return rethought or chosen
         return self._rethought(start) or self._undeclared(start)
+
+    def rivals(self, chosen: Mention) -> list[Mention]:
+        """The new numbers that are claimed later, unless the reply opens with a bare answer."""
+        if not self.text[: chosen.number.start].strip("$€£") and len(chosen.tail.split()) <= 2:
+            return []
+        return [m for m in self._claims(chosen.number.end, len(self.text)) if not self._given(m)]
 
     def _rethought(self, start: int) -> Mention | None:
         """A new result that is worked out after "Wait" or "Actually"."""
@@ -249,6 +264,8 @@ class _Reader:
         if first is last:
             return True
         opening, closing = self._best(first.claims), self._best(last.claims)
+        if closing.lead.endswith("= ") and opening.lead.endswith("= "):
+            return False  # two steps of a calculation
         if _WORKING.match(first.text) or _CONTINUES.match(last.text) or first.text.endswith("?"):
             return False
         covers, last_covers = map(self.question.coverage, (first.text, last.text))
@@ -281,7 +298,7 @@ class _Reader:
         year = mention.value in range(1000, 2100) and mention.number.end - mention.number.start == 4
         if _ASKS_YEAR.search(self.question.ask):
             return 1 if year else -1
-        units = _units(self.question)
+        units = asked_units(self.question)
         measure, asked = mention.measure, units & MEASURES.keys()
         if measure and asked:
             return 1 if measure in map(MEASURES.get, asked) else -1
@@ -332,51 +349,3 @@ class _Reader:
             follows_is=result,
             earliest=-claim.number.start,
         )
-
-
-def _implied(text: str, question: Question) -> tuple[Value, ...]:
-    """The number in a reply that has no numeral: "Half.", "None.", "It has no moons."."""
-    part = _HALF.search(text)
-    if part:
-        return (Fraction(1, {"third": 3, "quarter": 4}.get(part[2], 2)),)
-    times = _TIMES.search(text) if stem("times") in _units(question) else None
-    if times:
-        return (1 if times[0].lower() == "once" else 2,)
-    single = _SINGLE.search(text)
-    if single and stem(single[1] or single[2]) in _units(question):
-        return (1 if single[1] else Fraction(3, 2),)
-    nothing = _NOTHING.search(text)
-    return (0,) if nothing and (not nothing[1] or stem(nothing[1]) in _units(question)) else ()
-
-
-@lru_cache(maxsize=16)
-def _units(question: Question) -> set[str]:
-    """What the answer is to be counted in."""
-    return topic(" ".join(map("".join, _ASKS_UNIT.findall(question.ask))))
-
-
-def _readings(mention: Mention, question: Question) -> tuple[Value, ...]:
-    value, unit, asked = mention.value, mention.unit, question.raw[-1_000:].lower()
-    if unit in ("%", "percent") or mention.tail.startswith(" per cent"):
-        if "percent" in asked or "per cent" in asked:
-            return (value,)
-        return (value, Fraction(value, 100)) if "%" in asked else (Fraction(value, 100), value)
-    odds = _ODDS.match(mention.tail)
-    if odds and re.search("chance|probab|fraction|proportion", asked):
-        return tuple(Fraction(value, n.value) for n in numerals(odds[1]) if n.value) or (value,)
-    cents = _AND_CENTS.match(mention.tail)
-    if cents:
-        return (value + Fraction(sum(number.value for number in numerals(cents[1])), 100),)
-    in_cents = re.search(r"\b(?:in|many) (?:cents|pence)", asked)
-    if unit in ("cent", "cents", "¢", "pence") and not in_cents:
-        in_dollars = re.search(r"\b(?:in|many) (?:dollars|euros|pounds)", asked)
-        return (Fraction(value, 100),) if in_dollars or value < 1 else (Fraction(value, 100), value)
-    if in_cents and (mention.lead.endswith(("$", "€", "£")) or unit.startswith("dollar")):
-        return (value * 100,)
-    if mention.number.scale > 1 and re.search(rf"\b(?:in|many) {_scale_name(mention)}", asked):
-        return (Fraction(value, mention.number.scale), value)
-    return (value,)
-
-
-def _scale_name(mention: Mention) -> str:
-    return {12: "dozen", 100: "hundred", 1000: "thousand"}.get(mention.number.scale, r"\w+illion")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from local_llm_bench.reading import stance
+from local_llm_bench.reading.language import spaced
 from local_llm_bench.reading.number.spellings import Numeral, Value, numerals
 from local_llm_bench.reading.question import Question, stem
 
@@ -132,9 +133,10 @@ def mentions(text: str, question: Question) -> list[Mention]:
 def givens(question: Question) -> dict[Value, list[tuple[str, str]]]:
     """The question's own numbers, each with the words on either side of it."""
     found: dict[Value, list[tuple[str, str]]] = {}
-    for number in numerals(question.text):
-        lead = question.text[max(0, number.start - 20) : number.start].lower()
-        tail = question.text[number.end : number.end + 20].lower()
+    text = spaced(question.text)
+    for number in numerals(text):
+        lead = text[max(0, number.start - 20) : number.start].lower()
+        tail = text[number.end : number.end + 20].lower()
         mention = Mention(number, lead, tail, operand=False, claimed=False)
         found.setdefault(number.value, []).append(mention.neighbours)
     return found

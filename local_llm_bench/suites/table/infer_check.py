@@ -155,7 +155,7 @@ def _option_picked(text: str, prompt: str) -> str | None:
     """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
     if not _SECOND_OPTION.search(prompt):
         return None
-    from local_llm_bench.reading.choices import options_in
+    from local_llm_bench.reading.options import options_in
 
     options = options_in(prompt)
     if not options:

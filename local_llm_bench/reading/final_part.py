@@ -1,0 +1,54 @@
+"""The part of a reply that answers the question: not what a model adds when it fails to stop."""
+
+from __future__ import annotations
+
+import re
+
+from local_llm_bench.reading import stance
+from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN
+from local_llm_bench.reading.question import read_question, topic
+
+# "42<|eot_id|>"
+_END_OF_TURN = re.compile(
+    r"<\|(?:eot_id|im_end|im_start|end|endoftext|end_of_text|user|return)\|>|<end_of_turn>|</s>"
+    r"|\[INST\]"
+)
+# "42\n\nQuestion: What is 8 times 9?"
+_NEXT_TURN = re.compile(
+    r"^[#* ]{0,6}(?:q|(?:next )?question|problem|exercise|user|human|instruction)(?: \d\d?)?"
+    r"\*{0,2}:\s{0,3}(.{0,300})",
+    re.I | re.M,
+)
+_LABEL = re.compile(
+    rf"{stance.ANSWER_LABEL}|^(?:final )?answer$|\b(?:result|verdict) ?:", re.I | re.M
+)
+
+
+def without_run_on(answer: str, question: str) -> str:
+    """Up to the end of the model's turn, or to a next question that it made up."""
+    answer = _END_OF_TURN.split(answer, maxsplit=1)[0].strip() or answer
+    turns = [turn for turn in _NEXT_TURN.finditer(answer) if turn.start()]
+    if not turns or (_NEXT_TURN.match(answer) and len(turns) > 1):
+        return answer  # it answers several questions, or asks itself some on the way
+    for turn in turns[:1]:
+        words = topic(turn[1])
+        asked = topic(read_question(question).text)
+        numbers = {word for word in words if word.isdigit()}
+        repeats = numbers <= asked and len(words - asked) <= len(words) // 5
+        if not repeats and not answer[: turn.start()].rstrip().endswith(":"):
+            return answer[: turn.start()].strip() or answer
+    return answer
+
+
+def boxed(text: str) -> str | None:
+    """What the last \\boxed{} or <answer> tag of a plain text holds."""
+    _, found, rest = text.rpartition(BOX_OPEN)
+    return (rest.partition(BOX_CLOSE)[0].strip() or None) if found else None
+
+
+def declared(text: str) -> str | None:
+    """The last box of a plain text, or else the line after its last "the answer is"."""
+    if box := boxed(text):
+        return box
+    end = max((label.end() for label in _LABEL.finditer(text)), default=0)
+    return (text[end:].strip().partition("\n")[0] or None) if end else None

@@ -1,0 +1,45 @@
+"""The number that an answer ends on, for a language whose wording the rules cannot follow."""
+
+from __future__ import annotations
+
+import re
+
+from local_llm_bench.reading.number.roles import Mention, givens
+from local_llm_bench.reading.question import Question
+
+_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
+_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
+_HAN_NUMERAL = re.compile(f"[{''.join([*_DIGITS, *_SCALES])}]{{1,20}}")  # 三十五
+_WITH_SCALE = re.compile(r"(?<![\d.,])\d{1,4}万\d{0,4}(?![\d.,千])")  # 1万2000
+_SENTENCE_END = re.compile(r"[.!?]\s|[。\n]")
+
+
+def with_digits(text: str) -> str:
+    """Chinese and Japanese numerals as digits. Among digits, 一 is more often part of a word."""
+    pattern = _WITH_SCALE if any(map(str.isdecimal, text)) else _HAN_NUMERAL
+    return pattern.sub(lambda numeral: str(_value(numeral[0])), text)
+
+
+def closing_number(text: str, found: list[Mention], question: Question) -> tuple[Mention, bool]:
+    """The result in the last sentence that has one, and whether it has no rival there."""
+    results = [mention for mention in found if not mention.operand] or found
+    last = results[-1].number.start
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, last)), default=0)
+    start = max(start, text.rfind("=", start, last))
+    closing = [mention for mention in results if mention.number.start >= start]
+    closing = [m for m in closing if m.lead.count("(") <= m.lead.count(")")] or closing
+    new = [mention for mention in closing if mention.value not in givens(question)]
+    return (new or closing)[-1], len({mention.value for mention in new or closing}) == 1
+
+
+def _value(numeral: str) -> int:
+    total = group = digits = 0
+    for character in numeral:
+        scale = _SCALES.get(character)
+        if not scale:
+            digits = digits * 10 + (_DIGITS[character] if character in _DIGITS else int(character))
+        elif scale < 10**4:
+            group, digits = group + (digits or 1) * scale, 0
+        else:
+            total, group, digits = total + (group + digits or 1) * scale, 0, 0
+    return total + group + digits
