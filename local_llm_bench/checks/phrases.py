@@ -6,6 +6,10 @@ from local_llm_bench.checks.check import Answer, OneValue, as_list, brief, check
 from local_llm_bench.reading import phrases
 from local_llm_bench.reading.admits_unknown import admission
 from local_llm_bench.reading.choices import settled_choice
+from local_llm_bench.reading.final_part import declared
+from local_llm_bench.reading.language import NOT_ENGLISH, has_negation, is_english
+from local_llm_bench.reading.short_answer import match_phrase
+from local_llm_bench.reading.yes_no import OPPOSITES, meaning_of, yes_or_no
 from local_llm_bench.records.case import Checked
 
 _PHRASES = "a phrase or a list of phrases, in quotes"
@@ -34,7 +38,23 @@ def _option(_: object, reply: Answer) -> str | None:
 
 
 def _pick(pair: list[str], reply: Answer) -> str | None:
-    return phrases.first_named(pair, reply.text, reply.question)
+    return _one_of(pair, reply)[0]
+
+
+def _one_of(pair: list[str], reply: Answer) -> tuple[str | None, str]:
+    """Which of the two the answer picks, and any reason for doubt."""
+    by_meaning = {meaning_of(name): name for name in pair}
+    if by_meaning.keys() == {True, False} and OPPOSITES.get(pair[0].lower()):
+        verdict = yes_or_no(reply.text, reply.question)
+        return by_meaning.get(verdict.yes), verdict.doubt
+    picked = phrases.first_named(pair, reply.text, reply.question)
+    text = phrases.readable(reply.text)
+    stated = declared(text) or text.partition(".")[0]
+    for stretch in (text, stated):
+        if [name for name in pair if phrases.occurrences(name, stretch)] == [picked]:
+            return picked, "" if is_english(text) or not has_negation(text) else NOT_ENGLISH
+    named = all(phrases.occurrences(name, text) for name in pair)
+    return picked, "it names both and states no answer" if named else ""
 
 
 def _picked(name: str, found: str | None, expected: str) -> Checked:
@@ -59,15 +79,15 @@ def choice(value: str, reply: Answer) -> Checked:
     schema=OneValue("string"),
 )
 def first(value: list[str], reply: Answer) -> Checked:
-    return _picked("first", _pick(value, reply), value[0])
+    picked, doubt = _one_of(value, reply)
+    return doubted(_picked("first", picked, value[0]), doubt)
 
 
 @check(_PHRASES, _are_phrases, schema=OneValue("string"))
 def contains(value: str | list[str], reply: Answer) -> Checked:
-    found, why_not = phrases.asserted_phrase(as_list(value), reply.text, reply.question)
-    if found is None:
-        return Checked("contains", False, None, f"{why_not} {_quoted(value)}")
-    return Checked("contains", True, found, f"says {_quoted(found)}")
+    said, why_not, doubt = match_phrase(as_list(value), reply.text, reply.question)
+    reason = f"says {_quoted(said)}" if said else f"{why_not} {_quoted(value)}"
+    return doubted(Checked("contains", bool(said), said, reason), doubt)
 
 
 @check(_PHRASES, _are_phrases)

@@ -17,8 +17,8 @@ from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 
 # The modules that hold checks. The commonest come first, as each is imported only when reached.
 MODULES = (
-    *("number", "phrases", "form", "groups", "date", "fields", "constraints", "json_output"),
-    *("label", "several_choices", "job", "oracle", "svg.check", "python.check", "app.check"),
+    *("number", "phrases", "form", "groups", "date", "label", "lists", "formula", "fields"),
+    *("constraints", "json_output", "job", "oracle", "svg.check", "python.check", "app.check"),
 )
 _DEFAULT = Consent()
 

@@ -10,8 +10,9 @@ import re
 from typing import NamedTuple
 
 from local_llm_bench.reading import stance
+from local_llm_bench.reading.final_part import declared as stated_answer
 from local_llm_bench.reading.language import NOT_ENGLISH, is_english, spaced, with_english_labels
-from local_llm_bench.reading.options import option_in_words, options_in
+from local_llm_bench.reading.options import option_in_words, options_in, options_named
 from local_llm_bench.reading.plain_text import plain, squeezed, within_reach
 from local_llm_bench.reading.question import Question, read_question
 
@@ -52,6 +53,11 @@ _LINE_START = re.compile(r"(?:\A|\n)\(?\Z")
 _OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")
 _SUPPOSED = re.compile(r"^(?:if|had) (?:.*would be|you (?:\w+ ){1,2}\Z)")
 _SETTLES = ("it's ", "it is ", "must be ", "which is ", "that's ")
+# "A, C", "(A) and (C)", "AC"
+_LETTER_LIST = re.compile(
+    r"\W{0,2}(?:[A-Za-z](?:\W{0,3}(?:,|\band\b|&|/| )\W{0,3}[A-Za-z]\b){1,9}|[A-Z]{2,9})"
+    r"[\"')\]]{0,2}(?:\.|$)"
+)
 _RIVALS = re.compile(
     r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly"
     r"|(?:it )?(?:could|might) be))"
@@ -108,6 +114,31 @@ def settled_choice(answer: str, question: str) -> Pick:
     if worded and len(text) < 200:
         return Pick(worded)
     return Pick(worded, "it gives no letter", frozenset(options))
+
+
+def settled_choices(answer: str, question: str) -> tuple[set[str], str]:
+    """Every option that the answer picks, where several may be right; and any reason for doubt."""
+    asked, options = read_question(question), options_in(question)
+    text = with_english_labels(spaced(plain(within_reach(asked.without_echo(answer)))))
+    known = "".join(options) or "ABCDEFGHIJ"
+    listed = _LETTER_LIST.match(stated_answer(text) or text)
+    if listed and (
+        letters := set(re.findall("[A-Z]", listed[0].replace("and", "").upper()))
+    ) <= set(known):
+        return letters, ""
+    picked = {
+        letter[0]
+        for letter in _LETTER.finditer(text)
+        if letter[0] in known
+        and not (
+            letter[0] in "AI"
+            and _PROSE.match(text, letter.end())
+            and text[letter.end() : letter.end() + 5] != " and "
+        )
+        and not stance.denied(text, *letter.span(), asked)
+    }
+    picked = picked or set(options_named(text, options, question))
+    return picked, "it states no list of letters" if len(text) > 80 else ""
 
 
 def _alone(letter: str) -> tuple[str, ...]:

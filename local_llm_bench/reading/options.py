@@ -91,9 +91,9 @@ def option_in_words(text: str, options: dict[str, str], question: str) -> str | 
     places = [opening, _SECOND_CLAUSE.split(opening)[0]]
     if stance.CONCLUSION.search(closing):
         places.insert(0, stance.CONCLUSION.split(closing)[-1])
-    elif len(_named(text, options, question)) == 1:  # not a walk through the options
+    elif len(options_named(text, options, question)) == 1:  # not a walk through the options
         places.append(closing)
-    named = (_named(place, options, question) for place in places)
+    named = (options_named(place, options, question) for place in places)
     worded = next((letters[0] for letters in named if len(letters) == 1), None)
     place = _BY_PLACE.fullmatch(opening.strip())
     if worded or not (place and options):
@@ -101,7 +101,7 @@ def option_in_words(text: str, options: dict[str, str], question: str) -> str | 
     return dict(zip(_PLACES, options)).get(place[1].lower(), max(options))
 
 
-def _named(text: str, options: dict[str, str], question: str) -> list[str]:
+def options_named(text: str, options: dict[str, str], question: str) -> list[str]:
     """The options whose words the text asserts, leaving out any that is part of another."""
     named = {
         letter: words

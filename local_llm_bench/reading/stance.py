@@ -23,7 +23,7 @@ _DENIAL_BEFORE = re.compile(
     rf"(?:\b(?:not|cannot|never|no longer|neither|nor|rather than|instead of|unlike"
     rf"|(?<!none )other than|opposed to|rules? out|ruled out|eliminat(?:e|ing)|exclud(?:e|ing)"
     rf"|mistaken for|confused with|refuse to|(?<='d )avoid"
-    rf"|nowhere near|(?:needs?|ha[sd]|have|is|are|uses?|contains?) no)|n't|≠|!=|[❌✗✘])"
+    rf"|nowhere near|(?:needs?|ha[sd]|have|is|are|uses?|contains?) no)|n't|≠|!=|[❌✗✘]|\bnon-)"
     rf"(?:, [a-z ]{{2,12}},)?(?: {_LINKING}){{0,4}} ?[\"'($€£]*\Z"
     r"|(?:\bnot|n't|cannot) (?:think|believe|say|sure|certain|know|confirm|true that)\b"
     r"(?:(?! but | so )[^,;:—])*\Z|(?:\bnot|n't) (?:\w+, ){1,3}(?:\w+ )?n?or \Z"

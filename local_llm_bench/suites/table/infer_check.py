@@ -8,24 +8,47 @@ from typing import Any
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.strict_json import json_values
+from local_llm_bench.checks.date import is_time
 from local_llm_bench.checks.registry import validate
 from local_llm_bench.reading.dates import WRITTEN_DATE, date_key
 from local_llm_bench.reading.number.spellings import numerals, spell
+from local_llm_bench.reading.options import options_in
+from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, plain
+from local_llm_bench.reading.yes_no import OPPOSITES
 from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.keys import quoted
 from local_llm_bench.suites.table.locale_numbers import NumberReader, written_out
+from local_llm_bench.suites.table.structured_cells import (
+    assertion,
+    list_check,
+    structure_in,
+    structured_check,
+)
 
 _FULL_WIDTH = {
     code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，！？：；"
 }
-_OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
 _SECOND_OPTION = re.compile(r"[Bb][.):\]]\s")  # a quick test that most prompts fail
 _LETTER = re.compile(r"[(\[]?([A-Za-z])(?:[).:\]](?: (.+))?)?")
-_ANSWER_LIKE = ("number", "date", "choice", "contains", "equals", "decoded")
+_ANSWER_LIKE = ("number", "date", "time", "formula", "choice", "contains", "equals", "decoded")
 _SHORT_YEAR = re.compile(r"\d\d?([-/])(?:\d\d?|[A-Z][a-z]{2})\1\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")
 _ASKS_FOR_WORDS = re.compile(r"\b(?:words?|spell\w*|write out|translate|English)\b", re.I)
+_LETTERS = re.compile(r"[A-Z](?:(?:[,;] ?|,? and | & | )?[A-Z]){1,9}")
+_INITIALS = {"y": "yes", "n": "no", "t": "true", "f": "false"}
+_ASKS_YES_OR_NO = re.compile(
+    r"^(?:is|are|was|were|do|does|did|can|has|will) |y/n|t/f|true or", re.I
+)
+_POINT = re.compile(r"[(\[] ?-?[\d./]+(?:, ?-?[\d./]+)+ ?[)\]]")  # (-1, 6)
+_ASKS_POINT = re.compile(r"\b(?:point|vertex|coordinates?|pair|interval|cent(?:re|er))\b", re.I)
+_ASKS_RATIO = re.compile(r"\b(?:ratio|odds|scale|score|verse)\b", re.I)
+_MATHEMATICS = re.compile(r"\\[a-z]{2}|[√π^²³]|\d[a-z] ?[-+] ?\w|\b[a-z] ?\+ ?\d")  # 2x + 1
+_PADDED = re.compile(r"0\d{1,9}")  # 025 is a number for a sum, but 02134 is a postal code
+_ASKS_SUM = re.compile(r"\d|\bhow (?:many|much)\b", re.I)
+_ASKS_CODE = re.compile(r"\b(?:code|zip|id|pin|binary|bits?|phone|pad\w*|agent|extract)\b", re.I)
+_REMARKS = re.compile(r"^(?:about |approx\S* |roughly |ca\. |[~≈] ?|[a-z] ?= ?)| \([^()]*\)$", re.I)
+_COUNTED = re.compile(r"(\S+) ([a-z]{2,})(?: old)?")  # 9 plums
 _AS_TEXT = "In a spreadsheet, format the column as text first."
 
 
@@ -36,17 +59,25 @@ def plain_text(text: str) -> str:
 
 def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
     """The check, and an answer that passes it."""
+    if isinstance(value, str):
+        if stated := assertion(value, lambda name, rest: named_check(name, rest, prompt, numbers)):
+            return stated
+        value = structure_in(value, prompt)
+    if whole := structured_check(value, prompt):
+        return whole
     if isinstance(value, list):
         if len(value) > 1 and all(isinstance(item, str) for item in value):
             return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
         value = value[0] if len(value) == 1 else value
     text = _as_text(value)
+    if letters := _options_picked(text, prompt):
+        return {"choices": letters}, ", ".join(letters)
     if letter := _option_picked(text, prompt):
         return {"choice": letter}, letter
     if type(value) in (int, float):
         return {"number": value}, written_out(value)
     if len(answers := several_answers(text)) == 1:
-        return _check_for(text, prompt, numbers)
+        return _check_for(text, prompt, numbers, alone=True)
     checks, references = zip(*(_check_for(answer, prompt, numbers) for answer in answers))
     if all("contains" in check for check in checks):
         return {"contains": list(references)}, references[0]
@@ -61,18 +92,45 @@ def several_answers(text: str) -> list[str]:
     return answers if all(answers) else [text]
 
 
-def _check_for(text: str, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
-    number = numbers.read(text)
-    if number is not None:
+def _check_for(
+    text: str, prompt: str, numbers: NumberReader, alone: bool = False
+) -> tuple[Expect, str]:
+    """`alone` says that the text is the cell's only answer, so that it may be a list."""
+    if _POINT.fullmatch(text) and (re.search(r"-|, |,\d\)", text) or _ASKS_POINT.search(prompt)):
+        return {"formula": text}, text
+    if (number := _number(text, prompt, numbers)) is not None:
         return {"number": number}, written_out(number)
     phrase = _phrase(text)
-    if opposite := _OPPOSITES.get(phrase.lower()):
-        return {"first": [phrase.lower(), opposite]}, phrase.lower()
+    word = phrase.lower()
+    word = _INITIALS.get(word, word) if _ASKS_YES_OR_NO.search(prompt) else word
+    if opposite := OPPOSITES.get(word):
+        return {"first": [word, opposite]}, word
     if date := _date(_MIDNIGHT.sub("", phrase)):
         return {"date": date}, phrase
+    if is_time(text) and not _ASKS_RATIO.search(prompt):
+        return {"time": text}, text
     if (spelled := _in_words(phrase)) and not _ASKS_FOR_WORDS.search(prompt):
         return _check_for(spelled, prompt, NumberReader(list))
+    if _MATHEMATICS.search(text) and not re.search("[A-Za-z]{3}", shown := plain(text)):
+        return {"formula": shown}, shown
+    if alone and (listed := list_check(phrase, prompt)):
+        return listed, phrase
     return {"contains": phrase}, phrase
+
+
+def _number(text: str, prompt: str, numbers: NumberReader) -> float | str | None:
+    """`12 kg` keeps its unit. `9 (plums)`, `about 9`, `x = 9` and `\\frac{18}{2}` are 9."""
+    if "\\" in text or (text.startswith("$") and text.endswith("$")):
+        text = plain(text.strip("$")).strip(BOX_OPEN + BOX_CLOSE + " ")
+    if _PADDED.fullmatch(text):
+        return int(text) if _ASKS_SUM.search(prompt) and not _ASKS_CODE.search(prompt) else None
+    text = _REMARKS.sub("", text) or text
+    if (quantity := numbers.quantity(text)) is not None:
+        return quantity
+    counted = _COUNTED.fullmatch(text)
+    if counted and counted[2] not in ("am", "pm") and not _in_words(text):
+        return numbers.read(counted[1])
+    return None
 
 
 def _date(text: str) -> str | None:
@@ -100,7 +158,7 @@ def named_check(
 ) -> tuple[Expect, str | None]:
     """The check that a row names, with an answer that passes where the value is one."""
     if isinstance(value, str) and name == "number":
-        number = numbers.read(_as_text(value))
+        number = numbers.quantity(_as_text(value))
         if number is None:
             raise InputError(f"the check is number, but {quoted(value)} is not one.")
         return {name: number}, written_out(number)
@@ -151,12 +209,20 @@ def _phrase(text: str) -> str:
     return text[:-1] if len(text) > 1 and text.find(".") == len(text) - 1 else text
 
 
+def _options_picked(text: str, prompt: str) -> list[str] | None:
+    """The letters meant by `A, C`, `A and C` or `AC`, unless those are one option's words."""
+    if not _LETTERS.fullmatch(text):
+        return None
+    options, letters = options_in(prompt), re.findall("[A-Z]", text)
+    several = len(set(letters)) == len(letters) and options.keys() >= set(letters)
+    in_order = re.search(r"\b(?:order|sort|rank|arrange)", prompt, re.I)
+    return letters if several and not in_order and text not in options.values() else None
+
+
 def _option_picked(text: str, prompt: str) -> str | None:
     """The letter meant by `B`, `(b)`, `B. Plum` or `Plum`."""
     if not _SECOND_OPTION.search(prompt):
         return None
-    from local_llm_bench.reading.options import options_in
-
     options = options_in(prompt)
     if not options:
         return None

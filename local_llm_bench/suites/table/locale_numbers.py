@@ -10,6 +10,9 @@ from decimal import Decimal
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.strict_json import tidy_number
+from local_llm_bench.reading.number.spellings import spell
+from local_llm_bench.reading.number.units import CURRENCY_SIGNS, converted, unit_at, units_named
+from local_llm_bench.reading.plain_text import plain
 from local_llm_bench.suites.keys import quoted
 
 _LONGEST = 100  # characters
@@ -20,6 +23,10 @@ _WRITTEN = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?)"
     rf"(?(money)|(?: ?(?:{_CURRENCY}|{_UNIT}))?)\.?"  # the m of $3m is no unit
 )
+_WITH_UNIT = re.compile(
+    r"([-−]?[\d.,'/ ]{0,40}\d)( [^\d].{0,30}?|(?!s$|M$)[^\d\s.,].{0,9}?)\.?"
+)  # not 1960s
+_TWO_UNITS = re.compile(r"(\d{1,9}) ?([a-z]+),? (?:and )?(\d{1,9}) ?([a-z]+)")
 _FRACTION = re.compile(r"([-−]?)(?:(\d{1,15}) )?(\d{1,15})/([1-9]\d{0,14})")
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,20}")
 _SIGNS = str.maketrans("−–’", "--'")
@@ -52,6 +59,30 @@ class NumberReader:
         number = self._decimal(text)
         return f"{written_out(number)}%" if number is not None and "%" in text else number
 
+    def quantity(self, text: str) -> float | str | None:
+        """The same, with its unit or currency if it has one: "12 kg", "$4.5"."""
+        if parts := _TWO_UNITS.fullmatch(text.lower()):  # 1 hour 30 minutes
+            large, small = units_named(parts[2]), units_named(parts[4])
+            whole = converted(int(parts[1]), large, small)
+            return f"{spell(whole + int(parts[3]))} {parts[4]}" if whole else None
+        written = _WITH_UNIT.fullmatch(text)
+        if written and written[2].strip() not in CURRENCY_SIGNS:
+            tail = plain(written[2]).lower()
+            unit, end = unit_at(tail)
+            named = written[2].strip()[:1].isupper() and len(tail) > 3  # 50 Cent
+            if (
+                unit
+                and end == len(tail)
+                and not named
+                and (number := self.read(written[1])) is not None
+            ):
+                return f"{written_out(number)} {written[2].strip()}"
+        number = self.read(text)
+        sign = next((sign for sign in CURRENCY_SIGNS if sign in text), None)
+        if number is None or not sign:
+            return number
+        return f"{sign}{written_out(number)}".replace(f"{sign}-", f"-{sign}")
+
     def _decimal(self, text: str) -> float | None:
         readings = _readings(text)
         if len(set(readings.values())) > 1:
@@ -82,6 +113,8 @@ class NumberReader:
 
 def written_out(number: float | str) -> str:
     """Without an exponent."""
+    if isinstance(number, str):
+        return number
     text = str(tidy_number(number))
     return format(Decimal(text), "f") if "e" in text else text
 

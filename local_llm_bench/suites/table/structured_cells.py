@@ -1,0 +1,104 @@
+"""Cells that hold more than one plain value: a list, JSON, or another tool's assertion."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.strict_json import json_values
+from local_llm_bench.reading.question import read_question
+from local_llm_bench.records.case import Expect
+from local_llm_bench.suites.keys import quoted
+
+_ASSERTION = re.compile(r"([a-z-]+)(?:\([\d.]+\))?: ?(.+)", re.S)  # as promptfoo writes them
+_CHECKS = {"contains": "contains", "not-contains": "not_contains", "equals": "equals"}
+_CHECKS |= {"regex": "regex", "starts-with": "starts_with"}
+_NEEDS_MORE = ("llm-rubric", "similar", "javascript", "python", "factuality", "grade", "fn")
+_ASKS_JSON = re.compile(r"\bjson\b", re.I)
+_ASKS_ORDER = re.compile(r"\b(?:sort\w*|order\w*|arrange|rank|reverse|sequence|next \w+)\b", re.I)
+_ASKS_SEVERAL = re.compile(
+    r"\b(?:list|array|extract|all|both|(?:which|what|name|the|give) (?:two|three|four|five|\d)"
+    r"|(?:what|who) (?:are|were)|(?:which|name the) (?:\w+ )?\w+[^s\W]s)\b",
+    re.I,
+)
+_GAP = re.compile(r",? (?:and|&) |[,;] |;|(?<!\d),|,(?!\d{3}\b)")
+_BRACKETS = re.compile(r"[()\[\]{}<> ]+")
+
+
+def assertion(
+    cell: str, named: Callable[[str, Any], tuple[Expect, str | None]]
+) -> tuple[Expect, str] | None:
+    """The check that `icontains:lima` names. `named` builds a check from its name and value."""
+    if cell.strip() == "is-json":
+        return {"json": {"schema": {}}}, "{}"
+    stated = _ASSERTION.fullmatch(cell.strip())
+    if not stated:
+        return None
+    name, rest = stated[1].replace("icontains", "contains"), stated[2].strip()
+    if name in _NEEDS_MORE:
+        raise InputError(f"{quoted(cell)} needs a model or a script to grade it. Give the answer.")
+    listed = [item.strip() for item in rest.split(",") if item.strip()]
+    if name == "contains-any" and listed:
+        return {"contains": listed}, listed[0]
+    if name == "contains-all" and listed:
+        return {"all": [{"contains": item} for item in listed]}, ", ".join(listed)
+    if name not in _CHECKS:
+        return None
+    expect, reference = named(_CHECKS[name], rest)
+    return expect, reference or (rest if name == "starts-with" else "")
+
+
+def structure_in(cell: str, prompt: str) -> Any:
+    """The list or object that a cell spells in JSON or as Python prints it; else the cell."""
+    text = cell.strip()
+    if text[:1] + text[-1:] not in ("[]", "{}") or "interval" in prompt.lower():
+        return cell
+    with contextlib.suppress(InputError, ValueError):
+        ((_, value),) = json_values(text)
+        return value or cell
+    with contextlib.suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return json.loads(json.dumps(ast.literal_eval(text), allow_nan=False)) or cell
+    return cell
+
+
+def structured_check(value: Any, prompt: str) -> tuple[Expect, str] | None:
+    """None for a list that the prompt does not ask for, which holds alternatives."""
+    if not isinstance(value, (list, dict)) or not value:
+        return None
+    flat = isinstance(value, list) and all(type(item) in (str, int, float) for item in value)
+    if isinstance(value, dict) or _ASKS_JSON.search(prompt) or (not flat and len(value) > 1):
+        return {"json": {"schema": {}, "value": value}}, json.dumps(value, ensure_ascii=False)
+    if not flat or len(value) < 2:
+        return None
+    items, ask = [str(item) for item in value], read_question(prompt).ask
+    if _ASKS_ORDER.search(ask) or not any(isinstance(item, str) for item in value):
+        return {"sequence": items}, ", ".join(items)
+    asks_list = re.search(r"\b(?:list|array|extract|all)\b", ask, re.I)
+    return ({"items": items}, ", ".join(items)) if asks_list else None
+
+
+def list_check(text: str, prompt: str) -> Expect | None:
+    """For `apple fig pear` or `red, green and blue`, where the prompt asks for several things."""
+    if _BRACKETS.fullmatch(text) and len(brackets := list(text.replace(" ", ""))) > 1:
+        return {"sequence": brackets}
+    items = [item.strip() for item in _GAP.split(text) if item.strip()]
+    ask = read_question(prompt).ask
+    if len(items) == 1:
+        items = text.split()
+        given = set(re.findall(r"[\w'&-]+", prompt.lower()))
+        rearranged = all(item.lower() in given or item.isdigit() for item in items)
+        return (
+            {"sequence": items}
+            if len(items) > 1 and rearranged and _ASKS_ORDER.search(ask)
+            else None
+        )
+    if not items or any(len(item.split()) > 4 for item in items):
+        return None
+    if _ASKS_ORDER.search(ask):
+        return {"sequence": items}
+    return {"items": items} if _ASKS_SEVERAL.search(ask) else None
