@@ -52,7 +52,7 @@ def items(value: list[str], reply: Answer) -> Checked:
     return doubted(Checked("items", True, said, f"gives {said}"), doubt)
 
 
-@check('two or more items in order, such as ["1", "2"]', _are_items, schema=OneValue("string"))
+@check('items in order, such as ["1", "2"]', list_of(is_text), schema=OneValue("string"))
 def sequence(value: list[str], reply: Answer) -> Checked:
     asked = read_question(reply.question)
     answer = within_reach(asked.without_echo(reply.text))

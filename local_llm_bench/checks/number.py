@@ -123,5 +123,7 @@ def _in_units(key: _Key, reading: Reading) -> Checked:
     if reading.unit[0].name == key.unit[0].name:
         return wrong
     inexact = decimal_places(given) not in (0, 1) or decimal_places(reading.amount) != 0
-    close = inexact and abs(given - key.values[0]) <= abs(key.values[0]) * _ROUNDED
+    close = (
+        inexact and abs(Fraction(given - key.values[0])) <= abs(Fraction(key.values[0])) * _ROUNDED
+    )
     return doubted(right, f"that is only close to {key}") if close else wrong

@@ -6,9 +6,7 @@ from local_llm_bench.checks.check import Answer, OneValue, as_list, brief, check
 from local_llm_bench.reading import phrases
 from local_llm_bench.reading.admits_unknown import admission
 from local_llm_bench.reading.choices import settled_choice
-from local_llm_bench.reading.final_part import declared
-from local_llm_bench.reading.language import NOT_ENGLISH, has_negation, is_english
-from local_llm_bench.reading.short_answer import match_phrase
+from local_llm_bench.reading.short_answer import match_phrase, pick_of_two
 from local_llm_bench.reading.yes_no import OPPOSITES, meaning_of, yes_or_no
 from local_llm_bench.records.case import Checked
 
@@ -47,14 +45,7 @@ def _one_of(pair: list[str], reply: Answer) -> tuple[str | None, str]:
     if by_meaning.keys() == {True, False} and OPPOSITES.get(pair[0].lower()):
         verdict = yes_or_no(reply.text, reply.question)
         return by_meaning.get(verdict.yes), verdict.doubt
-    picked = phrases.first_named(pair, reply.text, reply.question)
-    text = phrases.readable(reply.text)
-    stated = declared(text) or text.partition(".")[0]
-    for stretch in (text, stated):
-        if [name for name in pair if phrases.occurrences(name, stretch)] == [picked]:
-            return picked, "" if is_english(text) or not has_negation(text) else NOT_ENGLISH
-    named = all(phrases.occurrences(name, text) for name in pair)
-    return picked, "it names both and states no answer" if named else ""
+    return pick_of_two(pair, reply.text, reply.question)
 
 
 def _picked(name: str, found: str | None, expected: str) -> Checked:

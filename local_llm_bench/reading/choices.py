@@ -126,17 +126,12 @@ def settled_choices(answer: str, question: str) -> tuple[set[str], str]:
         letters := set(re.findall("[A-Z]", listed[0].replace("and", "").upper()))
     ) <= set(known):
         return letters, ""
-    picked = {
-        letter[0]
-        for letter in _LETTER.finditer(text)
-        if letter[0] in known
-        and not (
-            letter[0] in "AI"
-            and _PROSE.match(text, letter.end())
-            and text[letter.end() : letter.end() + 5] != " and "
-        )
-        and not stance.denied(text, *letter.span(), asked)
-    }
+    picked = set()
+    for letter in _LETTER.finditer(text):
+        rest = text[letter.end() : letter.end() + 80].lower()
+        is_option = letter[0] in known and not _is_a_word(letter[0], rest, "")
+        if is_option and not stance.denied(text, *letter.span(), asked):
+            picked.add(letter[0])
     picked = picked or set(options_named(text, options, question))
     return picked, "it states no list of letters" if len(text) > 80 else ""
 

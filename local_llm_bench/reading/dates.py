@@ -48,15 +48,16 @@ _DAYS = f"{_FIRST_NINE} {_NEXT_ELEVEN} {_TWENTIES} thirtieth thirty-first".split
 _IN_WORDS = "|".join(word.replace("-", "[- ]") for word in reversed(_DAYS))
 _DAY = f"(?:{_FIGURES}|{_IN_WORDS})"
 _NAMES = "|".join(f"{name}|{name[:3]}" for name in _ENGLISH if name != "may")
+_NAMES += "".join(f"|{name}" for names in _MONTHS for name in names.split()[1:])
 _MONTH = rf"(?:{_NAMES}|sept|may(?! (?:have|be|not|or|also|well|seem)\b)){_STOP}"
-_YEAR = r"(?:(?:, ?|,? | of | in )\d{4})"
+_YEAR = r"(?:(?:, ?|,? | of | in | de )\d{4})"
 _SHORT_YEAR = rf"(\d\d?([-/.])(?:\d\d?|{_MONTH})\2)(\d\d)"
 # A lookahead finds those that overlap too, as "17 July" and "July 20" in "at 20:17 July 20".
 _SPELLING = re.compile(
     r"(?i)(?<!\w)(?<!\d[:.])(?<!twenty[- ])(?<!thirty[- ])(?=("
-    rf"{_YEAR_FIRST}(?:T[\d:]{{5,8}}Z?)?"
+    rf"{_YEAR_FIRST}(?:T[\d:]{{5,8}}Z?)?|\d{{4}} 年 \d\d? 月 \d\d?"
     rf"|\d\d?[-/.](?:\d\d?|{_MONTH})[-/.]\d\d(?:\d\d)?|\d{{4}},? {_MONTH} {_DAY}"
-    rf"|{_DAY}\.? (?:day )?(?:of )?{_MONTH}{_YEAR}?|{_MONTH} (?:the )?{_DAY}{_YEAR}?"
+    rf"|{_DAY}\.? (?:day )?(?:of |de )?{_MONTH}{_YEAR}?|{_MONTH} (?:the )?{_DAY}{_YEAR}?"
     r")(?!\w))"
 )
 

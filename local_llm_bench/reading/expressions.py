@@ -14,7 +14,8 @@ _TOKEN = re.compile(r"\d+\.?\d*|\.\d+|\S")
 _SIGNS = {"^": "**", "×": "*", "·": "*", "÷": "/", "π": repr(math.pi), "{": "(", "}": ")"}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
-    ast.Div: operator.truediv, ast.Pow: operator.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
+    ast.Div: operator.truediv, ast.Pow: operator.pow,
+    ast.USub: operator.neg, ast.UAdd: operator.pos,
 }  # fmt: skip
 _STRETCH = re.compile(
     r"(?:[\d√π∞+×÷·^/*(){}\[\]-]|[.,](?= ?[-\d√π∞])|(?<![^\W\d])[a-z](?![a-z'])| )+"
@@ -46,7 +47,7 @@ def is_close(key: str, given: str) -> bool:
     exact, places = _values(key), len(given.partition(".")[2])
     if not exact or len(exact) > 1 or places < 2 or not re.fullmatch(r"-?\d+\.\d+", given):
         return False
-    return abs(exact[0] - float(given)) <= 10**-places
+    return abs(exact[0] - float(given)) <= 0.1**places
 
 
 def _compact(formula: str) -> str:

@@ -15,10 +15,12 @@ _END_OF_TURN = re.compile(
 )
 # "42\n\nQuestion: What is 8 times 9?"
 _NEXT_TURN = re.compile(
-    r"^[#* ]{0,6}(?:q|(?:next )?question|problem|exercise|user|human|instruction)(?: \d\d?)?"
-    r"\*{0,2}:\s{0,3}(.{0,300})",
+    r"^(?P<turn>)[#* ]{0,6}(?:q|(?:next )?question|problem|exercise|user|human|instruction)"
+    r"(?: \d\d?)?\*{0,2}:\s{0,3}(?P<asks>.{0,300})",
     re.I | re.M,
 )
+# "42\n\nWhat is 8 times 9? 72"
+_BARE_QUESTION = re.compile(r"\S+(?: \S+){0,3}\n\n(?P<turn>(?P<asks>(?:Wh|How)[^\n?]{15,200}))\?")
 _LABEL = re.compile(
     rf"{stance.ANSWER_LABEL}|^(?:final )?answer$|\b(?:result|verdict) ?:", re.I | re.M
 )
@@ -27,17 +29,14 @@ _LABEL = re.compile(
 def without_run_on(answer: str, question: str) -> str:
     """Up to the end of the model's turn, or to a next question that it made up."""
     answer = _END_OF_TURN.split(answer, maxsplit=1)[0].strip() or answer
-    turns = [turn for turn in _NEXT_TURN.finditer(answer) if turn.start()]
-    if not turns or (_NEXT_TURN.match(answer) and len(turns) > 1):
-        return answer  # it answers several questions, or asks itself some on the way
-    for turn in turns[:1]:
-        words = topic(turn[1])
-        asked = topic(read_question(question).text)
-        numbers = {word for word in words if word.isdigit()}
-        repeats = numbers <= asked and len(words - asked) <= len(words) // 5
-        if not repeats and not answer[: turn.start()].rstrip().endswith(":"):
-            return answer[: turn.start()].strip() or answer
-    return answer
+    turn = _NEXT_TURN.search(answer) or _BARE_QUESTION.match(answer)
+    before = answer[: turn.start("turn")].strip() if turn else ""
+    if not turn or not before or before.endswith(":"):
+        return answer
+    words, asked = topic(turn["asks"]), topic(read_question(question).text)
+    new = words - asked
+    repeats = not any(map(str.isdigit, new)) and len(new) <= len(words) // 5
+    return answer if repeats else before
 
 
 def boxed(text: str) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from local_llm_bench.reading.plain_text import abridged
 from local_llm_bench.reading.sentences import word_set
@@ -56,4 +57,4 @@ def with_english_labels(text: str) -> str:
 
 def has_negation(text: str) -> bool:
     """Whether it has another language's word for "not"."""
-    return bool(_NEGATION.search(text))
+    return bool(_NEGATION.search(unicodedata.normalize("NFC", text)))

@@ -12,16 +12,24 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from local_llm_bench.reading.final_part import boxed, declared
-from local_llm_bench.reading.language import NOT_ENGLISH, has_negation, is_english
+from local_llm_bench.reading.label import picked_label
+from local_llm_bench.reading.language import CJK, NOT_ENGLISH, has_negation, is_english
 from local_llm_bench.reading.options import numbered_options, offered_with, options_in
 from local_llm_bench.reading.phrases import asserted_phrase, first_named, occurrences, readable
 from local_llm_bench.reading.plain_text import abridged, ends
 from local_llm_bench.reading.question import read_question, topic
+from local_llm_bench.reading.sentences import word_set
 from local_llm_bench.reading.words import Word, forms_of, places, words_of
 
 _BRIEF = 6  # words: an answer this short says one thing
 _REMARK = re.compile(r" \([^()]*\)$")  # "Paris (France)"
 _ASKS_FOR_FORM = re.compile(r"\b(?:plural|singular|spell\w*|tense|letters?|conjugat\w+)\b", re.I)
+_MOST_KEYS = 20  # to try as abbreviations
+_MORE_THAN_WORDS = re.compile(r"[^\w\s.,'\"!?&():-]|^[-.]|^[\W\d]*$")  # "$5", ".NET", "3:2"
+_ASKS_PLACE = re.compile(r"\bwhere\b", re.I)
+_NAME = re.compile(r"\b(?!The )[A-Z][\w.]{0,20}(?: (?:of |and |for )?[A-Z]\w{1,20}){0,6}\b")
+_QUALIFIERS = word_set("new north south east west central upper lower not non")
+_TITLES = word_set("president sir dame doctor mr ms king queen lord general professor mount saint")
 _NEAR = "it has only some of the expected words"
 
 
@@ -49,10 +57,23 @@ def match_phrase(phrases: Sequence[str], answer: str, question: str) -> Match:
     if found:
         return _among_rivals(found, phrases, text, question)
     if why_not != "never says":
-        return Match(None, why_not, "it mentions that too" if len(words) > 3 * _BRIEF else "")
+        plainly = why_not == "denies" and len(words) <= 3 * _BRIEF
+        return Match(None, why_not, "" if plainly or len(words) <= _BRIEF else "it mentions it")
     if exact or not words:
         return Match(None, why_not)
     return _near_match(keys, text, words, question)
+
+
+def pick_of_two(pair: Sequence[str], answer: str, question: str) -> tuple[str | None, str]:
+    """Which of two things the answer picks, and any reason for doubt."""
+    picked, text = first_named(pair, answer, question), readable(answer)
+    named = [name for name in pair if occurrences(name, text)]
+    if len(named) < 2:
+        return picked, "" if is_english(text) or not has_negation(text) else NOT_ENGLISH
+    stated = declared(text) or text.partition(".")[0]
+    alone = [name for name in pair if occurrences(name, stated)] == [picked]
+    clear = alone or forms_of(stated) == forms_of(picked or "")
+    return picked, "" if clear else "it names both and states no answer"
 
 
 def _respellings(keys: list[str], text: str, words: list[Word]) -> list[str]:
@@ -60,7 +81,7 @@ def _respellings(keys: list[str], text: str, words: list[Word]) -> list[str]:
     found = (
         text[start:end]
         for key in keys
-        if not re.search(r"[^\w\s.,'\"!?&():-]|^-|\d", key)  # "-5" and "$5" are more than words
+        if not _MORE_THAN_WORDS.search(key)
         for start, end in ends(places(forms_of(_REMARK.sub("", key)), words), 5)
     )
     return list(dict.fromkeys(found))
@@ -69,83 +90,121 @@ def _respellings(keys: list[str], text: str, words: list[Word]) -> list[str]:
 def _among_rivals(found: str, phrases: Sequence[str], text: str, question: str) -> Match:
     """Where the question offers a choice, naming the phrase is not yet picking it."""
     accepted = [forms_of(readable(phrase)) for phrase in phrases]
-    offered = offered_with(found, question)
-    rivals = [
-        name for name in offered if forms_of(name) not in accepted and occurrences(name, text)
-    ]
-    if rivals:
-        picked = first_named([found, *rivals], text, question)
-        stated = declared(text) or text.partition(".")[0]
-        clear = [name for name in [found, *rivals] if occurrences(name, stated)] == [picked]
-        doubt = "" if clear else "it names several of the options"
-        return Match(found, "", doubt) if picked == found else Match(None, "does not pick", doubt)
-    if not is_english(text) and has_negation(text):
-        start = occurrences(found, text)[:1]
-        around = text[max(0, start[0][0] - 12) : start[0][1] + 5] if start else ""
-        if has_negation(around.partition(found)[0]) or (
-            not around[-4:].isascii() and has_negation(around)
-        ):
-            return Match(None, "seems to deny", NOT_ENGLISH)
-        return Match(found, "", NOT_ENGLISH)
-    return Match(found)
+    offered = [name for name in offered_with(found, question) if forms_of(name) not in accepted]
+    if not any(occurrences(name, text) for name in offered):
+        return Match(found) if is_english(text) else _in_another_language(found, text)
+    if len(offered) > 1:
+        picked, doubt, _ = picked_label([found, *offered], text, question)
+    else:
+        picked, doubt = pick_of_two([found, *offered], text, question)
+    return Match(found, "", doubt) if picked == found else Match(None, "does not pick", doubt)
+
+
+def _in_another_language(found: str, text: str) -> Match:
+    """A "not" stands just before what it denies, or in Japanese and Korean just after."""
+    before, _, after = text.partition(found)
+    if has_negation(before[-12:]) or (has_negation(after[:6]) and re.match(f" ?[{CJK}]", after)):
+        return Match(None, "seems to deny", NOT_ENGLISH)
+    return Match(found, "", NOT_ENGLISH if has_negation(text) else "")
 
 
 def _near_match(keys: list[str], text: str, words: list[Word], question: str) -> Match:
+    if any(occurrences(name, text) for name in offered_with(keys[0], question)):
+        return Match(None, "never says")  # it picks another of the options
     asked = set(forms_of(readable(read_question(question).text)))
-    shares = [_shared(key, text, words, asked) for key in keys]
+    first_places = {word.form: place for place, word in reversed(list(enumerate(words)))}
+    shares = [_shared(key, text, words, first_places, asked) for key in keys]
     share, near = max(shares, key=lambda pair: (bool(pair[1]), pair[0]))
     if near and asserted_phrase([near], text, question)[0]:
         return Match(near, "", _NEAR)
     if share:
         return Match(None, "never says", _NEAR)
-    if any(
-        name for key in keys[:3] for name in offered_with(key, question) if occurrences(name, text)
-    ):
-        return Match(None, "never says")  # it picks another of the options
+    if short := next(filter(None, (_abbreviation(key, text) for key in keys[:_MOST_KEYS])), None):
+        return Match(short, "", "one seems to be short for the other")
     if not is_english(text) and len(words) > _BRIEF:
         return Match(None, "never says", NOT_ENGLISH)
-    named = any(map(_is_name, keys))
-    return Match(None, "never says", "" if named else "it may say the same in other words")
+    if len(words) == 1 and words[0].form in asked:
+        return Match(None, "never says")  # it picks something else that the question names
+    # A place has several true names: a town, its region, its country.
+    place = _ASKS_PLACE.search(read_question(question).ask) and len(words) > _BRIEF
+    sure = any(map(_is_name, keys)) and not place and len(words) < 5 * _BRIEF
+    return Match(None, "never says", "" if sure else "it may say the same in other words")
 
 
-def _shared(key: str, text: str, words: list[Word], asked: set[str]) -> tuple[float, str]:
+def _abbreviation(key: str, text: str) -> str | None:
+    """WHO for the World Health Organization, or the other way round."""
+    wanted = {_initials(key), key.replace(".", "")}
+    for name in ends(_NAME.finditer(text), 20):
+        if len(name[0]) > 1 and ({_initials(name[0]), name[0].replace(".", "")} & wanted):
+            return name[0] if (" " in name[0]) != (" " in key) else None
+    return None
+
+
+def _initials(name: str) -> str:
+    letters = "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper())
+    return letters if len(letters) > 1 else name
+
+
+def _shared(
+    key: str, text: str, words: list[Word], first_places: dict[str, int], asked: set[str]
+) -> tuple[float, str]:
     """How much of the key is there, and the words that stand for it, if they seem to."""
     own = [word for word in words_of(key) if topic(key[word.start : word.end])]
+    own = [word for word in own if key[word.end : word.end + 1] != "." or word is own[-1]]
     telling = [word for word in own if word.form not in asked] or own
-    forms = {word.form: place for place, word in reversed(list(enumerate(words)))}
-    hits = {word: place for word in telling if (place := _place(word.form, forms)) is not None}
+    hits = {w: place for w in telling if (place := _place(w.form, first_places)) is not None}
     if not hits:
         return 0, ""
     share = len(hits) / len(telling)
     missing = [word for word in telling if word not in hits]
-    if share < 0.5 or any(not word.form.isalpha() for word in missing):
+    essential = any(not word.form.isalpha() or word.form in _QUALIFIERS for word in missing)
+    lacks_surname = _is_name(key) and "," not in key and own[-1] in missing
+    if share < 0.5 or essential or lacks_surname or _MORE_THAN_WORDS.search(key[:1] + "a"):
         return share, ""
+    forms = {word.form for word in own}
     for word, place in hits.items():
         for side in (-1, 1):  # "sperm whale" is not most of "blue whale"
-            beside = own[max(0, own.index(word) + side) :][:1]
-            if beside and beside[0] in missing and _is_replaced(text, words, place, side):
-                return share, ""
-    last = words[max(hits.values())]
-    return share, text[last.start : last.end]
+            inside = 0 <= own.index(word) + side < len(own)
+            other = _beside(text, words, place, side)
+            if inside and other and other not in forms and other not in _TITLES:
+                spelled_out = not missing and _is_name(key) and _together(list(hits.values()))
+                if not spelled_out:
+                    return share, ""
+    if (
+        len(hits) == len(own) == 2
+        and not _together(list(hits.values()))
+        and len(words) < 2 * _BRIEF
+    ):
+        return share, ""
+    found = [words[place] for place in sorted(hits.values())]
+    start = found[0].start if _together(list(hits.values())) else found[-1].start
+    return share, text[start : found[-1].end]
+
+
+def _together(places_found: list[int]) -> bool:
+    """Whether they make one name, with at most a middle name or two between them."""
+    return max(places_found) - min(places_found) <= len(places_found)
 
 
 def _place(form: str, forms: dict[str, int]) -> int | None:
     """Where the word is, or one that is spelled almost like it."""
     if form in forms or len(form) < 6 or not form.isalpha():
         return forms.get(form)
-    alike = (other for other in forms if other[:2] == form[:2] and abs(len(other) - len(form)) < 2)
+    alike = (other for other in forms if other[:2] == form[:2] and other[-1] == form[-1])
     close = (other for other in alike if SequenceMatcher(None, form, other).ratio() > 0.88)
     return next((forms[other] for other in close), None)
 
 
-def _is_replaced(text: str, words: list[Word], place: int, side: int) -> bool:
-    """Whether another telling word of the same case stands right beside this one."""
+def _beside(text: str, words: list[Word], place: int, side: int) -> str | None:
+    """A telling word in the same case that stands right beside this one."""
     if not 0 <= place + side < len(words):
-        return False
-    left, right = sorted((words[place], words[place + side]), key=lambda word: word.start)
-    other = text[words[place + side].start : words[place + side].end]
-    same_case = text[left.start].isupper() == text[right.start].isupper() or not left.start
-    return text[left.end : right.start] in (" ", "-") and same_case and bool(topic(other))
+        return None
+    other = words[place + side]
+    left, right = sorted((words[place], other), key=lambda word: word.start)
+    same_case = text[left.start].isupper() == text[right.start].isupper()
+    same_case = same_case or not left.start  # any sentence opens in capitals
+    joined = text[left.end : right.start] in (" ", "-")
+    return other.form if joined and same_case and topic(text[other.start : other.end]) else None
 
 
 def _is_name(key: str) -> bool:

@@ -5,20 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_HOURS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
+_CLOCK = "one two three four five six seven eight nine ten eleven twelve"
+_HOURS = _CLOCK.split()
 _SHIFTS = {"half past": 30, "quarter past": 15, "quarter to": -15}
 _MINUTES = {"fifteen": 15, "thirty": 30, "forty-five": 45}
 _TIME = re.compile(

@@ -11,13 +11,17 @@ from local_llm_bench.reading.number.spellings import numerals
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)?(?:\+\+|#)?|&")
 _ARTICLES = ("the", "a", "an")
 _PAIRS = (
-    "&:and st:saint mt:mount dr:doctor jr:junior vs:versus first:1st second:2nd third:3rd"
+    "&:and st:saint mt:mount dr:doctor jr:junior vs:versus n:and"
     " grey:gray aluminium:aluminum tyre:tire mould:mold plough:plow mice:mouse geese:goose"
     " men:man women:woman children:child feet:foot teeth:tooth people:person oxen:ox"
     " leaves:leaf wolves:wolf knives:knife halves:half calves:calf fungi:fungus cacti:cactus"
     " nuclei:nucleus bacteria:bacterium mitochondria:mitochondrion larvae:larva"
 )
 _SAME = dict(pair.split(":") for pair in _PAIRS.split())
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_SAME |= {word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)}
+_ROMAN = "II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX"
+_NUMERALS = {word: str(value) for value, word in enumerate(_ROMAN.split(), 2) if len(word) > 1}
 _PLURAL = re.compile(r"(?<=..[^s])s$|(?<=[^aeiou]o)es$|(?:(?<=[sx])|(?<=[cs]h))es$")
 _BRITISH = [
     (re.compile(british), american)
@@ -76,11 +80,13 @@ def places(forms: list[str], words: list[Word]) -> list[tuple[int, int]]:
 @lru_cache(maxsize=4096)
 def _form(word: str) -> str:
     if word.isupper() and len(word) <= 4:  # AIDS is no plural
-        return word.lower()
+        return _NUMERALS.get(word, word.lower())
+    if word[:-2].isdigit() and word.endswith(("st", "nd", "rd", "th")):
+        return word[:-2]
     word = word.casefold().removesuffix("'s").replace("'", "")
     if word in _SAME:
         return _SAME[word]
-    if word.isalpha() and (number := next(numerals(word), None)) and not word.endswith("th"):
+    if word.isalpha() and (number := next(numerals(word), None)):
         return str(number.value)
     word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
     word = _SAME.get(word, word)

@@ -9,7 +9,7 @@ from local_llm_bench.reading import stance
 from local_llm_bench.reading.final_part import declared
 from local_llm_bench.reading.language import NOT_ENGLISH, is_english, with_english_labels
 from local_llm_bench.reading.phrases import first_named, occurrences, readable
-from local_llm_bench.reading.plain_text import unaccented, within_reach
+from local_llm_bench.reading.plain_text import ends, unaccented, within_reach
 from local_llm_bench.reading.question import Question, read_question, topic
 from local_llm_bench.reading.sentences import sentence_spans
 
@@ -22,7 +22,7 @@ OPPOSITES = {
     for pair in reversed(_PAIRS.split())
     for one, other in (pair.split(":"), pair.split(":")[::-1])
 }
-_YES = "y yeah yep correct indeed absolutely definitely affirmative tak 是的 对 예"
+_YES = "y yeah yep correct right indeed absolutely definitely certainly sure course tak 是的 对 예"
 _NO = "n nope incorrect wrong negative nee nie 不是 不"
 _MEANINGS = {
     unaccented(word): meaning
@@ -30,8 +30,14 @@ _MEANINGS = {
     for word in [*words.split(), *(pair.split(":")[not meaning] for pair in _PAIRS.split())]
 }
 _ENGLISH = ("yes", "no", "true", "false")
-_OPENING = re.compile(r"\W{0,4}(\w+)\"?(?:[.,!:;。、\n]| [-—(]|—|$)")  # "Correct, whales are…"
+# "Correct, whales are mammals", "That's right.", "Of course not!"
+_OPENING = re.compile(
+    r"\W{0,4}(?:that(?:'s| is) |of (?=course))?(\w+)( not)?\"?(?:[.,!:;。、\n]| [-—(]|—|$)", re.I
+)
+_OBLIGES = ("sure", "certainly", "course", "absolutely")  # "Sure! The answer…" is only polite
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence),? (yes|no)(?:[.,!]|$)", re.I)
+_RESULT = re.compile(r"(?:\b(?:is|to|be|gets?|gives|returns)|=) (true|false)\b", re.I)
+_NO_AS_ANSWER = re.compile(r"\bno\b(?![ -][a-z])|\bno (?:it|i|the|that|they|because)\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|none)\b|n't", re.I)
 _EVADES = re.compile(r"\b(?:i|depends|maybe|perhaps|might|whether|unclear|if)\b|\?", re.I)
 
@@ -50,39 +56,47 @@ def yes_or_no(answer: str, question: str) -> Verdict:
     asked = read_question(question)
     text = with_english_labels(readable(within_reach(asked.without_echo(answer)))).strip()
     stated = _opening(declared(text) or "")
-    if stance.last_correction(text) == 0:
+    corrected = stance.last_correction(text)
+    if not corrected:
         concluded = [meaning_of(word) for word in _CONCLUDES.findall(text)]
         for found in (stated, *concluded[-1:]):
             if found is not None:
                 return Verdict(found)
-    opening = _opening(text)
-    if not is_english(text) or (opening is not None and not _named(text)):
+    opening, named = _opening(text), _named(text)
+    if not is_english(text):
         return Verdict(opening, NOT_ENGLISH if opening is None else "")
-    named = _named(text)
+    if opening is not None and named <= {opening} and not corrected:
+        return Verdict(opening)
     picked = first_named(_ENGLISH, answer, question) if named else None
     if picked is None:
-        return _restated(text, asked) if named <= {False} else Verdict(None, "it picks neither")
+        return Verdict(None, "it picks neither") if named else _restated(text, asked)
     yes = meaning_of(picked)
     if yes == opening or len(named) == 1:
         return Verdict(yes)
-    if opening is None and picked in ("true", "false"):  # working names both before it concludes
-        last = first_named(_ENGLISH, text[sentence_spans(text)[-1][0] :], question)
-        yes = meaning_of(last) if last else yes
-    return Verdict(yes, "it says both")
+    results = _RESULT.findall(text) if opening is None else []  # working names both on the way
+    return Verdict(meaning_of(results[-1]) if results else yes, "it says both")
 
 
 def _opening(text: str) -> bool | None:
     word = _OPENING.match(text)
-    return meaning_of(word[1]) if word else None
+    meaning = meaning_of(word[1]) if word else None
+    if not word or meaning is None:
+        return None
+    if word[1].lower() in _OBLIGES and not word[2] and len(text.split()) > 4:
+        return None
+    return meaning != bool(word[2])
 
 
 def _named(text: str) -> set[bool | None]:
-    return {meaning_of(word) for word in _ENGLISH if occurrences(word, text)}
+    """Whether it has a yes, and a no other than that of "no doubt"."""
+    named = {meaning_of(word) for word in ("yes", "true", "false") if occurrences(word, text)}
+    return named | {False} if _NO_AS_ANSWER.search(text) else named
 
 
 def _restated(text: str, question: Question) -> Verdict:
-    """ "A whale is not a mammal" says no by repeating the question, and "It is." says yes."""
-    first = text[: sentence_spans(text)[0][1]]
+    """A reply may say no by repeating the question: "A whale is not a mammal"."""
+    sentences = [text[start:end] for start, end in ends(sentence_spans(text), 2)]
+    first = stance.CONCLUSION.split(max(sentences, key=question.coverage))[-1] or text[:200]
     if _EVADES.search(first):
         return Verdict(None)
     doubt = "it says neither yes nor no outright"

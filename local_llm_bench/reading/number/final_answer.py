@@ -21,7 +21,14 @@ from local_llm_bench.reading.language import (
 )
 from local_llm_bench.reading.number.other_languages import closing_number, with_digits
 from local_llm_bench.reading.number.roles import MEASURES, Mention, givens, mentions
-from local_llm_bench.reading.number.values import Reading, asked_units, implied, reading_of
+from local_llm_bench.reading.number.units import converted, unit_at
+from local_llm_bench.reading.number.values import (
+    Reading,
+    asked_units,
+    implied,
+    reading_of,
+    with_single_units,
+)
 from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, ends, plain, within_reach
 from local_llm_bench.reading.question import Question, read_question, stem, topic
 from local_llm_bench.reading.sentences import sentence_spans
@@ -108,7 +115,7 @@ def settled_number(answer: str, question: str) -> Reading:
     asked = read_question(question)
     answer = within_reach(asked.without_echo(answer))
     text = stance.untagged(plain(_GSM8K_MARK.sub("Answer: ", answer)))
-    english = is_english(text)
+    text, english = with_single_units(text), is_english(text)
     if not english:
         text = with_english_labels(spaced(with_digits(text)))
     box = text.rfind(BOX_OPEN)
@@ -164,7 +171,9 @@ class _Reader:
         """The new numbers that are claimed later, unless the reply opens with a bare answer."""
         if not self.text[: chosen.number.start].strip("$€£") and len(chosen.tail.split()) <= 2:
             return []
-        return [m for m in self._claims(chosen.number.end, len(self.text)) if not self._given(m)]
+        later = [m for m in self._claims(chosen.number.end, len(self.text)) if not self._given(m)]
+        unit = unit_at(chosen.tail)[0]  # "12 kg (26.5 lb)" is one answer
+        return [m for m in later if converted(1, unit_at(m.tail)[0], unit) in (None, 1)]
 
     def _rethought(self, start: int) -> Mention | None:
         """A new result that is worked out after "Wait" or "Actually"."""

@@ -9,15 +9,26 @@ from local_llm_bench.reading.question import Question
 
 _DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
-_HAN_NUMERAL = re.compile(f"[{''.join([*_DIGITS, *_SCALES])}]{{1,20}}")  # 三十五
+# 三十五, but not the 一 of 一共, "altogether"
+_HAN_NUMERAL = re.compile(f"(?!一[共起样定般些直下緒番])[{''.join([*_DIGITS, *_SCALES])}]{{1,20}}")
 _WITH_SCALE = re.compile(r"(?<![\d.,])\d{1,4}万\d{0,4}(?![\d.,千])")  # 1万2000
+# Two to ten in German, French, Spanish, Italian, Portuguese and Russian. "One" is also "a".
+_WORDS = (
+    "zwei deux dos due dois duas два две, drei trois tres tre três три,"
+    " vier quatre cuatro quattro quatro четыре, fünf cinq cinco cinque пять,"
+    " sechs seis sei шесть, sieben sept siete sette sete семь, acht huit ocho otto oito восемь,"
+    " neun neuf nueve nove девять, zehn dix diez dieci dez десять"
+)
+_VALUES = {word: str(n) for n, words in enumerate(_WORDS.split(","), 2) for word in words.split()}
 _SENTENCE_END = re.compile(r"[.!?]\s|[。\n]")
 
 
 def with_digits(text: str) -> str:
-    """Chinese and Japanese numerals as digits. Among digits, 一 is more often part of a word."""
-    pattern = _WITH_SCALE if any(map(str.isdecimal, text)) else _HAN_NUMERAL
-    return pattern.sub(lambda numeral: str(_value(numeral[0])), text)
+    """Numerals in words as digits. Among digits, 一 or "dos" is more often something else."""
+    if any(map(str.isdecimal, text)):
+        return _WITH_SCALE.sub(lambda numeral: str(_value(numeral[0])), text)
+    text = re.sub(r"[\w-]+", lambda word: _VALUES.get(word[0].lower(), word[0]), text)
+    return _HAN_NUMERAL.sub(lambda numeral: str(_value(numeral[0])), text)
 
 
 def closing_number(text: str, found: list[Mention], question: Question) -> tuple[Mention, bool]:

@@ -19,7 +19,8 @@ from local_llm_bench.reading.number.units import (
 from local_llm_bench.reading.question import Question, stem, topic
 
 _HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
-_SINGLE = re.compile(r"\ba single (\w+)|\ban? (\w+) and a half\b", re.I)
+_SINGLE = re.compile(r"\ba single (\w+)", re.I)
+_ONE_UNIT = re.compile(r"\b(half )?an? (\w+)( and a half)?\.?\Z", re.I)
 _TIMES = re.compile(r"\b(?:once|twice)\b", re.I)
 _NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
 _AND_CENTS = re.compile(r" (?:dollars?|euros?) and ([\w-]+) cents?\b")
@@ -55,7 +56,7 @@ def reading_of(chosen: Mention, found: list[Mention], question: Question, englis
         None,
         1,
     )
-    noun = chosen.unit if english and not unit and topic(chosen.unit) else ""
+    noun = chosen.unit if english and not unit and topic(chosen.unit) - {"degre"} else ""
     return Reading(values, unit=unit, amount=amount, noun=noun, other_unit=other_unit)
 
 
@@ -73,8 +74,17 @@ def _quantity(chosen: Mention, found: list[Mention]) -> tuple[Value, tuple[Unit,
         if gap in (" ", " and ", ", ") and whole and whole > max(large.value, small.value):
             return whole + small.value, other
     sign = chosen.lead[-1:]
-    unit = units_named(sign) if sign in CURRENCY_SIGNS else unit_at(chosen.tail)[0]
+    unit = units_named(sign) if sign and sign in CURRENCY_SIGNS else unit_at(chosen.tail)[0]
     return chosen.value, unit
+
+
+def with_single_units(text: str) -> str:
+    """A reply that ends in "half an hour" or "a year", with that in digits."""
+    single = _ONE_UNIT.search(text[-60:])
+    if not single or not units_named(single[2].lower()) or any(numerals(text)):
+        return text
+    amount = "0.5" if single[1] else "1.5" if single[3] else "1"
+    return f"{text.removesuffix(single[0])}{amount} {single[2]}"
 
 
 def implied(text: str, question: Question) -> tuple[Value, ...]:
@@ -86,8 +96,8 @@ def implied(text: str, question: Question) -> tuple[Value, ...]:
     if times:
         return (1 if times[0].lower() == "once" else 2,)
     single = _SINGLE.search(text)
-    if single and stem(single[1] or single[2]) in asked_units(question):
-        return (1 if single[1] else Fraction(3, 2),)
+    if single and stem(single[1]) in asked_units(question):
+        return (1,)
     nothing = _NOTHING.search(text)
     return (0,) if nothing and (not nothing[1] or stem(nothing[1]) in asked_units(question)) else ()
 

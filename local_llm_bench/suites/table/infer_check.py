@@ -47,7 +47,7 @@ _MATHEMATICS = re.compile(r"\\[a-z]{2}|[√π^²³]|\d[a-z] ?[-+] ?\w|\b[a-z] ?\
 _PADDED = re.compile(r"0\d{1,9}")  # 025 is a number for a sum, but 02134 is a postal code
 _ASKS_SUM = re.compile(r"\d|\bhow (?:many|much)\b", re.I)
 _ASKS_CODE = re.compile(r"\b(?:code|zip|id|pin|binary|bits?|phone|pad\w*|agent|extract)\b", re.I)
-_REMARKS = re.compile(r"^(?:about |approx\S* |roughly |ca\. |[~≈] ?|[a-z] ?= ?)| \([^()]*\)$", re.I)
+_REMARKS = re.compile(r"^[a-z] ?= ?| \([^()]*\)$", re.I)
 _COUNTED = re.compile(r"(\S+) ([a-z]{2,})(?: old)?")  # 9 plums
 _AS_TEXT = "In a spreadsheet, format the column as text first."
 
@@ -102,7 +102,9 @@ def _check_for(
         return {"number": number}, written_out(number)
     phrase = _phrase(text)
     word = phrase.lower()
-    word = _INITIALS.get(word, word) if _ASKS_YES_OR_NO.search(prompt) else word
+    word = (
+        _INITIALS[word] if alone and word in _INITIALS and _ASKS_YES_OR_NO.search(prompt) else word
+    )
     if opposite := OPPOSITES.get(word):
         return {"first": [word, opposite]}, word
     if date := _date(_MIDNIGHT.sub("", phrase)):
@@ -119,7 +121,7 @@ def _check_for(
 
 
 def _number(text: str, prompt: str, numbers: NumberReader) -> float | str | None:
-    """`12 kg` keeps its unit. `9 (plums)`, `about 9`, `x = 9` and `\\frac{18}{2}` are 9."""
+    """`12 kg` keeps its unit. `9 (plums)`, `x = 9` and `\\frac{18}{2}` are 9."""
     if "\\" in text or (text.startswith("$") and text.endswith("$")):
         text = plain(text.strip("$")).strip(BOX_OPEN + BOX_CLOSE + " ")
     if _PADDED.fullmatch(text):

@@ -84,8 +84,8 @@ def structured_check(value: Any, prompt: str) -> tuple[Expect, str] | None:
 
 def list_check(text: str, prompt: str) -> Expect | None:
     """For `apple fig pear` or `red, green and blue`, where the prompt asks for several things."""
-    if _BRACKETS.fullmatch(text) and len(brackets := list(text.replace(" ", ""))) > 1:
-        return {"sequence": brackets}
+    if _BRACKETS.fullmatch(text) and text not in ("<", ">"):
+        return {"sequence": list(text.replace(" ", ""))}
     items = [item.strip() for item in _GAP.split(text) if item.strip()]
     ask = read_question(prompt).ask
     if len(items) == 1:
