@@ -22,14 +22,15 @@ def _are_items(value: object) -> bool:
     return isinstance(value, list) and len(value) > 1 and list_of(is_text)(value)
 
 
-def _are_letters(value: list[str]) -> bool:
-    return _are_items(value) and all(re.fullmatch("[A-Za-z]", item) for item in value)
-
-
-@check('two or more letters, such as ["A", "C"]', _are_letters, schema=OneValue("string"))
+@check(
+    'the right letters, such as ["A", "C"]',
+    list_of(lambda letter: isinstance(letter, str) and bool(re.fullmatch("[A-Z]", letter))),
+    lambda _, reply: ", ".join(sorted(settled_choices(reply.text, reply.question)[0])) or None,
+    schema=OneValue("string"),
+)
 def choices(value: list[str], reply: Answer) -> Checked:
     picked, doubt = settled_choices(reply.text, reply.question)
-    said, wanted = ", ".join(sorted(picked)), ", ".join(sorted(set(map(str.upper, value))))
+    said, wanted = ", ".join(sorted(picked)), ", ".join(sorted(set(value)))
     reason = f"picks {said or 'no option'}" + ("" if said == wanted else f", not {wanted}")
     return doubted(Checked("choices", said == wanted, said or None, reason), doubt)
 

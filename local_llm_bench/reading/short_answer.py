@@ -46,7 +46,7 @@ def match_phrase(phrases: Sequence[str], answer: str, question: str) -> Match:
     box = boxed(text)
     if option := options.get((box or text).strip("(). ").upper()):
         answer = text = readable(option)
-    elif box and len(box) > 1:
+    elif box and len(box) > 1 and not any("<" in phrase for phrase in phrases):
         answer = text = box
     words = words_of(abridged(text))
     text = abridged(text)

@@ -37,7 +37,7 @@ _OPENING = re.compile(
 _OBLIGES = ("sure", "certainly", "course", "absolutely")  # "Sure! The answer…" is only polite
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence),? (yes|no)(?:[.,!]|$)", re.I)
 _RESULT = re.compile(r"(?:\b(?:is|to|be|gets?|gives|returns)|=) (true|false)\b", re.I)
-_NO_AS_ANSWER = re.compile(r"\bno\b(?![ -][a-z])|\bno (?:it|i|the|that|they|because)\b", re.I)
+_NO_AS_ANSWER = re.compile(r"\bno\b(?![ -][a-z])|\bno (?:it|i|the|that|they|because|since)\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|none)\b|n't", re.I)
 _EVADES = re.compile(r"\b(?:i|depends|maybe|perhaps|might|whether|unclear|if)\b|\?", re.I)
 

@@ -121,7 +121,7 @@ def test_a_vote_does_not_depend_on_the_key(expects, answer, vote):
 
 def test_only_numbers_dates_and_options_can_be_voted_on():
     voted = {check.name for check in every_check() if has_settled_form({check.name: []})}
-    assert voted == {"date", "number", "choice", "first", "label", "time"}
+    assert voted == {"date", "number", "choice", "first", "label", "time", "choices"}
 
 
 @given(st.integers(-(10**30), 10**30), st.sampled_from(["{}", "So it has {:,}.", r"\boxed{{{}}}"]))

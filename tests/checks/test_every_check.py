@@ -16,7 +16,7 @@ from tests.support.data import ROOT
 from tests.support.fuzzing import assert_linear, soup
 
 USED = [pair for suite in shipped_suites() for case in suite.cases for pair in case.expect.items()]
-SPARE = [["A", "C"], True, 3, "a", ["yes", "no"], "1969-07-20", [{"max_words": 5}]]
+SPARE = [["A", "C"], True, 3, "a", ["yes", "no"], "1969-07-20", "3 PM", [{"max_words": 5}]]
 SPARE += [{"right": "no", "labels": ["yes", "no", "Mars", "1"]}]
 QUESTION = "Which?\nA. Mars\nB. Jupiter\nC. 81"
 

@@ -11,15 +11,16 @@ from local_llm_bench.base.strict_json import json_values
 from local_llm_bench.checks.date import is_time
 from local_llm_bench.checks.registry import validate
 from local_llm_bench.reading.dates import WRITTEN_DATE, date_key
+from local_llm_bench.reading.language import is_english
 from local_llm_bench.reading.number.spellings import numerals, spell
 from local_llm_bench.reading.options import options_in
 from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, plain
 from local_llm_bench.reading.yes_no import OPPOSITES
 from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.keys import quoted
+from local_llm_bench.suites.table.assertions import asserted
 from local_llm_bench.suites.table.locale_numbers import NumberReader, written_out
 from local_llm_bench.suites.table.structured_cells import (
-    assertion,
     list_check,
     structure_in,
     structured_check,
@@ -35,6 +36,7 @@ _ANSWER_LIKE = ("number", "date", "time", "formula", "choice", "contains", "equa
 _SHORT_YEAR = re.compile(r"\d\d?([-/])(?:\d\d?|[A-Z][a-z]{2})\1\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")
 _ASKS_FOR_WORDS = re.compile(r"\b(?:words?|spell\w*|write out|translate|English)\b", re.I)
+_ASSERTION = re.compile(r"(?:(?:not-)?i?contains(?:-any|-all)?|equals|regex|starts-with):|is-json$")
 _LETTERS = re.compile(r"[A-Z](?:(?:[,;] ?|,? and | & | )?[A-Z]){1,9}")
 _INITIALS = {"y": "yes", "n": "no", "t": "true", "f": "false"}
 _ASKS_YES_OR_NO = re.compile(
@@ -58,10 +60,10 @@ def plain_text(text: str) -> str:
 
 
 def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect, str]:
-    """The check, and an answer that passes it."""
+    """The check, and an answer that passes it, or "" where the cell names a check instead."""
     if isinstance(value, str):
-        if stated := assertion(value, lambda name, rest: named_check(name, rest, prompt, numbers)):
-            return stated
+        if _ASSERTION.match(value) and (stated := asserted(value.strip())):
+            return stated, ""
         value = structure_in(value, prompt)
     if whole := structured_check(value, prompt):
         return whole
@@ -105,7 +107,8 @@ def _check_for(
     word = (
         _INITIALS[word] if alone and word in _INITIALS and _ASKS_YES_OR_NO.search(prompt) else word
     )
-    if opposite := OPPOSITES.get(word):
+    opposite = OPPOSITES.get(word)
+    if opposite and (word in _INITIALS.values() or not is_english(prompt)):  # else a translation
         return {"first": [word, opposite]}, word
     if date := _date(_MIDNIGHT.sub("", phrase)):
         return {"date": date}, phrase

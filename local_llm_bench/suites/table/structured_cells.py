@@ -1,4 +1,4 @@
-"""Cells that hold more than one plain value: a list, JSON, or another tool's assertion."""
+"""Cells that hold more than one plain value: a list, or JSON."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ import ast
 import contextlib
 import json
 import re
-from collections.abc import Callable
 from typing import Any
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.strict_json import json_values
 from local_llm_bench.reading.question import read_question
 from local_llm_bench.records.case import Expect
-from local_llm_bench.suites.keys import quoted
 
-_ASSERTION = re.compile(r"([a-z-]+)(?:\([\d.]+\))?: ?(.+)", re.S)  # as promptfoo writes them
-_CHECKS = {"contains": "contains", "not-contains": "not_contains", "equals": "equals"}
-_CHECKS |= {"regex": "regex", "starts-with": "starts_with"}
-_NEEDS_MORE = ("llm-rubric", "similar", "javascript", "python", "factuality", "grade", "fn")
 _ASKS_JSON = re.compile(r"\bjson\b", re.I)
 _ASKS_ORDER = re.compile(r"\b(?:sort\w*|order\w*|arrange|rank|reverse|sequence|next \w+)\b", re.I)
 _ASKS_SEVERAL = re.compile(
@@ -28,29 +22,6 @@ _ASKS_SEVERAL = re.compile(
 )
 _GAP = re.compile(r",? (?:and|&) |[,;] |;|(?<!\d),|,(?!\d{3}\b)")
 _BRACKETS = re.compile(r"[()\[\]{}<> ]+")
-
-
-def assertion(
-    cell: str, named: Callable[[str, Any], tuple[Expect, str | None]]
-) -> tuple[Expect, str] | None:
-    """The check that `icontains:lima` names. `named` builds a check from its name and value."""
-    if cell.strip() == "is-json":
-        return {"json": {"schema": {}}}, "{}"
-    stated = _ASSERTION.fullmatch(cell.strip())
-    if not stated:
-        return None
-    name, rest = stated[1].replace("icontains", "contains"), stated[2].strip()
-    if name in _NEEDS_MORE:
-        raise InputError(f"{quoted(cell)} needs a model or a script to grade it. Give the answer.")
-    listed = [item.strip() for item in rest.split(",") if item.strip()]
-    if name == "contains-any" and listed:
-        return {"contains": listed}, listed[0]
-    if name == "contains-all" and listed:
-        return {"all": [{"contains": item} for item in listed]}, ", ".join(listed)
-    if name not in _CHECKS:
-        return None
-    expect, reference = named(_CHECKS[name], rest)
-    return expect, reference or (rest if name == "starts-with" else "")
 
 
 def structure_in(cell: str, prompt: str) -> Any:
