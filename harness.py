@@ -16,6 +16,7 @@ from local_llm_bench.base.paths import runs_folder
 from local_llm_bench.cli.flags import parser_for
 from local_llm_bench.cli.harness_commands import Commands
 from local_llm_bench.cli.program import run_program
+from local_llm_bench.harness.named_check import NamedCheck
 from local_llm_bench.harness.service import Harness
 from modes import MODES, find_mode
 
@@ -29,8 +30,9 @@ def _score(argv: Sequence[str] | None) -> int:
     flags = parser.parse_args(argv)
 
     backends = connect(flags.host, flags.server)
+    check = None if flags.check is None else NamedCheck(flags.check, flags.check_sha256)
     harness = Harness(
-        runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code
+        runs_folder(flags.runs), find_mode, lambda: Catalog(backends), flags.allow_code, check
     )
     return Commands(harness, flags).run(parser.given(flags))
 

@@ -21,6 +21,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.paths import runs_folder
 from local_llm_bench.cli.flags import parser_for
 from local_llm_bench.cli.program import handling_signals, run_program, say
+from local_llm_bench.harness.named_check import NamedCheck
 from local_llm_bench.harness.service import Harness
 from local_llm_bench.web.http import Route, WebServer
 from local_llm_bench.web.job_queue import Worker
@@ -41,9 +42,13 @@ class RunRoutes(run_routes.RunRoutes):
 
 
 def routes(
-    backends: dict[str, Backend], runs: Path, worker: Worker, allow_code: bool = False
+    backends: dict[str, Backend],
+    runs: Path,
+    worker: Worker,
+    allow_code: bool = False,
+    check: NamedCheck | None = None,
 ) -> list[Route]:
-    harness = Harness(runs, find_mode, lambda: Catalog(backends), allow_code)
+    harness = Harness(runs, find_mode, lambda: Catalog(backends), allow_code, check)
     return [
         *static_files.ROUTES,
         *ModelRoutes(backends, MODES).routes(),
@@ -63,6 +68,10 @@ def _serve(argv: Sequence[str] | None) -> int:
     if not 0 <= flags.port < 65536:
         raise InputError(f"The port must be from 0 to 65535, not {flags.port}.")
 
+    check = None if flags.check is None else NamedCheck(flags.check)
+    if check:
+        say(f"The Harness can grade with {check.current().file}.")
+
     def interrupt(number: int, frame: object) -> None:
         raise KeyboardInterrupt
 
@@ -76,7 +85,7 @@ def _serve(argv: Sequence[str] | None) -> int:
             host = stack.enter_context(prepared(host, flags.setup or "library", say, flags.pull))
         backends, worker = connect(host, flags.server), Worker()
         stack.callback(worker.shut_down)
-        web.routes = routes(backends, runs_folder(flags.runs), worker, flags.allow_code)
+        web.routes = routes(backends, runs_folder(flags.runs), worker, flags.allow_code, check)
         for outage in Catalog(backends).outages.values():
             say(f"{outage} Saved runs still open.")
         print(f"Local LLM Bench is at http://localhost:{web.server_port}", flush=True)

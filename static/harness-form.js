@@ -9,6 +9,7 @@ import { changed, declared, placed, summaryOf } from "./options.js";
 import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { createSuitePicker, SPEED } from "./suites.js";
+import { createCheckSwitch } from "./user-check.js";
 
 /** @import { Draft, Mode, Suite, Values } from "./types.js" */
 
@@ -22,6 +23,7 @@ export function createHarnessForm(modes, onStart) {
   const drafts = new Map(modes.map((mode) => [mode, recallDraft(mode, `harness/${mode.name}`)]));
   /** @type {Map<string, ReturnType<typeof createChainPanel>>} each is made once, as it listens */
   const panels = new Map();
+  const ownCheck = createCheckSwitch();
   const picker = createSuitePicker(kept.suite, (chosen) => {
     suite = chosen;
     draw();
@@ -46,6 +48,7 @@ export function createHarnessForm(modes, onStart) {
     { class: "panel composer", "aria-label": "New harness run" },
     el("div", { class: "settings" }, picker.control, modeSlot, usualSlot),
     picker.notes,
+    ownCheck.element,
     settingsSlot,
     baselines,
     el("footer", {}, more, submit),
@@ -79,6 +82,7 @@ export function createHarnessForm(modes, onStart) {
     const offered = [...usual, ...folded];
     draft.settings = withDefaults(full.settings, draft.settings);
     kept.suite = suite.id;
+    ownCheck.follow(suite);
     Object.assign(kept.options, withDefaults(offered, kept.options));
 
     const key = `${mode.name} ${isFixed}`;
@@ -98,6 +102,7 @@ export function createHarnessForm(modes, onStart) {
     };
     order = () => ({
       ...setupOf(mode, draft),
+      ...ownCheck.order(),
       suite: kept.suite,
       settings: changed(mode.settings, draft.settings),
       ...(isSpeed ? { protocol: changed(offered, kept.options) } : changed(offered, kept.options)),

@@ -39,6 +39,7 @@ _PLACEHOLDERS = {
     "names": "A,B",
     "numbers": "N,N",
 }
+_CHECK = "grade with this file's check(answer, row), which returns a bool or (bool, reason)"
 
 
 class Parser(argparse.ArgumentParser):
@@ -89,6 +90,7 @@ def _add_serving(parser: Parser) -> None:
     pull = "get this model too, unless it is there; it implies --setup, and is repeatable"
     add("--pull", action="append", default=[], metavar="MODEL", help=pull)
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
+    add("--check", metavar="FILE.py", help=_CHECK)
 
 
 def _add_prompt(parser: Parser) -> None:
@@ -127,6 +129,8 @@ def _add_harness(parser: Parser) -> None:
     add = parser.add_argument_group("what is asked").add_argument
     _add_options(add, HarnessOptions)
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
+    add("--check", metavar="FILE.py", help=_CHECK)
+    add("--check-sha256", metavar="HASH", help="refuse the file unless its hash starts with this")
 
     add = parser.add_argument_group("what comes out").add_argument
     add("--min-score", type=_share, metavar="X", help="exit with 1 below this, as 0.8 or 80%%")

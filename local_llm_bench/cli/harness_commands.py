@@ -30,7 +30,6 @@ from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import resuming_command
 from local_llm_bench.harness.result import Result
-from local_llm_bench.harness.revisions import rescored
 from local_llm_bench.harness.service import NO_SCORE, SUITE_CHANGED, Harness, OpenResult
 from local_llm_bench.records.case import Suite
 from local_llm_bench.records.speed import SPEED
@@ -44,6 +43,7 @@ from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.view.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
+_CHECK = {"check", "check_sha256"}
 _PROTOCOL = {setting.name for setting in declared(Protocol)}
 _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", *CREDITS}
 _LEADERBOARD = {"tier", "price_per_hour", "score_floor", "hosted_price"}
@@ -58,6 +58,8 @@ class Commands:
         if self._flags.json and self._flags.csv == "-":
             raise InputError("--json and --csv both want standard output. Give --csv a file name.")
         _check_export(self._flags.csv)
+        if given & _CHECK == {"check_sha256"}:
+            raise InputError("--check-sha256 only goes with --check. Add it.")
         if "image" in given:
             raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
         # With the flags that each takes: one that would be passed over in silence is refused.
@@ -66,8 +68,8 @@ class Commands:
             "arena": (self._arena, {"judge", "limit"}),
             "list": (self._list, set()),
             "show": (self._show, {"only"}),
-            "resume": (self._resume, {"suite", "max_tokens", "chain"}),
-            "rescore": (self._rescore, {"suite"}),
+            "resume": (self._resume, {"suite", "max_tokens", "chain"} | _CHECK),
+            "rescore": (self._rescore, _CHECK | {"suite"}),
             "compare": (self._compare, set()),
         }
         action = next((name for name in actions if name in given), None)
@@ -97,11 +99,13 @@ class Commands:
         own = options_from_flags(flags, HarnessOptions)
         request = HarnessRequest(**vars(request_from_flags(flags)), **own)
         request.suite = request.suite if flags.suite is None else flags.suite
+        request.use_check = flags.check is not None
         request.protocol = protocol if measures_speed else None
         opened = self._harness.begin(request, not flags.no_save, needs_score="min_score" in given)
         for warning in opened.result.suite.warnings:
             say(f"{opened.result.suite.name}: {warning}")
-        if not flags.allow_code and any(runs_code(case.expect) for case in opened.result.cases):
+        needs_code = any(runs_code(case.expect) for case in opened.result.cases)
+        if needs_code and not (flags.allow_code or request.use_check):
             say("Without --allow-code its answers go unscored. --rescore can grade them later.")
         if request.chain is None:
             say(f"No --chain was given, so using {', '.join(s.id for s in opened.result.chain)}.")
@@ -119,6 +123,11 @@ class Commands:
         if asked != saved[: len(asked)]:
             chain = ", ".join(seat.id for seat in result.chain)
             raise InputError(f"This result's chain is {chain}. Leave --chain out.")
+        if flags.check is not None and result.check is None:
+            raise InputError(
+                "This result was begun without --check. Resume it without, and then give "
+                "--check with --rescore."
+            )
         keep_in = None if flags.no_save else store
         opened = self._harness.resume(result, keep_in, flags.max_tokens, flags.suite)
         if SUITE_CHANGED in result.suite.warnings:
@@ -168,7 +177,7 @@ class Commands:
         suite = self._harness.suite_of(original, self._flags.suite)
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
-        result = rescored(original, self._harness.modes(original.mode), suite)
+        result = self._harness.rescore(original, suite, use_check=True)
         self._fit_for_min_score(result)
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:

@@ -87,6 +87,7 @@ def _conditions(result: Result) -> dict[str, str]:
         "max tokens": str(result.max_tokens or "the default"),
         "the mode": result.mode,
         "settings": str(result.settings or "the defaults"),
+        "the check": str(result.check or "the suite's own"),
         "the seed": str(result.seed),
         "calls in flight": str(result.parallel),
     }

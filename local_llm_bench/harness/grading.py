@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from functools import partial
 
-from local_llm_bench.base.errors import reading_saved
+from local_llm_bench.base.errors import InputError, reading_saved
 from local_llm_bench.checks.parts import grade_case
 from local_llm_bench.checks.registry import shows_as_label
 from local_llm_bench.engine.timing import total
@@ -24,7 +24,8 @@ def has_ended(run: Run | None) -> bool:
 
 def is_labelled(result: Result) -> bool:
     """Whether the findings are all words, which no percentage should sum up."""
-    return bool(result.cases) and all(shows_as_label(case.expect) for case in result.cases)
+    by_own_checks = bool(result.cases) and not result.check
+    return by_own_checks and all(shows_as_label(case.expect) for case in result.cases)
 
 
 def grade_trial(
@@ -33,21 +34,18 @@ def grade_trial(
     """Score the rows that the run `ended` completes, or else all of the trial's that are ready."""
     case = result.cases[trial.number]
     graded = Graded([], [])
-    team = None
+    grader, team = _grader(result, modes, case), None
     for setup in result.setups:
         names = run_names(result, setup, trial)
         ready = names and all(has_ended(result.runs.get(name)) for name in names)
         if ready and (ended is None or ended in names):
             runs = [result.runs[name] for name in names]
-            grader = (
-                _no_grade if result.ungraded else partial(grade_case, case, consent=modes.consent)
-            )
             score = _score(modes, setup, case, trial.repeat, runs, grader)
             graded.scores.append(with_user_grade(result, case, score))
             team = runs[0] if setup.kind == "team" and not result.ungraded else team
     if team and team.status == "done" and modes.scoring.stages and not _broken(team.calls):
         with contextlib.suppress(UngradableError):  # what is unknown is no stage's fault
-            stages = modes.scoring.stages(team, case, partial(_right_or_wrong, modes, case))
+            stages = modes.scoring.stages(team, case, partial(_right_or_wrong, grader))
             graded.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
     return graded
 
@@ -60,8 +58,16 @@ def grade_all(result: Result, modes: HarnessModes) -> None:
         result.judgements = read_judgements(result)
 
 
-def _right_or_wrong(modes: HarnessModes, case: Case, answer: str) -> Grade:
-    grade = grade_case(case, answer, modes.consent)
+def _grader(result: Result, modes: HarnessModes, case: Case) -> Grader:
+    if result.check is None:
+        return _no_grade if result.ungraded else partial(grade_case, case, consent=modes.consent)
+    if modes.check is None or modes.check.file.hash != result.check.hash:
+        raise InputError(f"Only {result.check} grades this result. Rescore it with --check.")
+    return partial(modes.check.grade, case)
+
+
+def _right_or_wrong(grader: Grader, answer: str) -> Grade:
+    grade = grader(answer)
     if grade.outcome == "unscored":
         raise UngradableError(grade.reason)
     return grade
@@ -82,7 +88,7 @@ def _score(
         who = "" if setup.kind == "alone" else f"{broken.seat}: "
         answer, grade = None, Grade("unscored", None, f"{who}{broken.error}")
     elif setup.kind in ("vote", "sampled"):
-        answer, grade = _grade_vote(modes, case, runs)
+        answer, grade = _grade_vote(modes, case, runs, grader)
     else:
         answer, grade = _grade_row(modes, case, runs[0], setup.row or setup.seats[0], calls, grader)
     if grader is _no_grade and grade.outcome == "fail":  # a team that came to no answer
@@ -127,7 +133,9 @@ def _grade_row(
     return answer, grader(answer or "")
 
 
-def _grade_vote(modes: HarnessModes, case: Case, runs: list[Run]) -> tuple[str | None, Grade]:
+def _grade_vote(
+    modes: HarnessModes, case: Case, runs: list[Run], grader: Grader
+) -> tuple[str | None, Grade]:
     """A cut answer casts no vote."""
     from local_llm_bench.checks.majority import count_votes
 
@@ -140,7 +148,7 @@ def _grade_vote(modes: HarnessModes, case: Case, runs: list[Run]) -> tuple[str |
     if answer is None:
         count = count_votes(case, answers)
         answer, how = answers[count.winner], f"{count.how} "
-    grade = grade_case(case, answer, modes.consent)
+    grade = grader(answer)
     grade.reason = how + grade.reason
     return answer, grade
 

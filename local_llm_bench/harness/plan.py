@@ -11,6 +11,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.options import given_options
 from local_llm_bench.checks.check import Consent
 from local_llm_bench.checks.registry import answer_schema
+from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.mode_settings import with_defaults
 from local_llm_bench.engine.request import (
     RunRequest,
@@ -37,6 +38,7 @@ class HarnessRequest(HarnessOptions, RunRequest):
 
     suite: str = "basics"
     protocol: Optional[Protocol] = None  # for the suite "speed"
+    use_check: Optional[bool] = None  # whether the file that --check named grades it
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class HarnessModes:
     mode: Mode
     solo: Mode  # the mode in which a model just gets the prompt
     consent: Consent = field(default_factory=Consent)
+    check: UserCheck | None = None  # the user's own
 
     @property
     def scoring(self) -> Scoring:
@@ -59,7 +62,8 @@ class HarnessModes:
 
     def is_ungraded(self, cases: list[Case]) -> bool:
         """Whether there is nothing to hold any answer against."""
-        return self.scoring.uses_expect and not any(case.expect or case.parts for case in cases)
+        has_keys = any(case.expect or case.parts for case in cases)
+        return self.scoring.uses_expect and not (has_keys or self.check)
 
     def mode_of(self, run: Run) -> Mode:
         return self.mode if run.mode == self.mode.name else self.solo
@@ -83,11 +87,14 @@ def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> li
         raise InputError(f"{mode.title} mode needs an expected answer. Leave --mode out.")
     if ungraded and request.equal_cost:
         raise InputError("--equal-cost needs expected answers, to find the best member by.")
+    if modes.check and not scoring.uses_expect:
+        raise InputError(f"{mode.title} mode does its own grading. Leave --check out.")
+    needs_keys = not (ungraded or modes.check)
     for case in cases:
         try:
             check_question(mode, case.question(), len(case.images))
             with_defaults(mode, case.settings)
-            if not ungraded and bool(case.expect or case.parts) != scoring.uses_expect:
+            if needs_keys and bool(case.expect or case.parts) != scoring.uses_expect:
                 what = "needs an" if scoring.uses_expect else "does not check an"
                 raise InputError(f"{mode.title} mode {what} expected answer. Change the mode.")
             if case.files and not mode.takes_files:
@@ -125,6 +132,7 @@ def new_result(
         setup=provenance(chain, catalog),
         cases=cases,
         ungraded=modes.is_ungraded(cases),
+        check=modes.check.file if modes.check else None,
         photos={n: replace(photo_store.add_file(suite.image_files[n]), name=n) for n in names},
     )
     keep_options(result, request)

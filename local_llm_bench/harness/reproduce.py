@@ -13,6 +13,7 @@ from local_llm_bench.engine.seats import typed
 from local_llm_bench.harness.options import CREDITS
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest
 from local_llm_bench.harness.result import Result
+from local_llm_bench.records.case import CheckFile
 from local_llm_bench.view.writers.terminal import plain
 
 
@@ -30,6 +31,7 @@ def reproducing_command(result: Result, request: HarnessRequest, modes: HarnessM
     if result.protocol:
         given |= _options(result.protocol, vars(result.protocol))
     words = [word for name, value in given.items() for word in _words(name, value)]
+    words += _check_words(result.check)
     return f"{command('harness')} {_joined([result.suite.source or 'SUITE', *words])}"
 
 
@@ -46,7 +48,18 @@ def _options(holder: Any, values: dict[str, Any] | None = None) -> dict[str, obj
 def resuming_command(result: Result, modes: HarnessModes, path: Path) -> str:
     flags = {"resume": path, "allow_code": modes.consent.allow_code, **_server_flags(result)}
     words = [word for name, value in flags.items() for word in _words(name, value or None)]
+    words += _words("check", result.check and result.check.path)
     return f"{command('harness')} {_joined(words)}"
+
+
+def with_check(saved: str, before: CheckFile | None, now: CheckFile) -> str:
+    """A saved command, with one check in the place of another."""
+    rest = saved.replace(f" {_joined(_check_words(before))}", "") if before else saved
+    return rest and f"{rest} {_joined(_check_words(now))}"
+
+
+def _check_words(check: CheckFile | None) -> list[str]:
+    return ["--check", check.path, "--check-sha256", check.hash[:12]] if check else []
 
 
 def _joined(words: list[str]) -> str:

@@ -11,10 +11,11 @@ from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.options import MOST_REPEATS, CallOrder, JudgeBy, Protocol
 from local_llm_bench.harness.upgrade import upgrade_run
 from local_llm_bench.record import BROKEN, Event, Photo, Provenance, Run, Seat, Status, read_event
-from local_llm_bench.records.case import Case, Outcome, Score
+from local_llm_bench.records.case import Case, CheckFile, Outcome, Score
 from local_llm_bench.records.review import UserGrade, UserKey
 from local_llm_bench.records.speed import Speed
 from local_llm_bench.records.voting import Voting
+from local_llm_bench.stats.confusion import confusions
 from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.stats.verdict import Verdict, verdict
 
@@ -163,6 +164,7 @@ class Result:
     options: dict[str, Any] = field(default_factory=dict)  # those given that have no field here
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     ungraded: bool = False  # no case expects an answer
+    check: Optional[CheckFile] = None  # the user's own, which grades in place of the cases' checks
     setup: Optional[Provenance] = None
     author: Optional[str] = None
     reviewer: Optional[str] = None
@@ -258,6 +260,9 @@ class Result:
             self.summary = [replace(line, scored=0, cases=0, **unrated) for line in self.summary]
             self.comparisons, self.verdict, self.totals = [], None, self._totals()
             return
+        by_setup = {} if self.check else confusions(self.cases, self.scores)
+        for line in self.summary:
+            line.confusion = by_setup.get(line.setup, {})
         # What was never asked could still change the verdict, just as what went unscored could.
         unasked = self.unasked()
         everything = self.scores + unasked

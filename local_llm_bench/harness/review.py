@@ -66,6 +66,8 @@ def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) ->
 
 
 def _correct_key(result: Result, modes: HarnessModes, number: int, typed: str) -> None:
+    if result.check:
+        raise InputError(f"{result.check} grades by the row. Correct the suite, and rescore.")
     old = result.cases[number]
     new = with_key(old, typed)
     first = next(

@@ -18,9 +18,10 @@ from local_llm_bench.harness.grading import grade_all
 from local_llm_bench.harness.judge import key_of
 from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.plan import HarnessModes
+from local_llm_bench.harness.reproduce import with_check
 from local_llm_bench.harness.result import Regraded, Result
 from local_llm_bench.record import new_id
-from local_llm_bench.records.case import Case, Outcome, Suite
+from local_llm_bench.records.case import Case, CheckFile, Outcome, Suite
 from local_llm_bench.records.store import BusyError
 from local_llm_bench.suites import load_suite, sheet_choices
 
@@ -121,11 +122,22 @@ def rescored(result: Result, modes: HarnessModes, suite: Suite | None) -> Result
         if unmatched:
             kept = f"{unmatched} cases are no longer in the suite, and kept their saved keys."
             revised.suite = replace(result.suite, warnings=[*result.suite.warnings, kept])
+    if modes.check:
+        _change_check(revised, modes.check.file)
     revised.ungraded = modes.is_ungraded(revised.cases)
     grade_all(revised, modes)
     revised.add_up()
     revised.changes = list_changes({key_of(s): s.outcome for s in result.scores}, revised)
     return revised
+
+
+def _change_check(revised: Result, now: CheckFile) -> None:
+    before, revised.check = revised.check, now
+    revised.command = with_check(revised.command, before, now)
+    if before is None or before.hash != now.hash:
+        was = before or "the suite's own checks"
+        note = f"The check changed in revision {revised.revision}, from {was} to {now}."
+        revised.suite = replace(revised.suite, warnings=[*revised.suite.warnings, note])
 
 
 def _keep_user_keys(saved: list[Case], revised: Result) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from local_llm_bench.backends.catalog import Catalog
@@ -12,13 +12,15 @@ from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.base.privacy import with_identity
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.checks.check import Consent
+from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.harness.judge import appoint_judge
+from local_llm_bench.harness.named_check import NamedCheck, check_to_rescore, check_to_resume
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
 from local_llm_bench.harness.progress import Progress
 from local_llm_bench.harness.reproduce import reproducing_command
 from local_llm_bench.harness.result import Result, ResultEvent
-from local_llm_bench.harness.revisions import current_suite, reopen, source_of
+from local_llm_bench.harness.revisions import current_suite, reopen, rescored, source_of
 from local_llm_bench.harness.runner import Runner, SuiteRunner
 from local_llm_bench.harness.speed.protocol import SpeedRunner, check_protocol, speed_result
 from local_llm_bench.mode import Mode
@@ -74,9 +76,11 @@ class Harness:
         find_mode: Callable[[str | None, bool], Mode],
         read_catalog: Callable[[], Catalog],
         allow_code: bool = False,
+        check: NamedCheck | None = None,
     ) -> None:
         self.runs = runs
         self.allow_code = allow_code
+        self.check = check
         self.store = Store(Result, runs / "harness")
         self._find_mode = find_mode
         self.read_catalog = read_catalog
@@ -115,6 +119,7 @@ class Harness:
             if request.moderator is None:
                 known = {setting.name for setting in modes.mode.settings} & suite.settings.keys()
                 request.settings = {name: suite.settings[name] for name in known} | request.settings
+            modes = replace(modes, check=self._check_for(request))
             cases = pick_cases(suite, request, modes)
             if needs_score and modes.is_ungraded(cases):
                 raise InputError(NO_SCORE)
@@ -142,7 +147,7 @@ class Harness:
             if result.protocol or suite_name is not None:
                 raise
             suite = None  # its file can no longer be read, and the result has its own cases
-        modes = self.modes(result.mode)
+        modes = replace(self.modes(result.mode), check=check_to_resume(result, self.check))
         catalog, photo_store = self.read_catalog(), PhotoStore(self.runs)
         reopen(result, modes, catalog, max_tokens)
         if suite and suite.hash != result.suite.hash:
@@ -152,6 +157,20 @@ class Harness:
                 photo_store.add_file(suite.image_files[name])
             photo_store.read(photo.id)
         return self._opened(OpenResult(SuiteRunner, result, modes, catalog, photo_store), store)
+
+    def rescore(self, result: Result, suite: Suite | None, use_check: bool = False) -> Result:
+        """With `use_check`, the named check grades it whichever did before."""
+        check = check_to_rescore(result, self.check, use_check)
+        return rescored(result, replace(self.modes(result.mode), check=check), suite)
+
+    def _check_for(self, request: HarnessRequest) -> UserCheck | None:
+        if not request.use_check:
+            return None
+        if self.check is None:
+            raise InputError(
+                "There is no check of your own. Start the server with --check FILE.py."
+            )
+        return self.check.current()
 
     @staticmethod
     def suite_of(result: Result, name: str | None = None) -> Suite | None:

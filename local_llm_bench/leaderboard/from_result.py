@@ -109,9 +109,13 @@ def _board(result: Result) -> Board:
         for c in sorted(result.cases, key=lambda case: case.id)
     ]
     suite, settings = result.suite, result.settings if mode == result.mode else {}
-    return Board(
+    board = Board(
         suite.name, suite.hash, len(asked), suite.size, _hash(asked), mode, result.rule, settings
     )
+    if result.check:  # for which every cell of a row may be a key
+        rows = {case.id: case.row or case.reference for case in result.cases}
+        board.check, board.cases_hash = result.check.hash, _hash(asked, rows)
+    return board
 
 
 def _scores(result: Result) -> dict[str, list[Score]]:

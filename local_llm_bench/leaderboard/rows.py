@@ -100,6 +100,7 @@ class Board:
     rule: str
     settings: dict[str, Any]
     rows: list[ScoreRow] = field(default_factory=list)
+    check: str = ""  # the hash of the user's own check, if one graded them
 
 
 @dataclass

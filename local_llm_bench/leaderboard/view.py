@@ -175,6 +175,7 @@ def _conditions(board: Board) -> str:
         f"only {board.cases:,} of {cases}" if board.cases < board.suite_size else cases,
         f"hash {board.hash[:12]}",
         *wording.settings(board.settings),
+        board.check and f"own check {board.check[:12]}",
         board.rule and f"rule: {board.rule}",
     ]
     return _dotted(*parts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal, Optional
 
 from local_llm_bench.base.errors import BenchError
@@ -80,6 +80,17 @@ class Suite:
     warnings: list[str] = field(default_factory=list)
     use: Optional[SheetUse] = None  # None when its cases are written out
     settings: dict[str, Any] = field(default_factory=dict)  # the mode's, unless the user says else
+
+
+@dataclass
+class CheckFile:
+    """Which check of the user's own graded a result. It is a record, and is never loaded."""
+
+    path: str
+    hash: str  # the SHA-256 of its bytes
+
+    def __str__(self) -> str:
+        return f"{PurePath(self.path).name} (SHA-256 {self.hash[:12]})"
 
 
 @dataclass

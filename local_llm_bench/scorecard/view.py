@@ -123,6 +123,8 @@ def _progress(result: Result, so_far: Progress) -> Node:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup)
+    if result.check:
+        nodes.append(notice(f"Graded by the user's own check, {result.check}."))
     causes = Counter((score.reason, _remedy(result, score)) for score in result.unscored())
     for (reason, fix), count in causes.most_common(3):
         cause = wording.excerpt(reason, 300).rstrip(".")
@@ -138,6 +140,7 @@ def _details(result: Result) -> Node:
     calls = [call for run in result.runs.values() for call in run.calls]
     asked = [
         ("Suite", f"{result.suite.name}, SHA-256 {result.suite.hash[:16]}"),
+        ("Check", f"{result.check.path}, SHA-256 {result.check.hash}" if result.check else None),
         ("Temperatures", ", ".join(f"{s.id}: {shown_temperature(s)}" for s in result.chain)),
         ("Rule", result.rule and verbatim(result.rule)),
         ("Settings", ", ".join(wording.settings(result.settings))),

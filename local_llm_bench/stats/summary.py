@@ -32,6 +32,7 @@ class Summary:
     calls_per_task: Optional[float] = None
     metrics: dict[str, float] = field(default_factory=dict)
     unsure: int = 0  # passes and fails for which a check had to guess
+    confusion: dict[str, dict[str, int]] = field(default_factory=dict)  # {expected: {picked: n}}
     by_user: int = 0  # grades that the user gave
     ungraded: int = 0  # answers to a suite that expects none
 

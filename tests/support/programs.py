@@ -121,10 +121,12 @@ class Client:
 
 
 @contextmanager
-def serving(ollama_url, allow_code=False):
+def serving(ollama_url, allow_code=False, check=None):
     worker = Worker()
     with WebServer(0) as web:
-        web.routes = server.routes(bench.connect(ollama_url), runs_folder(), worker, allow_code)
+        web.routes = server.routes(
+            bench.connect(ollama_url), runs_folder(), worker, allow_code, check
+        )
         threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield Client(web.server_port)

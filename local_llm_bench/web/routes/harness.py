@@ -10,7 +10,6 @@ from local_llm_bench.base.errors import reading_saved
 from local_llm_bench.base.nodes import Node
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
-from local_llm_bench.harness.revisions import rescored
 from local_llm_bench.harness.service import Harness, OpenResult
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
@@ -23,7 +22,7 @@ from local_llm_bench.web.live_records import LiveRecords
 from local_llm_bench.web.routes.artifacts import artifact_routes
 from local_llm_bench.web.routes.history import History, describe_result
 from local_llm_bench.web.routes.reports import report_routes
-from local_llm_bench.web.routes.suites import SuiteRoutes
+from local_llm_bench.web.routes.suites import OWN, SuiteRoutes
 
 
 @dataclass
@@ -43,6 +42,7 @@ class HarnessRoutes:
         return [
             *self._suites.routes(),
             Route("GET", "/api/harness", History(self._records, "results", describe_result).page),
+            Route("GET", "/api/check", self._check),
             Route("POST", "/api/harness", self._start),
             Route("GET", "/api/harness/*", self._record),
             *self._records.routes("/api/harness", self._view),
@@ -54,8 +54,14 @@ class HarnessRoutes:
             *report_routes("/api/harness", self._report, PhotoStore(self._harness.runs)),
         ]
 
+    def _check(self, request: Request) -> Response:
+        check = self._harness.check
+        return json_response({"check": check and check.path.name})
+
     def _start(self, request: Request) -> Response:
         wanted = request.json(HarnessRequest)
+        if wanted.use_check is None:  # a shipped suite keeps to its own checks unless asked
+            wanted.use_check = bool(self._harness.check) and wanted.suite.startswith(OWN)
         if wanted.suite != SPEED:
             wanted.suite = self._suites.source(wanted.suite)
         opened = self._harness.begin(wanted)
@@ -89,8 +95,7 @@ class HarnessRoutes:
     def _rescore(self, request: Request, result_id: str) -> Response:
         refuse_example(result_id)
         original = self._records.record(result_id)
-        modes, suite = self._harness.modes(original.mode), self._harness.suite_of(original)
-        result = rescored(original, modes, suite)
+        result = self._harness.rescore(original, self._harness.suite_of(original))
         self._harness.store.save(result)
         return json_response({"id": result.id})
 
