@@ -21,7 +21,7 @@ from local_llm_bench.reading.question import Question, read_question
 from local_llm_bench.reading.sentences import sentence_spans
 
 _ENOUGH = 100  # mentions to weigh at each end of a text that repeats itself
-_BRIEF = 12  # words, in a reply too short to mention a label for another reason
+_BRIEF = 5  # words, in a reply too short to mention a label for another reason
 
 _TAG = re.compile(r"<(/?)(?:answer|label)>", re.I)
 _BOX = re.compile(f"{BOX_OPEN}([^{BOX_OPEN}{BOX_CLOSE}]+){BOX_CLOSE}")
@@ -29,7 +29,7 @@ _BOX = re.compile(f"{BOX_OPEN}([^{BOX_OPEN}{BOX_CLOSE}]+){BOX_CLOSE}")
 _SCALE = re.compile(r"(?<=\d) ?(?:stars? )?(?:/|out of) ?(?:5|10)\b|\b[01] ?(?:to|-) ?(?:5|10)\b")
 # Between the labels of a list: "positive, negative or neutral", "both true and false".
 _LISTED = re.compile(
-    r"[\"')]* ?(?:[,/|、]|,? ?(?:or|and|nor|vs\.?|and/or|oder|und|ou|o|y|или|或|还是))"
+    r"[\"')]* ?(?:[,;/|、]|[,(]? ?(?:or|and|to|nor|vs\.?|and/or|oder|und|ou|o|y|или|或|还是))"
     r" ?(?:maybe |perhaps |possibly |even |an? )?[\"'(]*",
     re.I,
 )
@@ -40,7 +40,7 @@ _LEAD_IN = (
 _ANSWER = re.compile(rf"(?:{stance.ANSWER_LABEL}|\bfinal \w+(?::| is:?)){_LEAD_IN}", re.I)
 # "Sentiment: negative", {"intent": "refund"}, "I would classify it as spam", "the result is True".
 _NAMED = re.compile(
-    r"(?:(?:^|[.!{,] ?)\"?(?:\w+ ){0,2}\w+\"?:"
+    r"(?:\w\"?:"
     r"|\b(?:classif|categori[sz]|label|rate)\w*(?: [\w']+){0,5} (?:as|under):?"
     r"|\b(?:sentiment|label|category|class|classification|intent|topic|result|verdict|rating)"
     rf"(?: (?:of|for|in) [^.\n]{{1,60}})? (?:is|would be):?){_LEAD_IN}",
@@ -49,11 +49,17 @@ _NAMED = re.compile(
 # "It is spam", "so yes", "I'd say neutral", "Es ist positiv".
 _SAID = re.compile(
     r"(?:\b(?:is|are|was|be|seems?|say|choose|pick|returns?|so|therefore|thus|give it|rate it"
-    rf"|option|ist|es|est|e)|'s|是)[:,]?(?: \w+ly)?{_LEAD_IN}",
+    rf"|call it|option|sondern|sino|ist|es|est|e)|'s|是)[:,]?(?: \w+ly)?{_LEAD_IN}",
     re.I,
 )
+# "a negative sentiment", "the billing category".
+_KIND = re.compile(r"[\"']? (?:sentiment|tone|category|class|label|intent)\b", re.I)
+# A model that does not stop goes on to make up the next row.
+_NEXT_ROW = re.compile(r"\n(?:text|review|message|input|question|q|sentence|example):", re.I)
 _OPENS = re.compile(r"(?:\A|\n|[.!?。] ?)[^\w\n]*\Z")
-_CLOSES = re.compile(r"(?: stars?)?[\"')\]]*(?: ?[.!,;:(—。}\n]| - |\W*\Z| (?:because|since|as)\b)")
+_CLOSES = re.compile(
+    r"(?: stars?)?[\"')\]]*(?: ?[.!,;:(—。}\n]| - |\W*\Z| (?:because|since|as|it|they|I)\b)"
+)
 # "Despite a positive start", "heavier than steel", "if it were spam".
 _SET_ASIDE = re.compile(
     r"\b(?:although|though|while|despite|if|unless|than|compared (?:to|with))\b[^,:]*\Z"
@@ -62,6 +68,7 @@ _SET_ASIDE = re.compile(
 _NEGATED = re.compile(
     r"(?:\b(?:non|no|nicht|kein\w*|pas|nao|niet|не)(?: es| e)?[ -]|[不非没]是?)\Z"
 )
+_NEGATED_AFTER = (readable("ではな"), readable("じゃな"))
 _HAS_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n't", re.I)
 
 
@@ -82,7 +89,11 @@ class _Claim(NamedTuple):
     label: str
     rank: Rank
     sentence: int  # counted from 0
-    concludes: bool  # after "so", "overall" and the like
+    opening: str  # of its sentence, up to the label
+
+    @property
+    def concludes(self) -> bool:
+        return bool(stance.CONCLUSION.search(self.opening))
 
 
 def picked_label(labels: Sequence[str], answer: str, question: str) -> Pick:
@@ -101,6 +112,9 @@ def picked_label(labels: Sequence[str], answer: str, question: str) -> Pick:
 
 def _read(text: str, names: LabelNames, asked: Question) -> Pick:
     if label := names.whole(text):
+        return Pick(label)
+    head, *made_up = _NEXT_ROW.split(text, maxsplit=1)
+    if made_up and (label := names.whole(head.rpartition(":")[2])):
         return Pick(label)
     if not any(_SCALE.search(label) for label in names.labels):
         text = _SCALE.sub("", text)
@@ -126,17 +140,22 @@ def _in_lists(text: str, mentions: list[Mention]) -> set[Mention]:
     for left, right in zip(mentions, mentions[1:]):
         gap = text[left.end : right.start]
         # "Negative, positive words are absent" is no list.
-        goes_on = gap == ", " and not _CLOSES.match(text, right.end)
+        goes_on = gap in (", ", "; ", "\n") and not _CLOSES.match(text, right.end)
         goes_on = goes_on and not _LISTED.match(text, right.end)
-        if left.label != right.label and not goes_on and (gap == " " or _LISTED.fullmatch(gap)):
+        is_gap = gap == " " or (gap == "\n" and _starts_line(text, left)) or _LISTED.fullmatch(gap)
+        if left.label != right.label and is_gap and not goes_on:
             listed |= {left, right}
     heads = [
         found
         for found in mentions
-        if text[found.start - 1 : found.start] in ("", "\n")
+        if _starts_line(text, found)
         and text[found.end : found.end + 2].startswith((":", " -", " ("))
     ]
     return listed | set(heads if len({found.label for found in heads}) > 1 else ())
+
+
+def _starts_line(text: str, found: Mention) -> bool:
+    return text[found.start - 1 : found.start] in ("", "\n")
 
 
 def _claim(
@@ -151,14 +170,15 @@ def _claim(
         return None
     if stance.after(text, found.end).endswith("?") and len(spans) > 1 and rank < Rank.GIVEN:
         return None
-    if _NEGATED.search(lead) or stance.denied(text, found.start, found.end, _NO_QUESTION):
+    negated = _NEGATED.search(lead) or text.startswith(_NEGATED_AFTER, found.end)
+    if negated or stance.denied(text, found.start, found.end, _NO_QUESTION):
         opposite = None if found.weak else names.opposite(label)
         if not opposite:
             return None
         label, rank = opposite, Rank.SAID
     if found.weak and not (rank and _CLOSES.match(text, found.end)):
         return None
-    return _Claim(label, rank, sentence, bool(stance.CONCLUSION.search(opening[-200:])))
+    return _Claim(label, rank, sentence, opening[-200:])
 
 
 def _rank(text: str, found: Mention) -> Rank:
@@ -168,8 +188,10 @@ def _rank(text: str, found: Mention) -> Rank:
         return Rank.ANSWER
     if closes and any(mark.search(text, reach, found.start) for mark in (_OPENS, _NAMED)):
         return Rank.GIVEN
-    said = any(mark.search(text, reach, found.start) for mark in (_SAID, _NAMED))
-    return Rank.SAID if said else Rank.MENTIONED
+    said = _SAID.search(text, reach, found.start) or _KIND.match(text, found.end)
+    # "Why: positive words abound" only goes on from a colon.
+    named = _NAMED.search(text, reach, found.start) and not text[reach : found.start].endswith(": ")
+    return Rank.SAID if said or named else Rank.MENTIONED
 
 
 def _is_quoted(text: str, found: Mention, asked: Question) -> bool:
@@ -188,12 +210,17 @@ def _strongest(claims: list[_Claim], last_sentence: int, is_brief: bool) -> Pick
     if len(tied) == 1:
         return Pick(tied[0], _doubt(best, claims, last_sentence, is_brief))
     doubt = f"it names {' and '.join(tied[:3])}"
+    # "It might be spam. It might be ham." gives each in the same words, as does a label a line.
+    alike = len({claim.opening for claim in best}) == 1 < len({claim.sentence for claim in best})
+    says_more = last_sentence > len(best)
+    if alike and not (says_more and rank == Rank.ANSWER):
+        return Pick(None, doubt if says_more else "", tied)
     concluded = [claim for claim in best if claim.concludes or rank == Rank.ANSWER]
     if concluded and (label := _alone_in(concluded[-1].sentence, concluded)):
         return Pick(label, doubt)
-    if rank == Rank.GIVEN and is_brief:  # a label a line
-        return Pick(None, "", tied)
     label = _alone_in(0, best) if rank > Rank.MENTIONED else None
+    if not label and last_sentence > _BRIEF:  # a long argument ends on its result
+        label = _alone_in(last_sentence, claims)
     return Pick(label, doubt, () if label else tied)
 
 
@@ -221,15 +248,16 @@ def _doubt(best: list[_Claim], claims: list[_Claim], last_sentence: int, is_brie
 def _without_label(
     text: str, spans: list[tuple[int, int]], names: LabelNames, asked: Question
 ) -> Pick:
-    """ "A whale is indeed a mammal" says yes, by repeating the question as a statement."""
-    if names.yes and names.no and len(names.labels) == 2:
+    """A reply may say yes by repeating the question: "A whale is indeed a mammal"."""
+    if names.yes and names.no and len(names.labels) == 2 and not asked.negative:
         for start, end in (spans[-1], spans[0]):
             sentence = text[start:end]
             if asked.coverage(sentence) > 0.6 and not sentence.endswith("?"):
-                label = names.no if _HAS_DENIAL.search(sentence) else names.yes
+                denies = _HAS_DENIAL.search(stance.CONCLUSION.split(sentence)[-1])
+                label = names.no if denies else names.yes
                 return Pick(label, "it answers without saying yes or no")
     # One word that is no label is plainly no pick. A sentence may be a label in other words.
-    near = any(label[:5].casefold() in text.casefold() for label in names.labels if label[4:])
+    near = any(label[:3].casefold() in text.casefold() for label in names.labels if label[3:])
     in_other_words = len(text.split()) > 3 or near
     return Pick(None, "it may mean one in other words" if in_other_words else "")
 

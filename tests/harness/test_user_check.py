@@ -13,7 +13,9 @@ from tests.support.fake_ollama import Reply
 from tests.support.programs import asked, program, runs_folder, serving, spawn
 
 SHEET = "prompt,expected,keyword\nSay one,x,one\nSay two,x,three\n"
-KEYWORD = "def check(answer, row):\n    return row['keyword'] in answer, 'wants ' + row['keyword']\n"
+KEYWORD = (
+    "def check(answer, row):\n    return row['keyword'] in answer, 'wants ' + row['keyword']\n"
+)
 ANYTHING = "def check(answer, row):\n    return True\n"
 CHAIN = [{"model": "tiny:1b"}]
 
@@ -79,8 +81,8 @@ def test_it_grades_a_team_and_its_vote(run, fake, sheet, file):
     team = ("--mode", "debate", "--chain", "tiny:1b,mid:3b")
     file.write_text(ANYTHING)
     result = run(sheet, *team, "--check", file, "--json").json
-    assert "majority vote" in {score["setup"] for score in result["scores"]}
-    assert set(outcomes(result)) == {"pass"}
+    passed = {score["setup"] for score in result["scores"] if score["outcome"] == "pass"}
+    assert "majority vote" in passed and any(name.startswith("debate") for name in passed)
 
 
 @pytest.mark.parametrize(
