@@ -39,7 +39,6 @@ SURE = [
     (MOOD, "The sentiment is neutral to positive.", None),
     (MOOD, "positive (or maybe neutral)", None),
     (MOOD, "Mixed", None),
-    (MOOD, "Sentiment: negative\nPositive: only the view.", "negative"),
     (MOOD, "Neither positive nor negative: neutral.", "neutral"),
     (MOOD, "This review expresses a negative sentiment, as the parcel came late.", "negative"),
     (MOOD, "Label: positive\n\nText: Awful food.\nLabel: negative", "positive"),
@@ -78,6 +77,7 @@ SURE = [
     (["👍", "👎"], "👎", "👎"),
 ]
 GUESSED = [
+    (MOOD, "Sentiment: negative\nPositive: only the view.", "negative"),
     (["account", "billing"], "I am sorry to hear about your account. Call us.", "account"),
     (MOOD, "POS", None),
     (MOOD, "The room is positive. The staff are negative. So it is neutral.", "neutral"),
