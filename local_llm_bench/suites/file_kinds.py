@@ -23,8 +23,10 @@ from local_llm_bench.suites.keys import (
 )
 from local_llm_bench.suites.table.columns import meaning_of
 from local_llm_bench.suites.table.csv_file import read_table
+from local_llm_bench.suites.table.header import HEADER_WITHIN, find_header, named_rows
 from local_llm_bench.suites.table.shapes import is_chat
 from local_llm_bench.suites.table.task import SheetChoices
+from local_llm_bench.suites.table.xlsx import read_workbook
 
 VERSION = 1
 MAX_CASES = 200_000
@@ -35,8 +37,8 @@ _SUITE_KEYS = frozenset(
 ) | {"include"}
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".tab")
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
@@ -67,10 +69,14 @@ def read_document(
 ) -> Document:
     suffix = unpacked_name(filename).suffix.lower()
     data = unpack(data)
-    if suffix in _SPREADSHEETS or data.startswith(_SPREADSHEET_STARTS):
-        raise InputError("a workbook or zip file cannot be read. Open it and save it as CSV.")
+    if suffix in _WORKBOOKS or data.startswith(_WORKBOOK_STARTS):
+        return _from_workbook(data, warnings, choices)
     if suffix not in (*_JSON, *_TABLES, ".txt", ""):
-        raise InputError("a suite is a .json, .jsonl, .csv or .tsv file. Save it as one of those.")
+        raise InputError(
+            "a suite is a .json, .jsonl, .csv, .tsv, .txt or .xlsx file. Save it as one of those."
+        )
+    if choices.sheet:
+        raise InputError("it is not a workbook, so it has no sheets. Leave --sheet out.")
     text = decode_text(data, warnings)
     if not text.strip():
         raise InputError("the file is empty.")
@@ -78,6 +84,17 @@ def read_document(
         return _from_json(up_to_the_limit(json_values(text)), seed)
     separator, rows = read_table(text, warnings, choices.names(), suffix not in _TABLES)
     return Document({}, "row", up_to_the_limit(rows), separator)
+
+
+def _from_workbook(data: bytes, warnings: list[str], choices: SheetChoices) -> Document:
+    book = read_workbook(data, choices.sheet or None, warnings)
+    # Saved as CSV, every row would be as wide as the widest.
+    top = book.rows[:HEADER_WITHIN]
+    width = max(len(cells) for _, cells in top)
+    top = [(number, cells + [""] * (width - len(cells))) for number, cells in top]
+    header = find_header(top, choices.names())
+    rows = named_rows(top + book.rows[HEADER_WITHIN:], header, None, warnings)
+    return Document({}, "row", up_to_the_limit(rows), sheet=book.sheet, sheets=book.sheets)
 
 
 def _from_json(values: list[tuple[int, Any]], seed: int) -> Document:

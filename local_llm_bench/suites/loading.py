@@ -164,8 +164,7 @@ def _read_cases(
         return cases, None
     warnings += reader.warnings()
     task = reader.task
-    labels = sorted(set(task.labels.values()), key=str.casefold)
-    use = SheetUse(task.uses, task.template.text, task.expected, labels, task.fields)
+    use = SheetUse(task.uses, task.template.text, task.expected, task.label_names, task.fields)
     use.sheet, use.sheets = document.sheet, document.sheets
     return cases, use
 

@@ -117,9 +117,9 @@ def test_a_bad_line_is_named_by_its_number():
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("mine.xlsx", b"anything", "save it as CSV"),
-        ("renamed.csv", b"PK\x03\x04", "save it as CSV"),
-        ("mine.yaml", b"cases: []", ".json, .jsonl, .csv or .tsv"),
+        ("mine.xlsx", b"anything", "save it as .xlsx or CSV"),
+        ("renamed.csv", b"PK\x03\x04", "save it as .xlsx or CSV"),
+        ("mine.yaml", b"cases: []", ".json, .jsonl, .csv, .tsv, .txt or .xlsx"),
         ("mine.json.gz", gzip.compress(b"{}" * 99)[:-9], "damaged or incomplete"),
     ],
     ids=["xlsx", "renamed", "yaml", "cut gzip"],

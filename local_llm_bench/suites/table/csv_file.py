@@ -8,7 +8,13 @@ from itertools import islice
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.suites.keys import Fields
-from local_llm_bench.suites.table.header import HEADER_WITHIN, Row, find_header, named_rows
+from local_llm_bench.suites.table.header import (
+    HEADER_WITHIN,
+    Certainty,
+    Row,
+    find_header,
+    named_rows,
+)
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\0"  # in a table of one column, a comma is only a comma
@@ -31,12 +37,10 @@ def read_table(
     if not headers:
         return ",", iter(())
     # With no header to go by, tabs are surer than commas, which sentences have too.
-    separator = max(
-        headers,
-        key=lambda mark: (headers[mark].certainty, headers[mark].certainty < 4 and mark == "\t"),
-    )
+    unsure = max(header.certainty for header in headers.values()) < Certainty.KNOWN_PAIR
+    separator = max(headers, key=lambda mark: (headers[mark].certainty, unsure and mark == "\t"))
     header = headers[separator]
-    if is_plain_text and header.certainty < 3 and separator != "\t":
+    if is_plain_text and header.certainty < Certainty.KNOWN_NAME and separator != "\t":
         header = find_header(list(islice(_split(text, _NO_SEPARATOR), HEADER_WITHIN)), wanted)
     if len(header.names) == 1:
         return ",", named_rows(_lines(text, is_plain_text), header, ",", warnings)

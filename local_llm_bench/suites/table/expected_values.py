@@ -35,13 +35,14 @@ _PADDED = re.compile(r"0\d\d?")  # 025
 
 class ValueColumn:
     def __init__(self, cells: list[Any], separator: str) -> None:
-        texts = [plain_text(cell) for cell in cells if isinstance(cell, str)]
+        items = (item for cell in cells for item in (cell if type(cell) is list else [cell]))
+        texts = list(map(plain_text, dict.fromkeys(i for i in items if isinstance(i, str))))
         wholes = list(map(_WHOLE.fullmatch, texts))
         if separator == "\t" and all(wholes) and not all(whole and whole[1] for whole in wholes):
             separator = ","  # among whole numbers, 2,125 is one too
         self._numbers = NumberReader(lambda: texts, separator)
         self._dates = DateOrder(texts)
-        self._is_maths = any("\\" in text for text in texts) or (len(texts) > 1 and all(wholes))
+        self._is_maths = any("\\" in text for text in texts) or (len(cells) > 1 and all(wholes))
         self._doubtful: list[str] = []
         self._guesses: dict[str, str] = {}  # a warning, and the first value that it is about
 
@@ -65,6 +66,8 @@ class ValueColumn:
         return expect, reference
 
     def _check(self, value: Any, prompt: str) -> tuple[Expect, str]:
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
         if isinstance(value, str):
             text = _without_latex(value.strip())
             if _POINT.fullmatch(text):
@@ -90,6 +93,8 @@ class ValueColumn:
 
 
 def _without_latex(text: str) -> str:
+    if "$" not in text and "\\" not in text:
+        return text
     for _ in range(3):
         if wrapped := _WRAPPED.fullmatch(text):
             text = (wrapped[1] or wrapped[2]).strip()

@@ -7,8 +7,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from local_llm_bench.suites.keys import Fields
+from local_llm_bench.suites.table.columns import OPTIONS
 from local_llm_bench.suites.table.shapes import as_list, options_by_label
-from local_llm_bench.suites.table.task import OPTIONS, SheetTask
+from local_llm_bench.suites.table.task import SheetTask
 from local_llm_bench.suites.table.template import cell_text
 
 ONE_LETTER = "Answer with the letter of the right option."
@@ -21,6 +22,7 @@ class OptionColumns:
         self._keys = task.keys
         self._answer = task.expected[0] if task.expected else ""
         self._first_place: int | None = None
+        self._answers_are_texts = False
         self.asks_several = False
         self.warnings: list[str] = []
 
@@ -42,11 +44,13 @@ class OptionColumns:
         letters = dict(zip(options, self.lettered(options)))
         if several := several_letters(value, options):
             return several
-        if (text := cell_text(value)) in letters:
-            return letters[text]
+        text = cell_text(value)
         if text.isdecimal() and self._first_place is not None:
             return dict(enumerate(letters.values(), self._first_place)).get(int(text), value)
-        return value
+        by_text = dict(zip(options.values(), letters.values()))
+        if self._answers_are_texts:
+            return by_text.get(text, value)
+        return letters.get(text) or by_text.get(text, value)
 
     def learn(self, readable: list[tuple[Fields, dict[str, str]]]) -> None:
         """Whether numbers are places among the options, and whether they count from 0 or 1."""
@@ -58,6 +62,7 @@ class OptionColumns:
         are_numbers = all(type(value) is int for value, _ in pairs)
         is_mmlu = are_numbers and "subject" in readable[0][0]
         if not is_mmlu and all(text in (*options, *options.values()) for text, options in texts):
+            self._answers_are_texts = not all(text in options for text, options in texts)
             return
         if is_mmlu or any(text == "0" for text, _ in texts):
             self._first_place = 0

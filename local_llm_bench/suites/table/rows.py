@@ -14,13 +14,15 @@ from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.cases import CASE_KEYS
 from local_llm_bench.suites.keys import Fields, plain_name, quoted
 from local_llm_bench.suites.table import assertions
-from local_llm_bench.suites.table.columns import meaning_of, rank_of
+from local_llm_bench.suites.table.answer_columns import OWN_CHECKS
+from local_llm_bench.suites.table.columns import OPTIONS, Rank, meaning_of, rank_of
 from local_llm_bench.suites.table.expected_values import ValueColumn
 from local_llm_bench.suites.table.fields import FieldColumn, as_object
 from local_llm_bench.suites.table.infer_check import plain_text
 from local_llm_bench.suites.table.options import ALL_LETTERS, ONE_LETTER, OptionColumns
 from local_llm_bench.suites.table.shapes import as_list, flattened
-from local_llm_bench.suites.table.task import OPTIONS, Sheet, SheetChoices, learn_task
+from local_llm_bench.suites.table.sheet import Sheet
+from local_llm_bench.suites.table.task import SheetChoices, learn_task
 from local_llm_bench.suites.table.template import cell_text
 
 _LIST_KEYS = frozenset({"tags", "attach", "images"})
@@ -31,18 +33,19 @@ def as_row(entry: Any) -> Fields | None:
     """An entry's plain columns. None for a case that is written out, with its own checks."""
     if isinstance(entry, str):
         return {"prompt": entry}
-    if not isinstance(entry, dict) or (CASE_KEYS.issuperset(entry) and _has_checks(entry)):
+    if not isinstance(entry, dict) or _is_written_out(tuple(entry)):
         return None
     row = flattened(entry)
     row.pop("", None)  # an index that a table library wrote
-    names = set(map(plain_name, row))
-    answers = any(meaning_of(name) == "expected" and rank_of(name) < 2 for name in row)
-    is_case = "prompt" in names and _has_checks(names) and not answers
-    return None if is_case and row == entry else row
+    return row
 
 
-def _has_checks(keys: Any) -> bool:
-    return "expect" in keys or "parts" in keys or "settings" in keys
+@functools.lru_cache(maxsize=256)
+def _is_written_out(names: tuple[str, ...]) -> bool:
+    plain = set(map(plain_name, names))
+    has_answer = any(rank_of(name) in (Rank.EXPECTED, Rank.ANSWER) for name in names)
+    is_case = plain <= CASE_KEYS or ("prompt" in plain and not has_answer)
+    return is_case and not plain.isdisjoint(OWN_CHECKS)
 
 
 class RowReader:
@@ -53,7 +56,7 @@ class RowReader:
         sheet = Sheet(rows)
         self.task = task = learn_task(sheet, choices)
         self._options = OptionColumns(task)
-        if {OPTIONS, "A"} & task.keys.keys():
+        if task.has_options:
             self._options.learn(list(self._with_readable_options(rows)))
         self._values = ValueColumn(
             sheet.cells[task.expected[0]] if task.expected else [], separator
@@ -63,7 +66,10 @@ class RowReader:
             name: FieldColumn(name, [each.get(name) for each in cells], separator)
             for name in task.fields
         }
-        self._labels = sorted(set(task.labels.values()), key=str.casefold)
+        self._labels = task.label_names
+        self._keys = {key: name for key, name in task.keys.items() if key in CASE_KEYS}
+        self._has_options, self._shows_options = task.has_options, task.shows_options
+        self._has_assertions = any(map(assertions.COLUMN.fullmatch, task.expected[:1]))
 
     def _with_readable_options(self, rows: list[Fields]) -> Iterator[tuple[Fields, dict[str, str]]]:
         for row in rows:
@@ -73,17 +79,19 @@ class RowReader:
     def as_case(self, row: Fields) -> tuple[Fields, Fields]:
         """The case's keys, and the variables that a template or the user's check can use."""
         task = self.task
-        keys = {key: row.get(name) for key, name in task.keys.items() if key in CASE_KEYS}
-        keys = {key: value for key, value in keys.items() if value not in ("", None)}
+        keys = {
+            key: row[name] for key, name in self._keys.items() if row.get(name) not in ("", None)
+        }
         for key in _LIST_KEYS.intersection(keys):
             if isinstance(keys[key], (str, int)):
                 keys[key] = list(_items(str(keys[key]), key))
-        if options := self._options.of(row):
+        if task.template.is_empty_for(row):
+            raise InputError("the prompt is missing or empty.")
+        options = self._options.of(row) if self._has_options else {}
+        if options:
             row = row | dict.fromkeys(
                 (task.keys.get(OPTIONS, OPTIONS), OPTIONS), self._list(options)
             )
-        if task.template.columns and not any(cell_text(row.get(c)) for c in task.template.columns):
-            raise InputError("the prompt is missing or empty.")
         keys["prompt"] = prompt = task.template.fill(row)
         if task.expected:
             if "expect" in keys:
@@ -119,9 +127,9 @@ class RowReader:
             return {"fields": {self._fields[n].label: v for n, v in wanted.items()}}, "\n".join(
                 lines
             )
-        if label := task.labels.get(cell_text(value)):
+        if task.labels and (label := task.labels.get(cell_text(value))):
             return {"label": {"right": label, "labels": self._labels}}, label
-        if assertions.COLUMN.fullmatch(task.expected[0]):
+        if self._has_assertions:
             cells = {
                 name: cell_text(row[name]) for name in row if assertions.COLUMN.fullmatch(name)
             }
@@ -139,10 +147,15 @@ class RowReader:
         return self._values.check(value, prompt, row.get(task.keys.get("aliases", "")))
 
     def _choice(self, value: Any, prompt: str, options: dict[str, str]) -> tuple[Expect, Any]:
-        letters = list(self._options.lettered(options))
-        if self._options.asks_several and all(item in letters for item in value or [""]):
-            return {"choices": list(value)}, ", ".join(value)
-        expect, reference = self._values.check(value, f"{prompt}\n{self._list(options)}")
+        lettered = self._options.lettered(options)
+        picked = value if isinstance(value, list) else [value]
+        are_letters = bool(picked) and all(str(item) in lettered for item in picked)
+        if are_letters and not self._shows_options:  # a letter means nothing to the model
+            checks = [self._values.check(lettered[letter], prompt) for letter in picked]
+            return ({"all": [check for check, _ in checks]}, None) if checks[1:] else checks[0]
+        if are_letters and self._options.asks_several:
+            return {"choices": picked}, ", ".join(picked)
+        expect, reference = self._values.check(value, f"\n{self._list(options)}")
         if "choice" not in expect and not isinstance(value, dict):
             raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")
         return expect, reference

@@ -12,7 +12,7 @@ from local_llm_bench.base.strict_json import tidy_number
 from local_llm_bench.suites.keys import plain_name
 from local_llm_bench.suites.table.columns import listed
 
-_BRACES = re.compile(r"\{([^{}\n]{1,200})\}")
+_BRACES = re.compile(r"(\{[^{}\n]{1,200}\})")
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -23,12 +23,14 @@ class Template:
         self.text = text
         self._known = list(columns)
         by_name = {plain_name(column): column for column in columns if column}
-        inside = _BRACES.findall(text)
+        self._pieces = _BRACES.split(text)  # every second one is in braces
+        inside = [piece[1:-1] for piece in self._pieces[1::2]]
         found = {
             name: name if name in columns else by_name.get(plain_name(name)) for name in inside
         }
-        self._columns = {name: column for name, column in found.items() if column}
-        self.columns = list(dict.fromkeys(self._columns.values()))
+        slots = ((2 * n + 1, found[name]) for n, name in enumerate(inside))
+        self._slots = [(place, column) for place, column in slots if column]
+        self.columns = list(dict.fromkeys(column for _, column in self._slots))
         self.unknown = [name for name in found if not found[name] and _PLAIN_NAME.fullmatch(name)]
 
     def check(self, answers: Collection[str] = ()) -> None:
@@ -42,12 +44,14 @@ class Template:
         if given_away := [column for column in self.columns if column in answers]:
             raise InputError(f"the template has {{{given_away[0]}}}, which is the right answer.")
 
-    def fill(self, row: Mapping[str, Any]) -> str:
-        def cell(match: re.Match[str]) -> str:
-            column = self._columns.get(match[1])
-            return match[0] if column is None else cell_text(row.get(column))
+    def is_empty_for(self, row: Mapping[str, Any]) -> bool:
+        return bool(self.columns) and not any(map(cell_text, map(row.get, self.columns)))
 
-        return _BRACES.sub(cell, self.text).strip()
+    def fill(self, row: Mapping[str, Any]) -> str:
+        filled = self._pieces.copy()
+        for place, column in self._slots:
+            filled[place] = cell_text(row.get(column))
+        return "".join(filled).strip()
 
 
 def cell_text(value: Any) -> str:
