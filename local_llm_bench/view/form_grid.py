@@ -29,7 +29,8 @@ def field_grid(
 
 def beside_photos(photos: list[Photo], grid: Node) -> Node:
     """The photos, which open to full size without a script, next to the values read from them."""
-    toggle = h("details.zoom", h("summary", h("span", "Show full size")), data_only="html")
+    full_size = h("label", h("input", type="checkbox"), " Full size")
+    toggle = h("details.zoom", h("summary", h("span", "Enlarge")), full_size, data_only="html")
     return h("div.beside", h("div.source", toggle, photo_figures(photos)), grid)
 
 

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image, ImageChops, ImageOps, ImageStat
 
-from tests.browser.steps import expect, open_tab, press, run
+from tests.browser.steps import expect, open_tab, overflow, press, run
 from tests.support.data import shared_data
 from tests.support.programs import runs_folder
 
@@ -50,6 +50,21 @@ def test_every_orientation_arrives_upright(page, tmp_path):
         exif[0x0112] = orientation
         picture.save(tmp_path / f"{orientation}.jpg", exif=exif)
     check_upright(page, sorted(tmp_path.glob("*.jpg")))
+
+
+def test_a_photo_opens_to_full_size_beside_its_fields(page, web, fake):
+    fake.reply, picture = lambda body: "total: 5", io.BytesIO()
+    Image.new("RGB", (1500, 2000), "white").save(picture, "PNG")
+    photo = web.post("/api/images?name=a.png", picture.getvalue()).json
+    settings = {"read_as": "fields", "field": ["total:money"]}
+    started = web.post("/api/runs", {"mode": "vision", "images": [photo], "settings": settings})
+    web.finished(f"/api/runs/{started.json['id']}")
+    page.goto(f"/#/runs/{started.json['id']}")
+    page.get_by_text("Enlarge").click()
+    shown, grid = (page.locator(f".beside {part}").bounding_box() for part in ("img", "table"))
+    assert shown["width"] > 400 and shown["x"] + shown["width"] < grid["x"]
+    page.get_by_label("Full size").check()
+    assert page.locator(".beside img").bounding_box()["width"] >= 1500 and overflow(page) == 0
 
 
 def test_photos_are_dropped_or_pasted_and_refused_by_name(page):
