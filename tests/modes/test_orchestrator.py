@@ -76,6 +76,8 @@ from tests.support.programs import asked, play
             ],
         ),
         ("391.", []),
+        ("42. That is the sum.", []),
+        ("**1. a**\n\nb\n\n**2. c**\n\nd\n\n**Enjoy!**", ["a\nb", "c\nd"]),
         ("3.5 is the answer\n10:30 is the time", []),
         ("", []),
     ],

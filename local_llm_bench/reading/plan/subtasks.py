@@ -115,9 +115,10 @@ class _Reader:
     def _series(self) -> list[list[int]]:
         """The outermost numbered series: one list, or one for each time that it starts again."""
         runs = [run for run in self._runs() if len(run) > 1 or self._strength(run)]
-        if not runs:
+        opening = [run for run in runs if (self.parts[run[0]].number or 0) <= 1]
+        main = next(iter(opening or [run for run in runs if len(run) > 1]), [])
+        if not main:
             return []
-        main = next((run for run in runs if (self.parts[run[0]].number or 0) <= 1), runs[0])
         for run in runs:  # a list of goals may come before the steps
             if run[0] > main[-1] and len(run) > 1 and self._strength(run) > self._strength(main):
                 longer = self._size(run[0], run[-1]) > self._size(main[0], main[-1])
@@ -233,7 +234,8 @@ class _Reader:
         for at in range(first + 1, limit):
             part, line = self.parts[at], self._first_line(at)
             new_heading = part.is_heading and part.level not in inner and not own.is_heading
-            if part.kind == "rule" or new_heading or own.kind == "row":
+            signs_off = part.kind == "title" and at == limit - 1  # "**Good luck!**"
+            if part.kind == "rule" or new_heading or signs_off or own.kind == "row":
                 return at
             is_remark = _CLOSING.match(line) or _is_aside(line)
             if is_remark and part.kind == "text" and not has_text and not self._announces(at - 1):
