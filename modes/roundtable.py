@@ -8,9 +8,7 @@ from collections import Counter
 from string import ascii_uppercase
 from typing import Any
 
-from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.mode import (
     Answer,
     Answers,
@@ -28,22 +26,10 @@ from local_llm_bench.mode import (
     note,
     quoted,
 )
-from local_llm_bench.reading.ballots import read_ballot, read_turn
+from local_llm_bench.reading.ballots import Turn, read_ballot, read_turn
 from local_llm_bench.record import Call, Run, Seat, Task
 from local_llm_bench.records.case import Case, Grade
-from local_llm_bench.view.cards import card, chip, gist, turn
-from local_llm_bench.view.widgets import (
-    badge,
-    clamped,
-    density_buttons,
-    fold,
-    notice,
-    number_cell,
-    prose,
-    row,
-    section,
-    table,
-)
+from modes.roundtable_view import caveat, outcome, position_of, speakers_of, summary, view
 
 # Speakers are numbered, so that no model is swayed by another's name.
 TURN = """Several speakers each answered a question alone, and are now discussing it.
@@ -75,13 +61,17 @@ Vote for the best answer ({letters}). Reply with one line only: "VOTE:" followed
 
 def run(task: Task) -> Steps[Answers]:
     seats = task.seats("debater")
-    speakers = {seat.id: f"Speaker {n}" for n, seat in enumerate(seats, 1)}
+    speakers = speakers_of(task)
+    yield from note("cast", {label: {"name": name} for label, name in speakers.items()})
     opening = yield from ask_all([Ask(s, task.messages(task.prompt), "round/0") for s in seats])
     finals = {call.seat: Answer(call.text, call.finish) for call in opening if call.has_words}
     if len(finals) < 2:
         raise RunFailedError("Fewer than two seats answered, so there is nothing to debate.")
     seats = [seat for seat in seats if seat.id in finals]
     said = [f"{speakers[seat.id]}:\n{quoted(finals[seat.id])}" for seat in seats]
+    positions = {label: position_of(task, first.text) for label, first in finals.items()}
+    for label, position in positions.items():
+        yield from note(f"position/round/0/{label}", position)
     yield from _note_finals(finals)
 
     for number in range(1, task.settings["rounds"] + 1):
@@ -92,12 +82,32 @@ def run(task: Task) -> Steps[Answers]:
             if not call.has_words:
                 continue
             said.append(f"{speakers[seat.id]}, round {number}:\n{quoted(call)}")
-            answer, changed = read_turn(call.text)
-            if answer:  # a turn that only says "no" stands by the answer before it
-                finals[seat.id] = Answer(answer, call.finish)
-            yield from note(f"changed/{number}/{seat.id}", changed)
+            turn = read_turn(call.text)
+            if turn.answer:
+                finals[seat.id] = Answer(turn.answer, call.finish)
+                positions[seat.id] = position_of(task, turn.answer)
+            else:
+                source, positions[seat.id] = _pointed_to(turn, seat.id, speakers, positions)
+                finals[seat.id] = finals[source]
+            yield from note(f"changed/{number}/{seat.id}", turn.changed)
+            yield from note(f"position/{call.step}/{seat.id}", positions[seat.id])
             yield from _note_finals(finals)
     return (yield from _end(task, seats, finals, "\n\n".join(said)))
+
+
+def _pointed_to(
+    turn: Turn, label: str, speakers: dict[str, str], positions: dict[str, dict[str, Any]]
+) -> tuple[str, dict[str, Any]]:
+    """Whose answer a turn without one stands for, and that position. In doubt it is its own."""
+    others = [seat for seat in positions if seat != label]
+    if turn.agrees_with == 0:
+        meant = others if len({positions[seat]["text"] for seat in others}) == 1 else []
+    else:
+        meant = [seat for seat in others if speakers[seat] == f"Speaker {turn.agrees_with}"]
+    if meant:
+        return meant[0], positions[meant[0]] | {"same_as": f"agrees with {speakers[meant[0]]}"}
+    sure = positions[label]["sure"] and not turn.changed and turn.agrees_with is None
+    return label, positions[label] | {"same_as": "its earlier answer", "sure": sure}
 
 
 def _note_finals(finals: dict[str, Answer]) -> Steps[None]:
@@ -131,6 +141,8 @@ def _end(
             answers["vote"] = finals[winners[0]]
     if task.seats("moderator"):
         answers["verdict"] = calls[-1]
+        if calls[-1].has_words:
+            yield from note(f"position/verdict/{calls[-1].seat}", position_of(task, calls[-1].text))
     return answers
 
 
@@ -172,130 +184,17 @@ def check(task: Task) -> None:
         raise InputError("A debate needs at least two seats. The same model can take both.")
 
 
-def view(run: Run) -> list[Node]:
-    nodes = [_conversation(run), section("Positions", _positions(run))]
-    if run.calls_at("vote"):
-        nodes.append(section("Vote", _vote_card(run)))
-    if call := run.call_at("verdict"):
-        verdict = card(run, run.seat(call.seat), call, title="Moderator", kind="final", folded=True)
-        nodes.append(section("Verdict", verdict))
-    return nodes
-
-
-def summary(run: Run) -> list[Node]:
-    return [_positions(run), *([h("p", _outcome(run))] if "winners" in run.notes else [])]
-
-
-def _conversation(run: Run) -> Node:
-    rounds = []
-    for number in range(run.settings["rounds"] + 1):
-        turns = [
-            turn(run, call, read_turn(call.text)[0], _mind(run, number, call.seat))
-            for call in run.calls_at(f"round/{number}")
-        ]
-        if turns:
-            hint = "" if number else "each alone"
-            rounds.append(fold(f"Round {number}", *turns, hint=hint, is_open=True, level=1))
-    buttons = density_buttons("Rounds", "Compact", "Full", chosen=1)
-    return fold("See Debate", buttons, *rounds, is_open=True, kind="block")
-
-
-def _mind(run: Run, number: int, label: str) -> Node | None:
-    key = f"changed/{number}/{label}"
-    if key not in run.notes:
-        return None
-    if run.notes[key] is None:
-        return badge("didn't say", title="No statement about changing its mind could be read.")
-    return badge("changed its mind", "warn") if run.notes[key] else badge("same mind")
-
-
-def _positions(run: Run) -> Node:
-    tally, rows = run.notes.get("tally"), []
-    for seat in run.seats("debater"):
-        first = run.call_at("round/0", seat.id)
-        keys = (f"changed/{n}/{seat.id}" for n in range(1, run.settings["rounds"] + 1))
-        minds = [run.notes[key] for key in keys if key in run.notes]
-        unsaid = f" ({minds.count(None)} not stated)" if None in minds else ""
-        final = run.notes.get("finals", {}).get(seat.id)
-        cells = [
-            chip(run, seat.id),
-            gist(first.text) if first and first.has_text else wording.UNKNOWN,
-            h("span", gist(final), _cut_badge(run, seat.id)) if final else wording.UNKNOWN,
-            f"{minds.count(True)}{unsaid}" if final else wording.UNKNOWN,
-        ]
-        if "vote" in _rows(run):
-            cells.append(number_cell(wording.number((tally or {}).get(seat.id))))
-        rows.append(row(*cells))
-    headings = ["Seat", "First answer", "Final answer", "Changes of mind", "Votes"]
-    return table(headings if "vote" in _rows(run) else headings[:-1], rows)
-
-
-def _cut_badge(run: Run, label: str) -> Node | None:
-    return h("span", " ", badge("cut off", "warn")) if label in run.notes.get("cut", []) else None
-
-
-def _outcome(run: Run) -> str:
-    winners, ballots = run.notes["winners"], run.notes["ballots"]
-    failed = sum(not call.has_text for call in run.calls_at("vote"))
-    uncounted = {
-        "spoiled": sum(not b["choice"] for b in ballots) - failed,
-        "lost to errors": failed,
-    }
-    asides = "".join(f" {n} of {len(ballots)} ballots {why}." for why, n in uncounted.items() if n)
-    if not winners:
-        return f"No winner.{asides}" if failed else "No winner: every ballot was spoiled."
-    votes = wording.counted(run.notes["tally"][winners[0]], "vote")
-    result = f"{winners[0]} wins with {votes}."
-    if len(winners) > 1:
-        result = f"A tie between {', '.join(winners[:-1])} and {winners[-1]}, with {votes} each."
-    return result + asides
-
-
-def _caveat(task: Task, name: str = "vote") -> str:
-    forced = name == "vote" and len(task.seats("debater")) == 2 and not task.settings["self_vote"]
-    return "Each seat could only vote for the other, so this vote decides nothing." * forced
-
-
-def _vote_card(run: Run) -> Node:
-    if "winners" not in run.notes:
-        return notice("Voting…" if run.status == "running" else "The vote was not finished.")
-    tally = [row(chip(run, seat), number_cell(str(n))) for seat, n in run.notes["tally"].items()]
-    ballots = [
-        card(run, run.seat(b["voter"]), run.call_at("vote", b["voter"]), _marked(b), folded=True)
-        for b in run.notes["ballots"]
-    ]
-    won = run.answers.get("vote")
-    return h(
-        "article.card.final",
-        h(
-            "header",
-            h("strong", _outcome(run)),
-            _cut_badge(run, run.notes["winners"][0]) if won else None,
-        ),
-        notice(_caveat(run)) if _caveat(run) else None,
-        clamped(prose(won), won) if won else None,
-        fold("Tally and ballots", table(["Seat", "Votes"], tally), *ballots),
-    )
-
-
-def _marked(ballot: dict[str, Any]) -> Node:
-    key = ", ".join(f"{letter} = {seat}" for letter, seat in zip(ascii_uppercase, ballot["order"]))
-    if ballot["choice"]:
-        return notice(f"Counted for {ballot['choice']} ({key}).")
-    return notice(f"Not counted: {ballot['spoiled']} ({key}).", "warn")
-
-
 def grade_vote(run: Run, case: Case, name: str, grade: Grader) -> Grade | None:
     """A tie is right when it does not matter which of the tied answers is taken."""
     if name != "vote" or "vote" in run.answers:
         return None
     if not run.notes["winners"]:
-        return Grade("fail", None, _outcome(run))
+        return Grade("fail", None, outcome(run))
     grades = [_grade_final(run, label, grade) for label in run.notes["winners"]]
     worst = next((tied for tied in grades if tied.outcome != "pass"), grades[0])
     alike = [tied.sure for tied in grades if tied.outcome == worst.outcome]
     sure = all(alike) if worst.outcome == "pass" else any(alike)
-    reason = f"{_outcome(run)} {worst.reason}"
+    reason = f"{outcome(run)} {worst.reason}"
     return Grade(worst.outcome, worst.extracted, reason, worst.checks, sure)
 
 
@@ -317,7 +216,7 @@ def stages(run: Run, case: Case, grade: Grader) -> list[Stage]:
             changed = began_right != (finals[first.seat] == "pass")
             found.append(Stage(f"A {change} one", changed, first.seat))
     for name in _rows(run):
-        if _caveat(run, name) or any(call.finish != "answered" for call in run.calls_at(name)):
+        if caveat(run, name) or any(call.finish != "answered" for call in run.calls_at(name)):
             continue
         result = grade_vote(run, case, name, grade) or grade(run.answers[name])
         right = result.outcome == "pass" and run.endings.get(name, "answered") == "answered"
@@ -370,7 +269,7 @@ MODE = Mode(
     scoring=Scoring(
         rows=_rows,
         grade=grade_vote,
-        about=_caveat,
+        about=caveat,
         calls=lambda run, name: run.calls_at("round") + run.calls_at(name),
         stages=stages,
     ),

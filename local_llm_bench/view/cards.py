@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import Any
 
 from local_llm_bench.backends.interface import Message
 from local_llm_bench.base import wording
-from local_llm_bench.base.nodes import Node, h, text_of
+from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.reading.thinking import split_so_far
 from local_llm_bench.record import CUT, Call, Run, Seat
-from local_llm_bench.view.markdown.inline import parse_inline
 from local_llm_bench.view.widgets import badge, clamped, facts, fold, notice, prose, verbatim
 
 COLOURS = 8
-_ANNOUNCES = re.compile(r"\banswer(?: is:?|:) *\S|^(?:so|therefore|thus),", re.IGNORECASE)
 SLOW = "It thought although it was not asked to."
 
 
@@ -115,14 +112,21 @@ def spoken(
     return message
 
 
-def turn(run: Run, call: Call, answer: str, *badges: Node | None) -> Node:
-    """A message that shows only the gist of `answer` until it is opened."""
+def turn(
+    run: Run,
+    call: Call,
+    answer: str,
+    *badges: Node | None,
+    name: str = "",
+    line: Node | None = None,
+) -> Node:
+    """A message that shows only `line`, or else the gist of `answer`, until it is opened."""
     summary = h(
         "summary",
-        chip(run, call.seat),
+        chip(run, call.seat, f"{name} · {call.seat}" if name else None),
         None if call.finish == "answered" else finish_badge(run, call),
         *badges,
-        h("span.gist", gist(answer), data_only="html") if call.finish else None,
+        h("span.gist", line or gist(answer), data_only="html") if call.finish else None,
     )
     return h(
         "details.card.said.turn",
@@ -137,11 +141,10 @@ def turn(run: Run, call: Call, answer: str, *badges: Node | None) -> Node:
 
 
 def gist(text: str) -> str:
-    """A text's last line that announces an answer, or else how it begins. For display only."""
-    announcing = [line for line in text.splitlines() if _ANNOUNCES.search(line)]
-    line = wording.excerpt(announcing[-1] if announcing else text, 140)
-    # Not as blocks: the "42." of "42. That is all." would be a list's number, and be lost.
-    return "".join(map(text_of, parse_inline(re.sub(r"^#{1,6} ", "", line))))
+    """What a text settles on, in a line. For display only."""
+    from local_llm_bench.reading.position import read_position
+
+    return read_position(text, "").text
 
 
 def side_by_side(*cards: Node) -> Node:

@@ -82,9 +82,13 @@ def density_buttons(*labels: str, chosen: int) -> Node:
     return h("div.density", *buttons, role="group", aria_label="How much shows", data_only="page")
 
 
+def is_long(text: str) -> bool:
+    return len(text) > 240 or text.strip().count("\n") >= 4
+
+
 def clamped(content: Node, text: str) -> Node:
     """A few lines until opened, if its `text` is long. It needs no script, so a report has it."""
-    if len(text) <= 240 and text.strip().count("\n") < 4:
+    if not is_long(text):
         return h("div.clamp", content)  # the same shape, so that a selection outlasts the folding
     toggle = h("details.more", h("summary", h("span", "Show all")), data_only="html")
     return h("div.clamp", toggle, content)

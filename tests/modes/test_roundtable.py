@@ -1,7 +1,10 @@
+import itertools
 import re
 
 from local_llm_bench.base.nodes import text_of
+from local_llm_bench.record import Seat
 from modes.roundtable import MODE
+from tests.support import scripted_chat
 from tests.support.fake_ollama import Reply
 from tests.support.programs import asked, play
 
@@ -71,3 +74,49 @@ def test_a_gist_keeps_a_number_that_begins_it(fake):
     fake.reply = lambda body: "## 42. That is **all**." if body["model"] == "big:8b" else "7. Yes"
     positions = text_of(MODE.summary(play(fake, THREE, "?", "debate", settings={"rounds": 0}))[0])
     assert "42. That is all." in positions and "7. Yes" in positions and "#" not in positions
+
+
+def talk(*replies, seats=3, ending="vote"):
+    chain = [Seat(f"m{n}", f"m{n}", "debater") for n in range(1, seats + 1)]
+    chain += [Seat("judge", "m", "moderator")] * (ending != "vote")
+    replies = itertools.chain(replies, itertools.repeat("VOTE: A"))
+    return scripted_chat.play(MODE, "What is 6 times 7?", replies, chain, rounds=1, ending=ending)
+
+
+def test_a_turn_that_points_to_an_answer_stands_for_it():
+    turns = ["My answer remains the same.", "I agree with Speaker 1.", "Speaker 3, round 1:"]
+    run = talk("It is 42.", "It is 41.", "It is 40.", *turns)
+    assert run.notes["finals"] == {"m1": "It is 42.", "m2": "It is 42.", "m3": "It is 40."}
+    assert not re.search("agree|same|round", str([call.messages for call in run.calls_at("vote")]))
+    positions = text_of(MODE.summary(run)[0])
+    assert "Speaker 2 · m2It is 41.It is 42. (agrees with Speaker 1)" in positions
+    assert "unsure" not in positions
+
+
+def test_a_turn_that_points_to_no_one_answer_keeps_its_own_and_is_unsure():
+    turns = ["I agree with the others.", "I agree with Speaker 9.", "Changed my mind: yes"]
+    run = talk("42", "41", "40", *turns)
+    assert list(run.notes["finals"].values()) == ["42", "41", "40"]
+    assert text_of(MODE.summary(run)[0]).count("unsure") == 3
+
+
+def test_a_folded_vote_and_verdict_show_their_conclusions():
+    worked = "Let us add.\n\n" * 9 + "**Final Answer:**\n\n$$\n\\boxed{%d}\n$$"
+    votes = ["VOTE: A", "none", "none"]
+    run = talk("1", "2", "3", *[worked % 42] * 3, *votes, worked % 43, ending="both")
+    vote, verdict = map(text_of, MODE.view(run)[-2:])
+    assert "Answer: 42Show all" in vote and "Answer: 43Show all" in verdict
+
+
+def test_a_vote_between_the_two_seats_that_a_failure_left_decides_nothing():
+    run = talk("42", scripted_chat.FAILED, "41", "42", "41")
+    assert "decides nothing" in text_of(MODE.summary(run)[-1])
+    assert "decides nothing" in text_of(MODE.view(run)[-1])
+    assert "decides nothing" not in text_of(MODE.view(talk(*"123456"))[-1])
+
+
+def test_a_run_with_no_recorded_positions_still_shows_them():
+    run = talk("It is 42.", "It is 41.", "40", "So it is 42.", "Now 42.", "The answer is 39.")
+    shown = text_of(MODE.summary(run)[0])
+    run.notes = {key: value for key, value in run.notes.items() if "position" not in key}
+    assert text_of(MODE.summary(run)[0]) == shown and "Now 42." in shown

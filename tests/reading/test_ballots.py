@@ -39,7 +39,42 @@ TURN = [
     ],
 )
 def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer, changed):
-    assert read_turn(turn) == (answer, changed)
+    assert read_turn(turn) == (answer, changed, None)
+
+
+@pytest.mark.parametrize(
+    ("turn", "agrees_with"),
+    [
+        ("My answer remains the same.", None),
+        ("After reading Speaker 2, **my answer remains the same** as in round 0.", None),
+        ("**Final Answer:** My answer is unchanged.\n\n**Changed my mind: no**", None),
+        ("Speaker 3, round 1:", None),
+        ("**Speaker 3, Round 1:**\n\nChanged my mind: no", None),
+        ("I disagree with Speaker 2.", None),
+        ("I agree with Speaker 1", 1),
+        ("Speaker 3: I now agree with **Speaker 2**. Their reasoning is sound.", 2),
+        ("I agree with Speakers 1 and 2.", 1),
+        ("Speaker 2's answer is correct.\nChanged my mind: yes", 2),
+        ("I agree with the other speakers.", 0),
+    ],
+)
+def test_a_turn_may_only_point_to_an_answer(turn, agrees_with):
+    assert read_turn(turn)[::2] == ("", agrees_with)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "I agree with Speaker 1 that it is 42.",
+        "I agree with Speaker 1 on the history, but the capital is Canberra.",
+        "I agree with Speaker 1. The answer is Canberra.",
+        "My answer remains the same: Canberra.",
+        "I doubt whether Speaker 1 is right. Canberra.",
+        "Speaker 1: Sydney\nSpeaker 2: Perth\nBoth are wrong.",
+    ],
+)
+def test_a_turn_that_says_more_is_an_answer(turn):
+    assert read_turn(turn) == (turn, None, None)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +86,12 @@ def test_a_turn_says_whether_it_changed_its_mind_or_is_left_unread(turn, answer,
         ("I vote for A because B is wrong.", "A"),
         ("I would not vote for A. VOTE: B", "B"),
         ("**B**", "B"),
+        (r"VOTE: $\boxed{A}$", "A"),
+        ("**VOTE:**\n\n$$\n\\boxed{\\text{B}}\n$$", "B"),
+        (r"\boxed{B}", "B"),
+        ("VOTE: A provides the correct working.", "A"),
+        ("VOTE: A clearly shows it", "A"),
+        ("VOTE: A clearly written one", None),
         ("Answer A.", "A"),
         ("VOTE: A\nVOTE: A", "A"),
         ("VOTE: A or B", None),
@@ -88,7 +129,7 @@ def test_a_plain_vote_is_never_counted_for_another(before):
 
 @given(soup(TURN, 12))
 def test_a_turn_keeps_its_figures_and_is_never_read_against_its_statement(text):
-    answer, changed = read_turn(f"{text}\nChanged my mind: no")
+    answer, changed, _ = read_turn(f"{text}\nChanged my mind: no")
     assert changed in (False, None)
     assert re.findall("42", answer) == re.findall("42", text) or "my 42" in text
 
