@@ -139,9 +139,11 @@ def _cell(scores: list[Score]) -> Node:
     labels = [next((c.label for c in score.checks if c.label), None) for score in scores]
     marks = " ".join(label or mark for label, (mark, _) in zip(labels, looks))
     read = scores[0].extracted if len(scores) == 1 and not labels[0] else None
+    # Long labels often differ only in their ends.
+    room = 48 if any(found.check == "label" for found in scores[0].checks) else 18
     return h(
         f"td.{tone}",
-        f"{marks} {wording.excerpt(read, 18)}" if read else marks,
+        f"{marks} {wording.excerpt(read, room)}" if read else marks,
         title=f"{scores[0].outcome}: {wording.excerpt(scores[0].reason, 200)}",
         data_action="open",
         data_case=scores[0].case,
