@@ -27,6 +27,13 @@ _ASIDE = re.compile(
     r"|注意|ポイント|まとめ|補足|結論|最後に|はじめに|总结|结论|答案|提示|참고|결론",
     re.I,
 )
+_GOES_ON = re.compile(
+    r"\b(?:phase|stage|part|then|next|after\w*|once|second|finally|danach|ensuite|puis|luego"
+    r"|después|depois|затем|после)\b|次に|その後|フェーズ|段階|然后|接下来|阶段|다음",
+    re.I,
+)
+_STARTS_OVER = re.compile(r"alternativ|\bor\b|another|recap|summar|или|別の|または|或者", re.I)
+_LONGEST_LABEL = 60  # bytes, so that a character of Chinese counts as a short word
 _CLOSING = re.compile(
     r"\W*(?:(?:by following|following these|these|this (?:plan|approach|way|solution|breakdown)"
     r"|each (?:sub-?task|worker|of these)|(?:once|after|when) (?:all|the (?:workers|subtasks)|each"
@@ -155,8 +162,8 @@ class _Reader:
         for each, name in zip(lists, names):
             before = self.parts[each[0] - 1]
             lead_in = name or (self.lines[before.end - 1] if before.kind == "text" else "")
-            is_aside = _ASIDE.search(lead_in) and each is not lists[0]
-            if _STEPS.search(name) or not (is_aside or (name and some_are_steps)):
+            is_aside = each is not lists[0] and not _leads_to_more(lead_in, bool(name))
+            if not (is_aside or (name and some_are_steps and not _STEPS.search(name))):
                 kept.append(each)
         return kept
 
@@ -250,6 +257,16 @@ class _Reader:
             if prose < 0 and not (own.kind in ("title", "text") and after_prose):
                 return at
         return limit
+
+
+def _leads_to_more(lead_in: str, is_title: bool) -> bool:
+    """Whether a later list is more of the plan: not tips, a recap or another way to do it."""
+    if _STARTS_OVER.search(lead_in):
+        return False
+    if is_title:
+        return bool(_STEPS.search(lead_in) or not _ASIDE.search(lead_in))
+    is_label = len(lead_in.encode(errors="replace")) <= _LONGEST_LABEL
+    return bool(_GOES_ON.search(lead_in) or (is_label and not _ASIDE.search(lead_in)))
 
 
 def _is_aside(line: str) -> bool:
