@@ -1,21 +1,31 @@
 """How often the checks agree with labelled answers, by kind and by source.
 
-FOLDER holds answers-public.jsonl and answers-tricky.jsonl. A third of the public rows is held out:
---misses never shows them, so that they stay a fair test of rules written from the rest.
+FOLDER holds the files named below. Some rows of each are held out, by a hash of the id: --misses
+never shows them, so that they stay a fair test of rules written from the rest.
 """
 
 from __future__ import annotations
 
+import csv
 import hashlib
+import io
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from benchmarks.agreement import rows, run
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.checks.parts import grade_case
 from local_llm_bench.checks.registry import grade
+from local_llm_bench.records.case import Grade
+from local_llm_bench.suites.loading import parse_suite
+
+Row = dict[str, Any]
+_REPLY_KINDS = ("number", "number-other-language")
 
 
 class Verdict(NamedTuple):
@@ -23,43 +33,75 @@ class Verdict(NamedTuple):
     held_out: bool
     label: bool
     passed: bool
+    sure: bool
     reason: str
 
 
-def judge(row: dict[str, Any], public: bool) -> Verdict:
+def _verdict(row: Row, held_out: bool, result: Grade) -> Verdict:
+    passed = result.outcome == "pass"
+    return Verdict(row["id"], held_out, row["pass"], passed, result.sure, result.reason)
+
+
+def by_named_check(row: Row, public: bool) -> Verdict:
+    """For a row that names its check. A third of the public ones is held out."""
     check = "contains" if row["kind"] == "phrase" else row["kind"]
-    result = grade({check: row["expected"]}, row["answer"], row["prompt"])
     held_out = public and int(hashlib.sha256(row["id"].encode()).hexdigest(), 16) % 3 == 0
-    return Verdict(row["id"], held_out, row["pass"], result.outcome == "pass", result.reason)
+    return _verdict(row, held_out, grade({check: row["expected"]}, row["answer"], row["prompt"]))
+
+
+def as_a_sheet(row: Row) -> Verdict:
+    """For a row with a cell, which is loaded as a user's sheet is. Half are held out."""
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([("prompt", "expected"), (row["prompt"], row["expected"])])
+    held_out = hashlib.sha256(row["id"].encode()).digest()[0] % 2 == 1
+    try:
+        (case,) = parse_suite(sheet.getvalue().encode(), "sheet.csv", None).cases
+    except InputError as error:  # which counts as a sure disagreement
+        return Verdict(row["id"], held_out, row["pass"], not row["pass"], True, str(error))
+    return _verdict(row, held_out, grade_case(case, row["answer"]))
+
+
+def _verdicts(folder: Path) -> Iterator[tuple[Verdict, list[str]]]:
+    """Each one, with the headings that it counts under."""
+    for row in rows(folder / "answers-public.jsonl"):
+        source = row["id"].split("-")[0]
+        yield by_named_check(row, public=True), [row["kind"], f"{row['kind']}: {source}"]
+    for row in rows(folder / "answers-tricky.jsonl"):
+        yield by_named_check(row, public=False), ["tricky"]
+    for name in ("short-answers", "sheet-answers"):
+        yield from ((as_a_sheet(row), [name]) for row in rows(folder / f"{name}.jsonl"))
+    for row in rows(folder / "replies.jsonl"):
+        if row["kind"] in _REPLY_KINDS:
+            yield as_a_sheet(row), [f"replies: {row['kind']}"]
 
 
 def measure(folder: Path) -> dict[str, list[Verdict]]:
-    """The verdicts under each heading. A row counts under its kind, and again under its source."""
     groups = defaultdict(list)
-    for name in ("public", "tricky"):
-        for row in rows(folder / f"answers-{name}.jsonl"):
-            verdict = judge(row, public=name == "public")
-            if name == "public":
-                groups[row["kind"]].append(verdict)
-                groups[f"{row['kind']}: {row['id'].split('-')[0]}"].append(verdict)
-            else:
-                groups["tricky"].append(verdict)
-                groups[f"tricky: {row['kind']}"].append(verdict)
+    for verdict, headings in _verdicts(folder):
+        for heading in headings:
+            groups[heading].append(verdict)
     return dict(sorted(groups.items()))
 
 
-def agreement(verdicts: list[Verdict]) -> str:
-    agreed = sum(verdict.label == verdict.passed for verdict in verdicts)
-    return f"{agreed}/{len(verdicts)} {agreed / len(verdicts):6.1%}" if verdicts else "-"
+def _share(count: int, total: int) -> str:
+    return f"{count}/{total} {count / total:6.1%}" if total else "-"
+
+
+def _agreement(verdicts: list[Verdict]) -> str:
+    return _share(sum(verdict.label == verdict.passed for verdict in verdicts), len(verdicts))
 
 
 def main() -> None:
     groups, misses = run(measure, __doc__)
-    print(f"{'':20}{'developed on':>16}{'held out':>16}{'all':>16}{'false passes':>14}")
+    titles = ("developed on", "held out", "of those: sure", "unsure", "false passes")
+    print(" " * 30 + "".join(f"{title:>16}" for title in titles))
     for name, verdicts in groups.items():
         seen, unseen = ([v for v in verdicts if v.held_out == held] for held in (False, True))
-        cells = "".join(f"{agreement(some):>16}" for some in (seen, unseen, verdicts))
-        print(f"{name:20}{cells}{sum(v.passed and not v.label for v in verdicts):14}")
+        sure = [verdict for verdict in unseen if verdict.sure]
+        cells = [*map(_agreement, (seen, unseen, sure))]
+        cells.append(_share(len(unseen) - len(sure), len(unseen)))
+        cells.append(str(sum(verdict.passed and not verdict.label for verdict in unseen)))
+        print(f"{name:30}" + "".join(f"{cell:>16}" for cell in cells))
     for verdict in sorted({v for group in groups.values() for v in group}) if misses else ():
         if verdict.label != verdict.passed and not verdict.held_out:
             print(f"{verdict.id} should {'pass' if verdict.label else 'fail'}: {verdict.reason}")

@@ -16,7 +16,8 @@ from local_llm_bench.reading.options import option_in_words, options_in, options
 from local_llm_bench.reading.plain_text import plain, squeezed, within_reach
 from local_llm_bench.reading.question import Question, read_question
 
-_LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")
+_LETTER = re.compile(r"(?<![\w'°^/.-])[A-Za-z](?![\w'/^+#]|[-.]\w)")  # "B"
+# "answer: b"
 _DECLARES = re.compile(
     rf"(?:{stance.ANSWER_LABEL}|⟦|\b(?:choos(?:e|ing)|pick(?:ing)?|select|chose"
     r"|go(?:ing)? (?:with|for)|i'd say|leaves|left with)"
@@ -25,6 +26,7 @@ _DECLARES = re.compile(
     r"(?:\W{1,4}(?:option|choice|letter|answer|definitely|clearly|probably|likely|most|therefore"
     r"|actually|indeed|the|either|only|just))*[\s:\"'(\[$]*\Z"
 )
+# "B was my first thought, but A is correct."
 _AFFIRMED = re.compile(
     r"[)\]]?(?:[^.\n]{0,40}?[,)])? (?:is|would be|seems) (?:the )?(?:most |more |only )?"
     r"(?:correct|right|best|answer|closest|accurate|appropriate)\b(?!(?: answer)?(?: only)? if )"
@@ -32,25 +34,28 @@ _AFFIRMED = re.compile(
     r"|[.)\]:][^.\n]{0,60}[-:(—.] ?(?:this is )?(?:correct|right|yes)\b|[^\n]{0,60}[✓✔✅]"
     r"| it is\b|\)?: (?:yes|correct)\b"
 )
-_NAMED = re.compile(r"\b(?:option|choice|letter|answer)s? [\"'(]?\Z")
+# "A violin has strings, a drum has a skin and a harp has strings, so D."
 _INTRODUCED = re.compile(
     r"(?:\b(?:is|be|it's|that's|so|thus|therefore|hence|say|think|mean|meant|or|and|nor|but|not"
     r"|either|maybe|perhaps|probably|leaving|definitely|clearly|between|both|with|that|actually"
     r"|wait|(?<=that )to|(?<=answer )to)"
     r"|[,:—-]) ?[\"']?\Z"
 )
+# "Vitamin C."
 _LETTERED = re.compile(
     r"(?:\b(?:vitamin|plan|type|grade|group|class|appendix|section|part|figure|table|point|line"
     r"|hepatitis|key of|degrees|in|at|of|an?)|\d) \Z"
 )
+# "A leek."
 _PROSE = re.compile(
     r" (?!(?:is|or|and|because|since|as|seems|would|was|fits|matches|it is)\b)[\w\"$]|'"
 )
+# "F = ma"
 _SYMBOL = re.compile(
     r" ?=|\(| is the (?!\w+est|most|only|one|correct|right|answer)\w+(?:,| of the)"
 )
-_LINE_START = re.compile(r"(?:\A|\n)\(?\Z")
-_OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")
+_OPEN_BRACKET = re.compile(r"(?<!\w)[(\[]\Z")  # "I think it's (d)."
+# "C. If you chose B, remember that 9 = 3 × 3."
 _SUPPOSED = re.compile(r"^(?:if|had) (?:.*would be|you (?:\w+ ){1,2}\Z)")
 _SETTLES = ("it's ", "it is ", "must be ", "which is ", "that's ")
 # "A, C", "(A) and (C)", "AC"
@@ -58,6 +63,7 @@ _LETTER_LIST = re.compile(
     r"\W{0,2}(?:[A-Za-z](?:\W{0,3}(?:,|\band\b|&|/| )\W{0,3}[A-Za-z]\b){1,9}|[A-Z]{2,9})"
     r"[\"')\]]{0,2}(?:\.|$)"
 )
+# "B or C"
 _RIVALS = re.compile(
     r"[)\]]?(?:[^.\n]{0,30}? or|, or|,| and|/| ?&|,? (?:but )?(?:maybe|perhaps|possibly"
     r"|(?:it )?(?:could|might) be))"
@@ -163,7 +169,7 @@ def _letters(text: str, options: dict[str, str], question: Question) -> list[_Le
         if letter not in (options or "ABCDEFGHIJ"):
             continue
         lead, rest = text[max(0, start - 80) : start].lower(), text[end : end + 80].lower()
-        if match[0].islower() and _PROSE.match(rest) and not _NAMED.search(lead):
+        if match[0].islower() and _PROSE.match(rest):
             continue  # most letters are the article; this spares them the slower tests
         declared = bool(_DECLARES.search(lead))
         opens = not stance.before(text, start).strip(" \"'(→✅✓✔")
@@ -171,7 +177,7 @@ def _letters(text: str, options: dict[str, str], question: Question) -> list[_Le
         if match[0].islower() and not (marked or declared or len(text) < 4):
             continue
         # In mid-sentence, the article would be in lower case.
-        pointed = _NAMED.search(lead) or (declared and match[0] == "A" and lead[-2:-1].isalpha())
+        pointed = declared and match[0] == "A" and lead[-2:-1].isalpha()
         if not pointed and _is_a_word(match[0], rest, options.get(letter, "")):
             continue
         if stance.denied(text, start, end, question) or _SUPPOSED.search(
@@ -181,7 +187,7 @@ def _letters(text: str, options: dict[str, str], question: Question) -> list[_Le
         declared = declared or bool(_AFFIRMED.match(rest))
         # In a few words, a capital is an option unless it is part of a name.
         terse = len(text) < 60 and not _LETTERED.search(lead)
-        if declared or marked or opens or terse or _NAMED.search(lead) or _INTRODUCED.search(lead):
+        if declared or marked or opens or terse or _INTRODUCED.search(lead):
             found.append(_Letter(letter, start, declared))
     return found
 
@@ -216,11 +222,7 @@ def _undeclared(text: str, letters: list[_Letter], since: int) -> _Letter | None
     unopposed = len({found.letter for found in letters}) == 1
     if unopposed or stance.CONCLUSION.search(stance.before(text, last.start)):
         return last
-    lines = [
-        found for found in letters if _LINE_START.search(text, max(0, found.start - 2), found.start)
-    ]
     if not stance.before(text, last.start).strip("(") and len(text) - last.start <= 3:
         return last
-    walks_through = len(lines) > 1 and first.letter == "A"
     opens = len(text[since : first.start].split()) <= 2
-    return first if opens and not walks_through else None
+    return first if opens else None

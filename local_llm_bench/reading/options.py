@@ -11,8 +11,10 @@ from local_llm_bench.reading.plain_text import abridged, squeezed
 from local_llm_bench.reading.question import read_question
 from local_llm_bench.reading.sentences import sentence_spans
 
-_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")
+_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?([A-Za-z])[.):\]]\s")  # "B. Jupiter"
+# "Hens do; cats, dogs and cows don't."
 _SECOND_CLAUSE = re.compile(r"(?:, and|, while|, whereas|, followed by|;| because| than) ")
+# "The third one."
 _BY_PLACE = re.compile(
     r"(?:it's |it is |i \w+ )?the (first|second|third|fourth|fifth|last) (?:one|option|choice)"
     r"(?: is (?:correct|right))?\W*",

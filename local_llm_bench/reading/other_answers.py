@@ -33,13 +33,15 @@ _CLAIM_END = re.compile(
     r"|, (?!(?:or|also|better|known|called|named|aka|i\.e|that is|in|the|an?|under|now)\b)[a-z]"
 )
 _CLAIM_WORDS = topic("answer correct right final real actual true")
+# "What is the capital?"
 _SOUGHT = re.compile(r"\b(?:what|which)(?:'s| is| was)?(?: the)? (\w+)", re.I)
-_WHO = re.compile(r"[Ww]ho (?:(?:is|was) (?:the )?)?(\w+)")
-_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est\b")
+_WHO = re.compile(r"[Ww]ho (?:(?:is|was) (?:the )?)?(\w+)")  # "Who painted it?"
+_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est\b")  # "Which city is the largest?"
+# "What are the capitals of France and Spain?"
 _SEVERAL = re.compile(r"\b(?:and|also|each|both|explain|why)\b|\?.*\?", re.I | re.S)
-_PAST = re.compile(r"\b(?:was|were|did|who)\b", re.I)
-_OPENS = re.compile(rf"{_NAME}[,.;]")
-_REOPENS = re.compile(r"\b(?:but|however|actually|in fact|no|wait|answer)\b", re.I)
+_PAST = re.compile(r"\b(?:was|were|did|who)\b", re.I)  # "Which city was the capital?"
+_OPENS = re.compile(rf"{_NAME}[,.;]")  # "George Orwell. The author was English."
+# "Marlowe, a rival of Shakespeare."
 _LANDMARK = re.compile(
     r"(?:, an? \w+ of|\b(?:(?:north|south|east|west|ahead) of|followed by|near|next to|behind))"
     r" (?:the )?\Z"
@@ -57,7 +59,7 @@ def rival_claim(text: str, found: list[tuple[int, int]], question: Question) -> 
     opening = _OPENS.match(text)
     if opening and all(_LANDMARK.search(stance.before(text, start)) for start, _ in found):
         return 0 if _is_rival(opening["name"], question) else -1
-    if opening and opening[0][-1] == "." and found[0][0] == 0 and not _REOPENS.search(text):
+    if opening and opening[0][-1] == "." and found[0][0] == 0:
         return -1  # "Orwell. The author was English."
     rival = -1
     for claim in _claims(text, question):

@@ -16,29 +16,38 @@ from local_llm_bench.reading.sentences import word_set
 Span = tuple[int, int]
 
 _ENOUGH = 50  # mentions to weigh at each end of a text that repeats itself
-_DECIMAL = re.compile(r"\d[.,]\d")
+_DECIMAL = re.compile(r"\d[.,]\d")  # "42.5"
+# "A hen or a cow."
 _OR_AFTER = re.compile(
     r"[\"')]?(?:, (?:the )?\w+){0,3}(,)? or (?!rather|more\b|simply|as |in |so\b)"
 )
+# "K2 or Everest."
 _OR_BEFORE = re.compile(r"(,)? or (?:maybe |perhaps |possibly )?(?:in |on )?(?:the |an? )?\Z")
+# "Madrid and Barcelona are both possible."
 _OR_MAYBE = re.compile(
     r"[,.]? (?:or (?:maybe|perhaps|possibly)|(?:maybe|perhaps|possibly) \w+\W*$)"
     r"| (?:and \w+ )?are both (?:possible|plausible|candidates)"
 )
+# "Not Mt. Everest."
 _NAME_BEFORE = re.compile(r"(?<=[a-z,] )(?:(?:[A-Z][a-z]+|Mt\.|St\.|Dr\.) ){1,3}\Z")
-_NAME_AFTER = re.compile(r"(?: [A-Z][a-z]+){0,2}")
+# "Could be Cairo, could be Giza."
 _MAYBE = re.compile(r"\b(?:maybe|perhaps|possibly|could be|might be)\b")
+# "Venus is closer than Mercury."
 _THAN = re.compile(r"(?:er|more \w+)(?<!other)(?: to [\w ]{1,20})? than (?:the )?\Z")
+# "Which planet is closest?"
 _RANKS = re.compile(r"\b(?:which|what|who)\b.{0,80}?(?:[a-z]{3}est\b|\bmost\b|\bis \w+er\b)", re.I)
-_TURN = re.compile(r"\b(?:but|however|actually|now|today|since|therefore|so)\b")
-_BUT = re.compile(r"\b(?:but|however|yet|whereas)\b")
+_BUT = re.compile(r"\b(?:but|however|yet|whereas)\b")  # "Mars is cold, whereas Venus is hotter."
+# "The shelf is where it is. Answer: drawer"
 _ANSWER = re.compile(rf"(?:{stance.ANSWER_LABEL}|⟦)\W*(?:(?:in|on|the|an?) )*\Z", re.I)
+# "Yes and no."
 _PAIRED = re.compile(
     r"(?: \([^()]{1,40}\))?,? ?(?:or|and|maybe|vs\.?|versus|/|(?:compared )?(?:to"
     r"|with)) ?(?:\w+ ){0,3}",
     re.I,
 )
+# "Compared with Ann, Tom is taller."
 _CONCEDED = re.compile(r"\b(?:although|though|while|despite|even if|compared (?:to|with))\b[^,]*\Z")
+# "9.9 < 9.11"
 _COMPARED = re.compile(
     r" (?:(?:is|are|has|have|weighs|costs) (?:\w+ )??(\w+er|less|more)\b|([<>]))"
 )
@@ -51,6 +60,7 @@ _LESS = word_set(
     "< less fewer smaller lower shorter lighter younger newer slower cheaper colder cooler"
     " shallower narrower thinner softer weaker poorer quieter dimmer darker closer nearer earlier"
 )
+# "I have no idea."
 _DETERMINER = re.compile(r"[ -](?!(?:it|i|the|that|this|he|she|they|we|you|because|since)\b)[a-z]")
 
 
@@ -83,7 +93,7 @@ def asserted_phrase(phrases: Sequence[str], answer: str, question: str) -> tuple
             why = "denies"
         elif _asks(text, start, end) or _hedged(text, name, found):
             why = "only wonders about"
-        elif start < corrected or (rival >= 0 and not _returns_to(text, rival, start)):
+        elif start < corrected or rival >= 0:
             why = "settles on something other than"
         else:
             return text[start:end], ""
@@ -143,8 +153,8 @@ def _whole_name(text: str, start: int, end: int) -> Span:
     """From "Everest" to "Mount Everest", since a denial stands outside the whole name."""
     if not text[start].isupper():
         return start, end
-    head, tail = _NAME_BEFORE.search(text, max(0, start - 40), start), _NAME_AFTER.match(text, end)
-    return head.start() if head else start, tail.end() if tail else end
+    head = _NAME_BEFORE.search(text, max(0, start - 40), start)
+    return head.start() if head else start, end
 
 
 def _asks(text: str, start: int, end: int) -> bool:
@@ -180,11 +190,6 @@ def _hedged(text: str, span: Span, accepted: list[Span]) -> bool:
     # ", or" gives another name for the same thing; a long sentence is not a list of guesses.
     short = text[start].isupper() or len((lead + tail).split()) <= 5
     return stance.unsure(text, start, end) or (short and not link[1])
-
-
-def _returns_to(text: str, rival: int, start: int) -> bool:
-    """Whether a mention turns away from an earlier claim: "was Rio, but is now Brasilia"."""
-    return start > rival and bool(_TURN.search(stance.before(text, start)))
 
 
 def _outermost(found: list[tuple[Span, str]]) -> list[tuple[Span, str]]:

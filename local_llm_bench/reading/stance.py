@@ -11,7 +11,9 @@ from local_llm_bench.reading.question import Question, stem, topic
 from local_llm_bench.reading.sentences import word_set
 
 _REACH = 80
+# "Not K2. It is Mt. Everest."
 _SENTENCE_END = re.compile(r"[.!?](?<!\b(?:Mt|St|Dr|Mr|Ms)\.)(?:\s|\Z)|\n")
+# "It's Nairobi, isn't it?"
 _TAG_QUESTION = re.compile(r", (?:(?:is|was)n't (?:it|he|she)|right|correct)\?")
 _LINKING = (
     r"(?:the|a|an|be|been|in|on|at|to|of|from|by|it|is|was|actually|really|exactly|quite|even"
@@ -19,6 +21,7 @@ _LINKING = (
     r"|equals?|option|choice|answer|letter|city|called|named|located|inside"
     r"|look|for|choose|pick)"
 )
+# "Not B."
 _DENIAL_BEFORE = re.compile(
     rf"(?:\b(?:not|cannot|never|no longer|neither|nor|rather than|instead of|unlike"
     rf"|(?<!none )other than|opposed to|rules? out|ruled out|eliminat(?:e|ing)|exclud(?:e|ing)"
@@ -33,6 +36,7 @@ _DENIAL_BEFORE = re.compile(
     r"|(?:^forget(?: about)?|\b(?:moved|changed|switched) from) (?:the )?\Z"
     r"|\b(?:myth|false|untrue|misconception|wrong to \w+) that\b[^,;:]*\Z"
 )
+# "He doesn't earn $54."
 _NEGATED_VERB = re.compile(
     r"(?:\bnot|n't|\bnever) (?:\w+ly |ever )?(\w+)"
     r"(?: (?!(?:without|but|than|until|unless|except|only|just|because|and|so|outside|far"
@@ -40,6 +44,7 @@ _NEGATED_VERB = re.compile(
 )
 # Denying one of these denies its object, whatever was asked. "I never left Lagos" does not.
 _TIES = word_set("have contain need grow grew come live lived born raised work use own")
+# "You'd think Madrid, but no."
 _HEARSAY = re.compile(
     r"\b(?:(?:people|many|some|most|others|you (?:might|may|could|would)|one might|often|commonly"
     r"|(?:you|one)'d)"
@@ -50,11 +55,14 @@ _HEARSAY = re.compile(
     r"|originally|(?:i|have|had) (?:said|wrote|guessed|picked|chosen)"
     r"|first (?:thought|guess|instinct))\b[^,;]*\Z"
 )
+# "People wrongly credit Einstein."
 _MISTAKE = re.compile(
     r"\b(?:mistakenly|wrongly|(?:common|popular) (?:mistake|misconception|error|wrong)"
     r"|(?:wrong|incorrect) answer|wrong to|contrary to)\b[^,;]*\Z"
 )
+# "You'd think Madrid, but no."
 _CONTRAST = re.compile(r"\b(?:but|however|actually|in fact|in reality|yet|wrong)\b", re.I)
+# "Yes? No."
 _DENIAL_AFTER = re.compile(
     r"[\"')]*(?: \([^()]{1,40}\))?(?:,? (?:which|that)|,(?= is | was | but ))? (?:"
     r"(?:is|are|was|would be|seems) (?:\w+ly |also )?(?:a |the )?(?:common )?"
@@ -69,11 +77,13 @@ _DENIAL_AFTER = re.compile(
     r"| ?[-:—] ?no[.\n]| ?[❌✗✘]"
 )
 _VERDICT_WORDS = topic("correct right answer true one case fit work option choice author person")
+# "Bohr, or possibly Einstein."
 _UNSURE = re.compile(
     r"\b(?:either|maybe|perhaps|possibly|might|may be|could be|probably|not sure|unsure"
     r"|can't (?:tell|say|decide)|one of)\b",
     re.I,
 )
+# "B. No wait, C."
 _CORRECTION = re.compile(
     r"\b(?:wait\W{1,4}(?:no|actually|sorry)\b|no\W{1,3}(?:wait|sorry|actually)\b"
     r"|actually\W{1,3}no\b|oops|correction\b ?[:,]|i meant?\b"
@@ -99,7 +109,9 @@ ANSWER_LABEL = (
     r"\banswer(?: to (?:the|this|your) (?:question|problem))?\"?"
     r"(?: ?[:=]|'s| (?:is|was|would be|should be|must be|will be)\b:?)"
 )
+# "The answer is 381. Actually, 340 + 51 = 391."
 RETHINK = re.compile(r"(?:^|(?<=[.!?—] ))(?:but )?(?:actually|wait|hold on|hmm+)\b", re.I | re.M)
+# "So it is 391."
 CONCLUSION = re.compile(
     r"\b(?:so(?! far| that| on)|therefore|thus|hence|in total|altogether|in all|overall|finally"
     r"|in conclusion|consequently)\b",

@@ -49,4 +49,6 @@ def misgrades(case, near_miss):
         graded = grade_case(case, answer, TRUSTED)
         if graded.outcome != outcome:
             found.append(f"{case.id}: {kind} got {graded.outcome} ({graded.reason})")
+        elif outcome == "pass" and not graded.sure:
+            found.append(f"{case.id}: {kind} is unsure ({graded.reason})")
     return found

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from functools import cached_property
 from typing import NamedTuple
 
 from local_llm_bench.reading import stance
@@ -33,24 +32,24 @@ from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, ends, plain,
 from local_llm_bench.reading.question import Question, read_question, stem, topic
 from local_llm_bench.reading.sentences import sentence_spans
 
-# The commonest replies need no reading.
+# The commonest replies need no reading: "The answer is 391."
 _PLAIN_STATEMENT = re.compile(
     r"(?:(?:(?:the )?(?:final )?(?:answer|result)(?: is|:)|it is|it's"
     r"|\d+ (?:[-+*/×÷x]|plus|minus|times|divided by) \d+ (?:=|is|equals)) )?"
     r"(?:\*\*)?(-?\d{1,99})(?:\*\*)?\.?",
     re.I,
 )
+# "The correct total is 391."
 _DECLARATION = re.compile(
     rf"{BOX_OPEN}|{stance.ANSWER_LABEL}|^a:|^(?:final )?answer$"
     r"|\b(?:right|correct|final) (?:figure|number|value|result|total|count)(?: is|:)"
     r"|^(?:so,? the total is|total:)(?= [$€£]?[\d.,]+\Z)",  # as the last line: "Total: 6"
     re.I | re.M,
 )
+# "#### 72"
 _GSM8K_MARK = re.compile(r"^#### (?=[-$]*[\d,.]+\s*$)", re.M)
-_NOT_A_NUMBER = re.compile(
-    r"\s*(?:not\b|unknown|undefined|impossible|infinite|∞|none\b|unclear|-?\d*[√π])", re.I
-)
-_SYMBOLIC = re.compile(r"[√π∞+±_]|\d[a-z]\b(?<![mgsl])|\d, ")
+_SYMBOLIC = re.compile(r"[√π∞+±_]|\d[a-z]\b(?<![mgsl])|\d, ")  # "\boxed{391x}"
+# "17 × 23 = 391. Check: 391 / 23 = 17."
 _ASIDE = re.compile(
     r"\W*(?:(?:to |let's |let me |we can |you can |quick |as a )?(?:double.)?(?:check|verif)"
     r"|note\b|for (?:example|instance|comparison|reference|context)|by the way|fun fact|p\.s"
@@ -58,25 +57,27 @@ _ASIDE = re.compile(
     r"|(?:this|that)(?: is|'s) because|because|i hope)",
     re.I,
 )
-_WORKING = re.compile(r"\W*(?:first|to \w+|let|we\b|step|start|initially|given|there were)", re.I)
-_CONTINUES = re.compile(r"\W*(?:then|now|next|after|adding|that leaves)\b", re.I)
+# "Nine. The other 8 died."
 _SHORT_ANSWER = re.compile(
     r"\W*(?:(?:it|that|there|(?:the )?(?:total|result))(?:'s|:| is| are| was| would be) )?"
     r"(?:about |exactly |just |only )?\W*"
 )
+# "Wait, let me check: 17 × 20 = 340."
 _CHECKING = re.compile(r"check|verif|confirm|make sure", re.I)
+# "I checked 3 times: 250."
 _RESULT = re.compile(
     r"(?:[=≈→:]|\b(?:is|are|was|be|equals?|gives?|gets?|makes?|leaves|leaving|total of|comes to"
     r"|it's|that's|has|have|exactly))(?: us| you| about| approximately| exactly| just"
     r"| only)?\s*[$€£]?\Z"
 )
+# "In what year was the landing?"
 _ASKS_YEAR = re.compile(r"\b(?:what|which) year|^when\b|\bwhen(?: was| did| were|\?)", re.I)
+# One in "straw" and two in "berry", making three.
 _YIELDS = re.compile(r"\b(?:giving|making|leaving|yielding|totall?ing|(?:which|that) \w+s) \W?\Z")
-_LABELLED = re.compile(r"\b(?:result|total|value)\"? ?[:=→] ?\W?\Z")
-_AFFIRMED = re.compile(r"\S* is (?:the )?(?:correct|right|answer)\b")
+_LABELLED = re.compile(r"\b(?:result|total|value)\"? ?[:=→] ?\W?\Z")  # {"steps": 2, "result": 72}
+# "Straw" has 1 and "berry" has 2, for a total of 3.
 _SUMS_UP = re.compile(r"\b(?:total|altogether|in all|exactly|precisely)\b")
-_OPENING = re.compile(r"[,:;] (?!or |except |which rounds)")
-_BOLD = re.compile(r"\*\*([^*\n]{1,60})\*\*")
+_OPENING = re.compile(r"[,:;] (?!or |except |which rounds)")  # "It's 200, so 250 is off."
 
 
 # A number is new; or is in the question; or is there with the same word on one side, or on both.
@@ -124,7 +125,7 @@ def settled_number(answer: str, question: str) -> Reading:
     found = mentions(text, asked)
     if not found:  # in another language, it may be there in words
         return Reading(implied(text, asked), doubt=NOT_ENGLISH, unread=not english)
-    reader = _Reader(text, asked, found, answer)
+    reader = _Reader(text, asked, found)
     chosen = reader.settle()
     if english or reader.stated:
         doubt = "" if reader.stated else "it has several numbers and states no answer"
@@ -146,8 +147,8 @@ def settled_number(answer: str, question: str) -> Reading:
 
 
 class _Reader:
-    def __init__(self, text: str, question: Question, found: list[Mention], raw: str) -> None:
-        self.text, self.question, self.found, self.raw = text, question, found, raw
+    def __init__(self, text: str, question: Question, found: list[Mention]) -> None:
+        self.text, self.question, self.found = text, question, found
         self.starts = [mention.number.start for mention in found]
         self.last_claim = max((m.number.start for m in found if m.claimed), default=-1)
         self.stated = False  # whether a box or a label settled it
@@ -219,7 +220,7 @@ class _Reader:
         end = start + sentence_spans(rest)[0][1]
         claims = self._claims(start, end)
         if not claims:
-            return bool(_NOT_A_NUMBER.match(rest)) and self.last_claim < end, None
+            return False, None
         if (
             label[0].endswith(":")
             and self.text[start].isalpha()
@@ -229,8 +230,7 @@ class _Reader:
             return self.last_claim < end, self._best(claims)
         if claims[0].number.start - start <= 2 and not self.text.count("=", start, end):
             return True, claims[0]
-        working = "=" in claims[0].lead and _CONTINUES.match(self.text, end)
-        return not working, self._best(claims)
+        return True, self._best(claims)
 
     def _undeclared(self, start: int) -> Mention | None:
         claims = self._claims(start, len(self.text))
@@ -275,7 +275,7 @@ class _Reader:
         opening, closing = self._best(first.claims), self._best(last.claims)
         if closing.lead.endswith("= ") and opening.lead.endswith("= "):
             return False  # two steps of a calculation
-        if _WORKING.match(first.text) or _CONTINUES.match(last.text) or first.text.endswith("?"):
+        if first.text.endswith("?"):
             return False
         covers, last_covers = map(self.question.coverage, (first.text, last.text))
         outright = _SHORT_ANSWER.fullmatch(opening.lead) and len(opening.tail.split()) <= 3
@@ -324,10 +324,6 @@ class _Reader:
             return claims[0]
         return max(ends(claims, 10), key=lambda claim: self._merit(claim, claims[0]))
 
-    @cached_property
-    def _bold(self) -> set[str]:
-        return {word.strip("$€£%.,") for span in _BOLD.findall(self.raw) for word in span.split()}
-
     def _merit(self, claim: Mention, first: Mention) -> _Merit:
         given, fit = self._given(claim), self._fit(claim)
         if not claim.unit and "but" in claim.lead.split():  # "270 bones, but adults have 206"
@@ -335,18 +331,14 @@ class _Reader:
         concluded = bool(stance.CONCLUSION.search(claim.lead))
         result = bool(_RESULT.search(claim.lead[-30:]))
         opens = _SHORT_ANSWER.fullmatch(claim.lead) and _OPENING.match(claim.tail)
-        marked = bool(
-            (opens and not claim.subordinate)
-            or _LABELLED.search(claim.lead)
-            or _AFFIRMED.match(claim.tail)
-        )
+        marked = bool((opens and not claim.subordinate) or _LABELLED.search(claim.lead))
         calculated, clause = self._calculated(claim), claim.clause
         shared = topic(clause) & self.question.topic
         return _Merit(
             not_restated=given < _ECHOED or (result and given < _COPIED) or (concluded and fit > 0),
             right_kind=fit >= 0,
             concludes_in_unit=concluded and fit > 0,
-            stands_out=marked or self.text[claim.number.start : claim.number.end] in self._bold,
+            stands_out=marked,
             in_main_clause=not claim.subordinate,
             new=given == _NEW or calculated,
             repeats_question=given == _NEW and len(shared) == len(self.question.topic) > 1,

@@ -12,49 +12,59 @@ from local_llm_bench.reading.number.spellings import Numeral, Value, numerals
 from local_llm_bench.reading.question import Question, stem
 
 _OPERATOR_WORDS = r"plus|minus|times|(?:multiplied|divided) by|to the power of|mod"
+# "36 divided by 6 is hard to work out."
 _OPERAND_BEFORE = re.compile(
     rf"(?:[+×÷/^√±]|[\d)%] ?[-x]|\b(?:{_OPERATOR_WORDS}|root of|% of|sqrt)|% of) ?[($€£]{{0,2}}\Z"
 )
+# "8 − 20 = −12"
 _OPERAND_AFTER = re.compile(
     rf"[%)]?(?: ?[a-z]+(?: [a-z]+)?(?= [-+×÷/] [$\d]))? ?(?:[+×÷^√π]|[-x/] ?[($€£]?\d"
     rf"|(?:{_OPERATOR_WORDS}) [$€£]?"
     r"(?:\d|one|two|three|four|five|six|seven|eight|nine|ten|twe)|squared|cubed|factorial|! ?=)"
     r"|% of [$€£]?[\d.,]+ (?:=|is)|\d|:\d\d|[a-z][_^]"
 )
+# "Dividing top and bottom by 2 gives 2/3."
 _INSTRUCTION = re.compile(
     r"\b(?:multiply|divid)(?:e|ing)? (?:[\w ]{1,30} by )?\Z|(?:^|\bby )(?:add|subtract)(?:ing)? \Z"
 )
-_REWRITTEN = re.compile(
-    r"%?(?: [a-z/]+){0,2} ?[=≈] ?[$€£]?-?[\d.,/]*\d(?![\d.,/]*(?:\d| ?[-+×x÷]))"
-)
+# "Step 1: 24/4 = 6\nStep 2: 24-6 = 18\nStep 3: done"
 _LABEL_BEFORE = re.compile(
     r"\b(?:step|part|case|question|problem|method|task|subtask|example|confidence\"?:?(?: is| of)?"
     r"|base|speaker|speaker \d\d?, round) #?\Z"
 )
+# "391, and I'm 100% sure."
 _LABEL_AFTER = re.compile(r"%? (?:sure|certain|confident|decimal places?|significant)")
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
-_ASKS_AMOUNT = re.compile(r"\bhow (?:many|much)\b", re.I)
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")  # "The 3rd letter is r. There are two in total."
+_ASKS_AMOUNT = re.compile(r"\bhow (?:many|much)\b", re.I)  # "How many letters has it?"
+# "He'd get $63 for 7 hours, but for 6 he gets $54."
 _WOULD = re.compile(r"(?:would|'d) \w+ [$€£]?\Z")
+# "He'd get $63 for 7 hours, but for 6 he gets $54."
 _OTHER_CASE = re.compile(r" (?:for|with|if|at) .* but ")
+# "At least 72."
 _BOUND = re.compile(
     r"^(?:it's |it is )?(?:at least|at most|up to) \Z"
     r"|(?<!no )\b(?:(?:less|more|fewer|greater|higher|lower|bigger|smaller|larger) than|over"
     r"|under|above"
     r"|below|exceeds?) [$€£]?\Z|[<>] ?\Z"
 )
+# "No one knows."
 _PRONOUN_BEFORE = re.compile(r"\b(?:the|this|that|which|each|no|any|every|another|a \w+|by) \Z")
+# "One might say three."
 _PRONOUN_AFTER = re.compile(r" (?:of|way|can|could|might|must|by one|another|moment|that|who)\b")
+# "1/4 or 1/2"
 _ALTERNATIVE = re.compile(
     r"(?P<unit>%|°\w?| (?!or\b)[a-z]+)?(?:[,?.]? \(?(?:or|but it (?:could|might"
     r"|may))(?: (?:maybe|perhaps"
     r"|possibly|about|it|is|it's|could|might|also|be))*|[,.?]? (?:maybe|perhaps|possibly)"
     r"|(?P<range> to|-| and)|(?P<comma>,)) ?[$€£]?"
 )
+# "It drops from $60 to $45."
 _MOVES_TO = re.compile(r"\b(?:from|add|adding|round|rounding) [$€£]?\Z")
 _COMPOUND = re.compile(r" [a-z]+ (?:and )?\d+ [a-z]")  # 2 hours and 30 minutes
+# "It is 72 if the boxes are full and 64 otherwise."
 _OTHERWISE = re.compile(r" (?:otherwise|if not)\b")
-_UNIT = re.compile(r"[ -]?(%|¢|°|[^\W\d]+)")
-_MEASURE = re.compile(r" ?(?:degrees )?(%|° ?[cf]\b|[a-z]+)")
+_UNIT = re.compile(r"[ -]?(%|¢|°|[^\W\d]+)")  # "25%"
+_MEASURE = re.compile(r" ?(?:degrees )?(%|° ?[cf]\b|[a-z]+)")  # "7.5 m"
 _MEASURE_NAMES = (
     "percent %, celsius °c, fahrenheit °f, metres meters m, centimetres cm, kilometres km,"
     " miles mi, feet ft, inches, grams g, kilograms kg, litres liters l, millilitres ml,"
@@ -64,14 +74,19 @@ _MEASURE_NAMES = (
 MEASURES = {
     stem(word): names[0] for names in map(str.split, _MEASURE_NAMES.split(",")) for word in names
 }
+# "x = -5, since -5 + 8 = 3."
 _REASON = re.compile(
     r"\b(?:because|since|which|as (?:it|there|each|the)|given|assuming|if|after|when|(?<=, )with"
     r"|while|whereas|unlike|although|though|including|compared|out of)\b|[(—;]| - "
 )
+# "Roughly 400; exactly 391."
 _SUPERSEDED = re.compile(r"\b(?:from|close to|nearly|almost|roughly|before|followed by) [$€£]?\Z")
 # It is about to be rounded, or is a term of a series that goes on.
+# "3, 6, 9, 12"
 _LEADS_ON = re.compile(r"[\w% ]{0,12},? (?:which |that )?round(?:s|ed)\b|, \d+(?:,|\.?$)")
+# "Fish have 2, but humans have 4."
 _CLAUSE_BREAK = re.compile(r"[,;] |\b(?:and|but|while|whereas|so)\b")
+# "7 / 2 = 3.5, which rounds down to 3."
 _MAIN_AGAIN = re.compile(r"\)|\b(?:rounds|so|therefore|thus|hence|but)\b|, (?!which|and)")
 
 
@@ -158,7 +173,6 @@ def _mention(text: str, number: Numeral, question: Question) -> Mention:
         operand
         or pronoun
         or ordinal
-        or (_REWRITTEN.match(tail) and not near.rstrip(" $").endswith(("=", "≈")))
         or _LABEL_BEFORE.search(near)
         or _LABEL_AFTER.match(tail)
         or _BOUND.search(lead[-24:])

@@ -18,13 +18,16 @@ from local_llm_bench.reading.number.units import (
 )
 from local_llm_bench.reading.question import Question, stem, topic
 
+# "Half."
 _HALF = re.compile(r"(?:\A|\bis |\b[Ii]t's )(?:([Hh]alf)|[Aa] (half|third|quarter))\W*\Z")
-_SINGLE = re.compile(r"\ba single (\w+)", re.I)
+_SINGLE = re.compile(r"\ba single (\w+)", re.I)  # "A single moon."
 _ONE_UNIT = re.compile(r"\b(half )?an? (\w+)( and a half)?\.?\Z", re.I)
-_TIMES = re.compile(r"\b(?:once|twice)\b", re.I)
-_NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)
+_TIMES = re.compile(r"\b(?:once|twice)\b", re.I)  # "She won twice."
+_NOTHING = re.compile(r"\Anone\b(?! of)|\b(?:has|have|are|is) no (\w+)", re.I)  # "None."
+# "1250 dollars and 50 cents"
 _AND_CENTS = re.compile(r" (?:dollars?|euros?) and ([\w-]+) cents?\b")
-_ODDS = re.compile(r" (?:in|out of) (\w+)")
+_ODDS = re.compile(r" (?:in|out of) (\w+)")  # "1 in 4."
+# "How many moons has Earth?"
 _ASKS_UNIT = re.compile(
     r"\bhow many (?:more |fewer |of (?:\w+ )?)?([^\W\d]+(?: [^\W\d]+)?)|\bnumber of (\w+)"
     r"|\bin ([a-z]+s|[kcm]?[mg]|ml)\b|\b(percent|celsius|fahrenheit)",
