@@ -8,6 +8,9 @@ from local_llm_bench.reading import stance
 from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN
 from local_llm_bench.reading.question import read_question, topic
 
+# Working in a tag that a prompt or a fine-tune made up: "<scratchpad>48?</scratchpad>42"
+_AFTER_WORKING = re.compile(r"</(?:scratchpad|analysis|reflection|work)>|<\|end_of_thought\|>")
+_SOLUTION_TAG = re.compile(r"<\|(?:begin|end)_of_solution\|>")
 # "42<|eot_id|>"
 _END_OF_TURN = re.compile(
     r"<\|(?:eot_id|im_end|im_start|end|endoftext|end_of_text|user|return)\|>|<end_of_turn>|</s>"
@@ -26,8 +29,9 @@ _LABEL = re.compile(
 )
 
 
-def without_run_on(answer: str, question: str) -> str:
-    """Up to the end of the model's turn, or to a next question that it made up."""
+def final_part(answer: str, question: str) -> str:
+    """From the end of its working to the end of the model's turn, or to a made-up question."""
+    answer = _SOLUTION_TAG.sub("", _AFTER_WORKING.split(answer)[-1]).strip() or answer
     answer = _END_OF_TURN.split(answer, maxsplit=1)[0].strip() or answer
     turn = _NEXT_TURN.search(answer) or _BARE_QUESTION.match(answer)
     before = answer[: turn.start("turn")].strip() if turn else ""

@@ -7,6 +7,7 @@ is a sure miss only for a name, since anything else can be put in other words.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -29,7 +30,7 @@ _MORE_THAN_WORDS = re.compile(r"[^\w\s.,'\"!?&():-]|^[-.]|^[\W\d]*$")  # "$5", "
 _ASKS_PLACE = re.compile(r"\bwhere\b", re.I)
 _NAME = re.compile(r"\b(?!The )[A-Z][\w.]{0,20}(?: (?:of |and |for )?[A-Z]\w{1,20}){0,6}\b")
 _QUALIFIERS = word_set("new north south east west central upper lower not non")
-_TITLES = word_set("president sir dame doctor mr ms king queen lord general professor mount saint")
+_TITLES = word_set("president sir dame doctor mr ms lord general professor mount junior sr")
 _NEAR = "it has only some of the expected words"
 
 
@@ -92,7 +93,13 @@ def _among_rivals(found: str, phrases: Sequence[str], text: str, question: str) 
     accepted = [forms_of(readable(phrase)) for phrase in phrases]
     offered = [name for name in offered_with(found, question) if forms_of(name) not in accepted]
     if not any(occurrences(name, text) for name in offered):
-        return Match(found) if is_english(text) else _in_another_language(found, text)
+        if not is_english(text):
+            return _in_another_language(found, text)
+        ask = readable(read_question(question).ask)
+        echoes = not offered and ask.endswith("?") and len(text.split()) > _BRIEF
+        stated = occurrences(found, declared(text) or "")
+        echoes = echoes and bool(occurrences(found, ask)) and not stated
+        return Match(found, "", "the question has those words too" if echoes else "")
     if len(offered) > 1:
         picked, doubt, _ = picked_label([found, *offered], text, question)
     else:
@@ -102,7 +109,7 @@ def _among_rivals(found: str, phrases: Sequence[str], text: str, question: str) 
 
 def _in_another_language(found: str, text: str) -> Match:
     """A "not" stands just before what it denies, or in Japanese and Korean just after."""
-    before, _, after = text.partition(found)
+    before, _, after = (unicodedata.normalize("NFC", part) for part in text.partition(found))
     if has_negation(before[-12:]) or (has_negation(after[:6]) and re.match(f" ?[{CJK}]", after)):
         return Match(None, "seems to deny", NOT_ENGLISH)
     return Match(found, "", NOT_ENGLISH if has_negation(text) else "")
@@ -121,7 +128,7 @@ def _near_match(keys: list[str], text: str, words: list[Word], question: str) ->
         return Match(None, "never says", _NEAR)
     if short := next(filter(None, (_abbreviation(key, text) for key in keys[:_MOST_KEYS])), None):
         return Match(short, "", "one seems to be short for the other")
-    if not is_english(text) and len(words) > _BRIEF:
+    if not is_english(text) and len(words) > 2:
         return Match(None, "never says", NOT_ENGLISH)
     if len(words) == 1 and words[0].form in asked:
         return Match(None, "never says")  # it picks something else that the question names
@@ -150,6 +157,7 @@ def _shared(
 ) -> tuple[float, str]:
     """How much of the key is there, and the words that stand for it, if they seem to."""
     own = [word for word in words_of(key) if topic(key[word.start : word.end])]
+    own = [word for word in own if word.form not in _TITLES] or own
     own = [word for word in own if key[word.end : word.end + 1] != "." or word is own[-1]]
     telling = [word for word in own if word.form not in asked] or own
     hits = {w: place for w in telling if (place := _place(w.form, first_places)) is not None}
@@ -188,6 +196,8 @@ def _together(places_found: list[int]) -> bool:
 
 def _place(form: str, forms: dict[str, int]) -> int | None:
     """Where the word is, or one that is spelled almost like it."""
+    if form not in forms and len(form) > 4 and "а" <= form[-1] <= "я":  # Москва, в Москве
+        return next((forms[other] for other in forms if other.startswith(form[:-1])), None)
     if form in forms or len(form) < 6 or not form.isalpha():
         return forms.get(form)
     alike = (other for other in forms if other[:2] == form[:2] and other[-1] == form[-1])

@@ -22,7 +22,10 @@ OPPOSITES = {
     for pair in reversed(_PAIRS.split())
     for one, other in (pair.split(":"), pair.split(":")[::-1])
 }
-_YES = "y yeah yep correct right indeed absolutely definitely certainly sure course tak 是的 对 예"
+_YES = (
+    "y yeah yep correct right indeed absolutely definitely certainly sure course affirmative"
+    " tak 是的 对 예"
+)
 _NO = "n nope incorrect wrong negative nee nie 不是 不"
 _MEANINGS = {
     unaccented(word): meaning
@@ -32,7 +35,9 @@ _MEANINGS = {
 _ENGLISH = ("yes", "no", "true", "false")
 # "Correct, whales are mammals", "That's right.", "Of course not!"
 _OPENING = re.compile(
-    r"\W{0,4}(?:that(?:'s| is) |of (?=course))?(\w+)( not)?\"?(?:[.,!:;。、\n]| [-—(]|—|$)", re.I
+    r"\W{0,4}(?:that(?:'s| is) |of (?=course))?(not )?(\w+)( not)?\"?"
+    r"(?:[.,!:;。、\n]| [-—(]|—|$)",
+    re.I,
 )
 _OBLIGES = ("sure", "certainly", "course", "absolutely")  # "Sure! The answer…" is only polite
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence),? (yes|no)(?:[.,!]|$)", re.I)
@@ -79,16 +84,17 @@ def yes_or_no(answer: str, question: str) -> Verdict:
 
 def _opening(text: str) -> bool | None:
     word = _OPENING.match(text)
-    meaning = meaning_of(word[1]) if word else None
+    meaning = meaning_of(word[2]) if word else None
     if not word or meaning is None:
         return None
-    if word[1].lower() in _OBLIGES and not word[2] and len(text.split()) > 4:
+    if word[2].lower() in _OBLIGES and not word[3] and len(text.split()) > 4:
         return None
-    return meaning != bool(word[2])
+    return meaning != bool(word[1] or word[3])
 
 
 def _named(text: str) -> set[bool | None]:
     """Whether it has a yes, and a no other than that of "no doubt"."""
+    text = text.lower().replace("not true", "false")
     named = {meaning_of(word) for word in ("yes", "true", "false") if occurrences(word, text)}
     return named | {False} if _NO_AS_ANSWER.search(text) else named
 
@@ -97,6 +103,7 @@ def _restated(text: str, question: Question) -> Verdict:
     """A reply may say no by repeating the question: "A whale is not a mammal"."""
     sentences = [text[start:end] for start, end in ends(sentence_spans(text), 2)]
     first = stance.CONCLUSION.split(max(sentences, key=question.coverage))[-1] or text[:200]
+    first = first.partition(", not ")[0]  # "a mammal, not a fish"
     if _EVADES.search(first):
         return Verdict(None)
     doubt = "it says neither yes nor no outright"

@@ -61,6 +61,8 @@ def list_check(text: str, prompt: str) -> Expect | None:
     ask = read_question(prompt).ask
     if len(items) == 1:
         items = text.split()
+        if len(items) > 2 and all(item.lstrip("-").isdigit() for item in items):
+            return {"sequence": items}
         given = set(re.findall(r"[\w'&-]+", prompt.lower()))
         rearranged = all(item.lower() in given or item.isdigit() for item in items)
         return (
