@@ -133,7 +133,7 @@ def settled_number(answer: str, question: str) -> Reading:
         rivals = reader.rivals(chosen) if chosen else others
     else:
         chosen, alone = closing_number(text, found, asked)
-        doubt, others = NOT_ENGLISH, [mention for mention in found if not mention.operand]
+        doubt, others = NOT_ENGLISH, found
         rivals = [] if alone and not has_negation(chosen.lead + chosen.tail) else others
     if chosen is None:
         return Reading(doubt=doubt, others=frozenset(mention.value for mention in others))

@@ -32,7 +32,7 @@ def with_digits(text: str) -> str:
 
 
 def closing_number(text: str, found: list[Mention], question: Question) -> tuple[Mention, bool]:
-    """The result in the last sentence that has one, and whether it has no rival there."""
+    """The result in the last sentence that has one, and whether it is plainly the answer."""
     results = [mention for mention in found if not mention.operand] or found
     last = results[-1].number.start
     start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, last)), default=0)
@@ -40,7 +40,13 @@ def closing_number(text: str, found: list[Mention], question: Question) -> tuple
     closing = [mention for mention in results if mention.number.start >= start]
     closing = [m for m in closing if m.lead.count("(") <= m.lead.count(")")] or closing
     new = [mention for mention in closing if mention.value not in givens(question)]
-    return (new or closing)[-1], len({mention.value for mention in new or closing}) == 1
+    chosen = (new or closing)[-1]
+    # The reply may have opened with its answer, or may go on to take this one back.
+    opening = _SENTENCE_END.split(text, maxsplit=1)[0]
+    rivals = [m for m in results if m.number.end <= len(opening) and "=" not in opening]
+    rivals = [m for m in rivals if m.value not in givens(question)] + (new or closing)
+    ends_on_it = len(text) - chosen.number.end < 80
+    return chosen, ends_on_it and all(rival.value == chosen.value for rival in rivals)
 
 
 def _value(numeral: str) -> int:
