@@ -25,7 +25,7 @@ from local_llm_bench.records.case import Grade
 from local_llm_bench.suites.loading import parse_suite
 
 Row = dict[str, Any]
-_REPLY_KINDS = ("number", "number-other-language")
+_REPLY_KINDS = ("label", "number", "number-other-language")
 
 
 class Verdict(NamedTuple):

@@ -174,10 +174,9 @@ def _at(place: str, expect: Expect, reply: Answer) -> Checked:
     result = Checked("within", True, None, f"{place} holds")
     for number, piece in pieces:
         found = as_checked("within", grade(expect, piece, reply.question, reply.consent))
-        if not found.passed:
-            result = Checked(
-                "within", found.passed, brief(piece), f"{name} {number}: {found.reason}"
-            )
+        if not found.passed or (result.passed and not found.sure):
+            reason = f"{name} {number}: {found.reason}"
+            result = Checked("within", found.passed, brief(piece), reason, sure=found.sure)
         if found.passed is False:
             break
     return result
