@@ -11,7 +11,7 @@ from importlib import import_module
 from local_llm_bench.base.errors import InputError, did_you_mean
 from local_llm_bench.base.wording import spelled
 from local_llm_bench.checks.check import Answer, Check, Consent, OneValue, Schema, brief
-from local_llm_bench.reading.final_part import final_part
+from local_llm_bench.reading.final_part import without_run_on
 from local_llm_bench.reading.thinking import after_reasoning, split_thinking
 from local_llm_bench.records.case import Checked, Expect, Grade, UngradableError
 
@@ -126,7 +126,7 @@ def _part_read(name: str, value: object, reply: Answer) -> Answer:
     """
     if not isinstance(_check(name).schema, OneValue) or "<" in str(value):
         return reply
-    text = final_part(after_reasoning(reply.text) or reply.text, reply.question)
+    text = without_run_on(after_reasoning(reply.text) or reply.text, reply.question)
     if text.startswith("{") and "{" not in spelled(value):
         with contextlib.suppress(ValueError, RecursionError):
             (only,) = json.loads(text, parse_int=str, parse_float=str).values()

@@ -29,7 +29,7 @@ _LABEL = re.compile(
 )
 
 
-def final_part(answer: str, question: str) -> str:
+def without_run_on(answer: str, question: str) -> str:
     """From the end of its working to the end of the model's turn, or to a made-up question."""
     answer = _SOLUTION_TAG.sub("", _AFTER_WORKING.split(answer)[-1]).strip() or answer
     answer = _END_OF_TURN.split(answer, maxsplit=1)[0].strip() or answer

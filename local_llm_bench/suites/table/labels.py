@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from local_llm_bench.reading.choices import options_in
+from local_llm_bench.reading.options import options_in
 from local_llm_bench.suites.table import assertions
 from local_llm_bench.suites.table.columns import is_label_name
 from local_llm_bench.suites.table.infer_check import plain_text
