@@ -11,6 +11,8 @@ if __name__ == "__main__":  # before the imports below, so that --help is quick
 
     answer_help("report", sys.argv[1:])
 
+from local_llm_bench.arena.pick import with_voting
+from local_llm_bench.arena.votes import VoteStore
 from local_llm_bench.base.errors import reading_saved
 from local_llm_bench.base.files import write_atomic
 from local_llm_bench.base.paths import runs_folder
@@ -34,9 +36,10 @@ def run_report(run: Run) -> Report:
         return Report(f"{mode.title}: {excerpt(run.prompt, 60)}".rstrip(": "), run_view(mode, run))
 
 
-def file_report(file: Path) -> Report:
+def file_report(file: Path, runs: Path | None = None) -> Report:
     if "setups" in keys_of(file):
         result = read_record(Result, file)
+        result = with_voting(result, find_mode(None).name, VoteStore(runs or runs_folder(None)))
         return result_report(result, HarnessModes(find_mode(result.mode), find_mode(None)))
     return run_report(read_record(Run, file))
 
@@ -48,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _write_reports(argv: Sequence[str] | None) -> int:
     flags = parser_for("report").parse_args(argv)
     runs = runs_folder(flags.runs)
-    report = file_report(flags.file)
+    report = file_report(flags.file, runs)
     near = list(flags.file.resolve().parents)[:2]  # a file from elsewhere has its photos there
     photo_store = PhotoStore(
         next((folder for folder in near if (folder / "images").is_dir()), runs)

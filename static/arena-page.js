@@ -3,6 +3,8 @@
 import { get, messageOf, post } from "./api.js";
 import { all, announce, button, counted, el, notice, redraw } from "./dom.js";
 import { createFetchedView } from "./fetched-view.js";
+import { createKeyedButtons, keyed } from "./keyed-buttons.js";
+import { address } from "./router.js";
 import { clearTree, showView } from "./tree.js";
 
 /** @import { Page } from "./router.js" */
@@ -10,22 +12,28 @@ import { clearTree, showView } from "./tree.js";
 /** Each one's key is its first letter. */
 const CHOICES = { left: "Left", tie: "Tie", both_bad: "Both bad", right: "Right" };
 
-/** @returns {Page} */
+/**
+ * Its addresses are #/arena, and #/arena/<id> for one result's pairs.
+ * @returns {Page}
+ */
 export function createArenaPage() {
   const ratings = createFetchedView("/api/arena");
   const [tree, problem] = [el("div", { class: "pair" }), el("div", { class: "stack" })];
-  const ballot = el("div", { class: "ballot", role: "group", "aria-label": "Your vote" });
+  const { element: ballot, press } = createKeyedButtons("Your vote");
   const left = el("small");
-  const about = "Two answers to one prompt, sides shuffled. The names show once you have voted.";
+  const about = el("p", { class: "hint" });
+  const toPick = el("a", { class: "button" }, "Stop and see the pick");
+  const ratingsHeader = el("header", {}, el("h1", {}, "Ratings"), ratings.links);
   const element = el(
     "div",
     { class: "column" },
-    el("header", {}, el("div", {}, el("h1", {}, "Arena"), el("p", { class: "hint" }, about)), left),
+    el("header", {}, el("div", {}, el("h1", {}, "Arena"), about), el("span", { class: "actions" }, left, toPick)),
     el("div", { class: "stack" }, tree, problem, ballot),
-    el("header", {}, el("h1", {}, "Ratings"), ratings.links),
+    ratingsHeader,
     ratings.element,
   );
   let busy = false;
+  let result = "";
 
   /**
    * @param {() => Promise<void>} action
@@ -49,10 +57,16 @@ export function createArenaPage() {
     return attempt(() => offer(skipped), retry);
   }
 
-  /** @param {string} [skipped] */
+  /**
+   * @param {string} [skipped]
+   * @returns {Promise<void>}
+   */
   async function offer(skipped) {
-    const query = skipped ? `?skip=${skipped}` : "";
-    const { pair, left_to_vote, view } = await get(`/api/arena/pair${query}`);
+    const [asked, from] = [result, location.hash];
+    const query = new URLSearchParams({ ...(skipped && { skip: skipped }), ...(result && { result }) });
+    const { pair, left_to_vote, view } = await get(`/api/arena/pair?${query}`);
+    if (asked !== result) return offer();
+    if (result && !pair && from === location.hash) return location.replace(toPick.href);
     clearTree(tree); // with the names that were added to it
     showView(tree, view);
     left.textContent = pair ? `${counted(left_to_vote, "pair")} left` : "";
@@ -71,6 +85,7 @@ export function createArenaPage() {
    */
   async function vote(pair, choice, label) {
     const names = await post("/api/arena/votes", { pair, choice });
+    if (result) return offer(); // a name would give away the same answer in a later pair
     const cards = all(tree, ".cards > .card");
     ["left", "right"].forEach((side, place) => {
       cards[place]?.firstElementChild?.append(el("span", { class: "revealed" }, names[side]));
@@ -84,34 +99,23 @@ export function createArenaPage() {
     ratings.load();
   }
 
-  /** @param {KeyboardEvent} event */
-  function press(event) {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    const key = event.key.toUpperCase();
-    all(ballot, "button").find((each) => each.getAttribute("aria-keyshortcuts") === key)?.click();
-  }
-
-  function show() {
+  /** @param {string[]} parts */
+  function show([, id = ""]) {
+    if (id || result) {
+      clearTree(tree);
+      redraw(ballot);
+    }
+    result = id;
+    toPick.href = address("harness", id);
+    toPick.hidden = !id;
+    ratingsHeader.hidden = ratings.element.hidden = Boolean(id);
+    const names = id ? "The names show with the pick, at the end." : "The names show once you have voted.";
+    about.textContent = `Two answers to one prompt, sides shuffled. ${names}`;
     addEventListener("keydown", press);
     if (!tree.firstChild) redraw(problem, el("p", { class: "hint" }, "Looking for a pair…"));
     next();
-    ratings.load();
+    if (!id) ratings.load();
   }
 
-  // A double click must not land on the button that has taken the first one's place.
-  ballot.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
   return { element, show, hide: () => removeEventListener("keydown", press) };
-}
-
-/**
- * A button that its first letter also presses.
- * @param {string} label
- * @param {() => unknown} action
- * @param {string} [look]
- */
-function keyed(label, action, look) {
-  const key = label.charAt(0);
-  const control = button(label, action, { class: look, "aria-keyshortcuts": key, "data-focus": key });
-  control.append(el("kbd", { "aria-hidden": true }, key));
-  return control;
 }

@@ -7,6 +7,8 @@ import { enableFolding } from "./folding.js";
 import { keepSorted } from "./sorting.js";
 import { showView } from "./tree.js";
 
+/** @typedef {(tree: HTMLElement, onDecided: () => void) => void} EnableCell */
+
 const FILTER = '[data-action="filter"]';
 const CELL = '[data-action="open"]';
 const SHOWN_CELL = `tr:not([data-filtered]) > ${CELL}`;
@@ -14,16 +16,17 @@ const SHOWN_CELL = `tr:not([data-filtered]) > ${CELL}`;
 /**
  * @param {HTMLElement} root
  * @param {() => string} currentUrl of the result that is shown
+ * @param {EnableCell} enableCell
  * @returns {{update: () => void, reset: () => void}} `update` is to call after each patch
  */
-export function enableGrid(root, currentUrl) {
+export function enableGrid(root, currentUrl, enableCell) {
   let flag = "all";
   /** @type {HTMLElement | null} the grid is one stop for Tab, and the arrow keys move within it */
   let tabStop = null;
 
   root.addEventListener("click", (event) => {
     const [filter, cell] = [within(event, FILTER), within(event, CELL)];
-    if (cell) openCell(currentUrl(), cell);
+    if (cell) openCell(currentUrl(), cell, enableCell);
     if (!filter) return;
     flag = filter.dataset.flag ?? flag;
     update();
@@ -31,7 +34,7 @@ export function enableGrid(root, currentUrl) {
   root.addEventListener("keydown", (event) => {
     const cell = within(event, CELL);
     if (!cell || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (["Enter", " "].includes(event.key)) openCell(currentUrl(), cell);
+    if (["Enter", " "].includes(event.key)) openCell(currentUrl(), cell, enableCell);
     else if (event.key.startsWith("Arrow")) neighbour(root, cell, event.key)?.focus();
     else return;
     event.preventDefault();
@@ -43,6 +46,7 @@ export function enableGrid(root, currentUrl) {
   enablePlaying(root);
 
   function update() {
+    if (!all(root, FILTER).some((each) => each.dataset.flag === flag)) flag = "all";
     for (const each of all(root, FILTER)) {
       each.setAttribute("aria-pressed", String(each.dataset.flag === flag));
     }
@@ -80,13 +84,15 @@ function neighbour(root, cell, arrow) {
 /**
  * @param {string} url the result's
  * @param {HTMLElement} cell
+ * @param {EnableCell} enableCell
  */
-async function openCell(url, { dataset }) {
+async function openCell(url, { dataset }, enableCell) {
   const where = { case: dataset.case ?? "", setup: dataset.setup ?? "" };
   const [tree, loading] = [el("div"), el("p", { class: "hint" }, "Loading…")];
   const keepFolded = enableFolding(tree);
   enablePlaying(tree);
-  openDialog(`${where.case} · ${where.setup}`, "wide", loading, tree);
+  const dialog = openDialog(`${where.case} · ${where.setup}`, "wide", loading, tree);
+  enableCell(tree, () => dialog.close());
   try {
     showView(tree, [(await get(`${url}/cell?${new URLSearchParams(where)}`)).view]);
     keepFolded();

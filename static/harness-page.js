@@ -2,12 +2,14 @@
 
 import { messageOf, post } from "./api.js";
 import { dialogForm, openDialog } from "./dialog.js";
-import { button, el, field } from "./dom.js";
+import { button, el, field, select, within } from "./dom.js";
 import { enableGrid } from "./case-grid.js";
 import { createHarnessForm } from "./harness-form.js";
 import { createResultHistory } from "./history.js";
 import { createMemoryPanel } from "./memory-panel.js";
-import { go } from "./router.js";
+import { installed } from "./models.js";
+import { createReview } from "./review.js";
+import { address, go } from "./router.js";
 import { createViewer } from "./viewer.js";
 
 /** @import { Page } from "./router.js" */
@@ -29,7 +31,8 @@ export function createHarnessPage(modes) {
   });
   const csv = el("a", { class: "button", download: true }, "Download CSV");
   const viewer = createViewer("/api/harness", follow, resumeButton, redoButton, rescoreButton, csv);
-  const grid = enableGrid(viewer.tree, url);
+  const review = createReview(() => resultId, showRevision);
+  const grid = enableGrid(viewer.tree, url, review.enableCell);
   const form = createHarnessForm(modes, (id) => go("harness", id));
   const history = createResultHistory(modes.slice(1));
   const empty = el(
@@ -51,6 +54,11 @@ export function createHarnessPage(modes) {
   let busy = false;
   /** @type {Update | null} */
   let last = null;
+
+  viewer.tree.addEventListener("click", (event) => {
+    if (within(event, '[data-action="review"]')) attempt(review.open);
+    if (within(event, '[data-action="judge"]')) askForJudge();
+  });
 
   function url() {
     return `/api/harness/${encodeURIComponent(resultId)}`;
@@ -91,6 +99,33 @@ export function createHarnessPage(modes) {
     const dialog = openDialog("Redo cut answers", "narrow", dialogForm("Redo", redo, ...fields));
   }
 
+  function askForJudge() {
+    const able = installed.models.filter(({ capabilities }) => capabilities.includes("completion"));
+    const largest = able.toSorted((a, b) => (b.size ?? 0) - (a.size ?? 0))[0]?.name ?? "";
+    const menu = select(able.map(({ name }) => [name, name]), largest, () => {}, { required: true });
+    const about = "It sees each pair in both orders, without names, and never judges its own answers.";
+    async function start() {
+      const { id } = await post(`${url()}/judge`, { judge: menu.value });
+      dialog.close();
+      if (id === resultId) viewer.replace(id);
+    }
+    const fields = [el("p", { class: "hint" }, about), field("Judge", menu)];
+    const dialog = openDialog("Ask a judge", "narrow", dialogForm("Judge the pairs", start, ...fields));
+  }
+
+  /**
+   * Without routing, which would close the dialog that made it.
+   * @param {string} id
+   */
+  function showRevision(id) {
+    if (id !== resultId) window.history.pushState(null, "", address("harness", id));
+    resultId = id;
+    csv.href = `${url()}/scores.csv`;
+    history.mark(id);
+    history.refresh();
+    viewer.replace(id);
+  }
+
   async function rescore() {
     go("harness", (await post(`${url()}/rescore`)).id);
   }
@@ -110,6 +145,7 @@ export function createHarnessPage(modes) {
   function hide() {
     viewer.close();
     grid.reset();
+    resultId = "";
     last = null;
   }
 

@@ -59,12 +59,20 @@ export function createViewer(base, onUpdate, ...actions) {
   /** @param {string} id */
   function open(id) {
     close();
+    element.hidden = false;
+    setState("Opening…", "opening");
+    replace(id);
+  }
+
+  /**
+   * Patches what is shown, so that the place on the page is kept.
+   * @param {string} id
+   */
+  function replace(id) {
     url = `${base}/${encodeURIComponent(id)}`;
     report.href = html.href = `${url}/report.html`;
     html.download = `${id}.html`;
     markdown.href = `${url}/report.md`;
-    element.hidden = false;
-    setState("Opening…", "opening");
     connect();
   }
 
@@ -146,7 +154,7 @@ export function createViewer(base, onUpdate, ...actions) {
     return Boolean(tree.querySelector(":scope > [data-example]"));
   }
 
-  return { element, tree, isExample, open, close, reveal, stop, complain };
+  return { element, tree, isExample, open, replace, close, reveal, stop, complain };
 }
 
 /** @param {Update} update */

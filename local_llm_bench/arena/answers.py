@@ -25,6 +25,8 @@ class Entry:
     contestant: Contestant
     text: str
     picture: Artifact | None = None  # of what the text makes
+    setup: str = ""  # its row and its case, if it is from a result
+    case: str = ""
 
     def __post_init__(self) -> None:
         self.digest = fingerprint(self.text.strip())
@@ -69,7 +71,8 @@ def _scored(solo: str, result: Result) -> Iterator[Entry]:
         row = rows[score.setup]
         if score.answer and _is_whole(run, row.row or row.seats[0]):
             question = _question(run, row.variant, with_settings=not plain)
-            yield Entry(question, contestants[row.name], score.answer, _picture(score))
+            who = contestants[row.name]
+            yield Entry(question, who, score.answer, _picture(score), row.name, score.case)
 
 
 def _contestants(result: Result) -> dict[str, Contestant]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from local_llm_bench.arena.contestants import alone
-from local_llm_bench.arena.pairs import Pair, Pairs, in_turn
+from local_llm_bench.arena.pairs import Pair, Pairs, in_turn, saved_pairs
 from local_llm_bench.arena.votes import Choice, Vote, VoteStore
 from local_llm_bench.backends.catalog import Catalog, unusable
 from local_llm_bench.backends.interface import Message, ModelInfo
@@ -49,17 +49,23 @@ def judge_arena(
     stop: Stop,
     limit: int | None,
     say: Callable[[str], None],
+    only: Pairs | None = None,
+    store: VoteStore | None = None,
 ) -> None:
     """Try up to `limit` pairs that this judge has no vote on. A failed call raises at the end."""
+    source, store = only or saved_pairs(runs, solo.name), store or VoteStore(runs)
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
     model = catalog.find(judge_name)
     if reason := unusable(model):
         raise InputError(f"{model.name} cannot judge: {reason}. Choose another model.")
     seat = Seat(JUDGE, model.name, solo.role_at("rest").name)
-    judge, store = alone(seat, provenance([seat], catalog)), VoteStore(runs)
-    votes = [vote for vote in store.read()[0] if vote.voter == judge.key]
-    pairs = _pairs_to_judge(Pairs(runs, solo.name), votes, model, limit, say)
+    judge = alone(seat, provenance([seat], catalog))
+    votes = [vote for vote in source.among(store.read()[0]) if vote.voter == judge.key]
+    pairs = _pairs_to_judge(source, votes, model, limit, say)
+    if not (pairs or votes) and only and (barred := next(in_turn(only.left_after([]), []), None)):
+        reason = _why_not(barred, model)
+        raise InputError(f"{model.name} can judge none of these pairs: {reason}. Choose another.")
     if not pairs:
         say(f"There is no pair left for {model.name} to judge.")
         return
@@ -70,6 +76,7 @@ def judge_arena(
     longest = Run(solo.name, COMPARE, [seat], max_tokens=ROOM + max(map(_tokens, pairs)))
     caller.contexts.reserve_for(longest, 0, {model.name: model})
     tally: Counter[str] = Counter()
+    why_not = ""
     with sole_use([catalog.backends[model.server].address], stop, say):
         for number, pair in enumerate(pairs, 1):
             if stop.asked or caller.outage:
@@ -80,6 +87,7 @@ def judge_arena(
                 )
             except _NoVoteError as error:
                 tally["failed" if error.failed and not stop.asked else "unread"] += 1
+                why_not = str(error)
                 say(f"{number}/{len(pairs)} no vote: {error}")
                 continue
             store.add(replace(vote, judge=judge))
@@ -92,7 +100,9 @@ def judge_arena(
     if caller.outage:
         raise caller.outage
     if tally["failed"]:
-        raise BenchError(f"{counted(tally['failed'], 'pair')} could not be judged, as shown above.")
+        raise BenchError(f"{counted(tally['failed'], 'pair')} could not be judged. Last: {why_not}")
+    if only and not (votes or tally["saved"] or stop.asked):
+        raise BenchError(f"{model.name} cast no vote, so it has no pick. Last: {why_not}")
 
 
 def _pairs_to_judge(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -53,9 +53,8 @@ class Pair(NamedTuple):
 class Pairs:
     """An answer meets each rival once, so ten repeats a side make ten pairs, not a hundred."""
 
-    def __init__(self, runs: Path, solo: str) -> None:
-        self._runs = Listing(Store(Run, runs), partial(of_run, solo))
-        self._results = Listing(Store(Result, runs / "harness"), partial(of_result, solo))
+    def __init__(self, read_sources: Callable[[], list[Source]]) -> None:
+        self._read_sources = read_sources
         self._sources: set[Source] = set()
         self._answers: dict[str, dict[str, dict[str, Entry]]] = {}  # contestant, question, digest
         self._open: dict[Matchup, tuple[_Spent, list[Pair]]] = {}
@@ -65,17 +64,18 @@ class Pairs:
         self._refresh()
         spent: dict[Matchup, _Spent] = defaultdict(set)
         for vote in votes:
-            spent[_matchup(vote)].update(
-                (vote.question, side.contestant.key, side.answer)
-                for side in (vote.left, vote.right)
-            )
+            spent[_matchup(vote)].update(_answers_in(vote))
         for matchup in itertools.combinations(sorted(self._answers), 2):
             if matchup not in self._open or self._open[matchup][0] != spent[matchup]:
                 self._open[matchup] = spent[matchup], list(self._match(matchup, spent[matchup]))
         return {matchup: pairs for matchup, (_, pairs) in self._open.items() if pairs}
 
+    def among(self, votes: list[Vote]) -> list[Vote]:
+        """The votes that bear on which pair comes next, and on the ratings."""
+        return votes
+
     def _refresh(self) -> None:
-        sources = {one for one in self._runs.read()[0] + self._results.read()[0] if one.entries}
+        sources = {one for one in self._read_sources() if one.entries}
         if sources == self._sources:
             return
         self._sources, self._answers, self._open = sources, {}, {}
@@ -102,6 +102,29 @@ class Pairs:
             yield from map(Pair, *fresh)
 
 
+def saved_pairs(runs: Path, solo: str) -> Pairs:
+    """Those of every run and result in the folder."""
+    of_runs = Listing(Store(Run, runs), partial(of_run, solo))
+    of_results = Listing(Store(Result, runs / "harness"), partial(of_result, solo))
+    return Pairs(lambda: of_runs.read()[0] + of_results.read()[0])
+
+
+class ResultPairs(Pairs):
+    """Those of one result. A vote on one counts wherever it was cast."""
+
+    def __init__(self, solo: str, result: Result) -> None:
+        source = of_result(solo, result)
+        super().__init__(lambda: [source])
+        self.entries = source.entries
+
+    def among(self, votes: list[Vote]) -> list[Vote]:
+        own = {(e.question.key, e.contestant.key, e.digest) for e in self.entries}
+        return [vote for vote in votes if _answers_in(vote) <= own]
+
+    def listed(self, votes: list[Vote]) -> list[Pair]:
+        return [pair for pairs in self.left_after(votes).values() for pair in pairs]
+
+
 def in_turn(pairs: dict[Matchup, list[Pair]], votes: list[Vote]) -> Iterator[Pair]:
     """Every pair, sides shuffled: the least compared contestant against its least met rival."""
     met = Counter(map(_matchup, votes))
@@ -120,6 +143,10 @@ def in_turn(pairs: dict[Matchup, list[Pair]], votes: list[Vote]) -> Iterator[Pai
         met[matchup] += 1
         compared.update(matchup)
         yield pair.swapped() if random.getrandbits(1) else pair
+
+
+def _answers_in(vote: Vote) -> _Spent:
+    return {(vote.question, side.contestant.key, side.answer) for side in (vote.left, vote.right)}
 
 
 def _matchup(vote: Vote) -> Matchup:

@@ -30,7 +30,9 @@ from local_llm_bench.view.widgets import (
 _HEADINGS = ("Rating", "95% interval", "Votes", "Prompts", "Won", "Lost", "Tied", "Both bad")
 
 
-def pair_view(pair: Pair, photo_store: PhotoStore) -> list[Node]:
+def pair_view(
+    pair: Pair, photo_store: PhotoStore, labels: tuple[str, str] = ("Left", "Right")
+) -> list[Node]:
     question = pair.left.question
     photos = [_photo(photo, photo_store) for photo in question.photos]
     return [
@@ -40,7 +42,7 @@ def pair_view(pair: Pair, photo_store: PhotoStore) -> list[Node]:
             h("div.photos", *photos) if photos else None,
         ),
         *([section("Rule", verbatim(question.rule))] if question.rule else []),
-        section("Which is better?", side_by_side(*map(_side, ("Left", "Right"), pair.blinded()))),
+        section("Which is better?", side_by_side(*map(_side, labels, pair.blinded()))),
     ]
 
 

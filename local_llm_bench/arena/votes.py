@@ -65,13 +65,17 @@ class Vote:
 
 
 class VoteStore:
-    def __init__(self, runs: Path) -> None:
+    def __init__(self, runs: Path, save: bool = True) -> None:
+        self._unsaved: list[Vote] | None = None if save else []
         self._store = Store(Vote, runs / "arena")
         self._listing = Listing(self._store, lambda vote: (vote.identity(), vote))
 
     def add(self, vote: Vote) -> None:
         """The first vote on a pair stands."""
         vote.id, vote.created = vote.identity(), new_id()[1]
+        if self._unsaved is not None:
+            self._unsaved.append(vote)
+            return
         try:
             self._store.open(vote.id)
         except InputError:
@@ -79,5 +83,6 @@ class VoteStore:
 
     def read(self) -> tuple[list[Vote], list[Damaged]]:
         found, damaged = self._listing.read()
+        found += [(vote.id, vote) for vote in self._unsaved or []]
         found.sort(key=lambda item: (item[1].created, item[1].id), reverse=True)
         return list(dict(found).values()), damaged  # a copied file is still one vote

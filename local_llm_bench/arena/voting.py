@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Optional
 
 from local_llm_bench.arena.contestants import distinct_names
-from local_llm_bench.arena.pairs import Pair, Pairs, in_turn
+from local_llm_bench.arena.pairs import Pair, ResultPairs, in_turn, saved_pairs
 from local_llm_bench.arena.ratings import Ratings, rate
 from local_llm_bench.arena.view import no_pair_view, pair_view
 from local_llm_bench.arena.votes import Choice, VoteStore
 from local_llm_bench.base.errors import NotFoundError
 from local_llm_bench.base.nodes import Node
+from local_llm_bench.harness.result import Result
 from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.store import Store
 
 _MOST_ON_OFFER = 1000
 
@@ -29,22 +31,27 @@ class Offer:
 
 class Arena:
     def __init__(self, runs: Path, solo: str) -> None:
-        self._pairs = Pairs(runs, solo)
+        self._solo = solo
+        self._pairs = saved_pairs(runs, solo)
+        self._results = Store(Result, runs / "harness")
         self._votes = VoteStore(runs)
         self._photo_store = PhotoStore(runs)
         self._offered: dict[str, Pair] = {}
         self._skipped: dict[str, None] = {}  # pairs' identities, the longest ago first
         self._lock = threading.Lock()
 
-    def offer(self, skip: str | None = None) -> Offer:
-        """A skipped pair comes back only when no other is left."""
+    def offer(self, skip: str | None = None, result_id: str | None = None) -> Offer:
+        """Of all pairs, or of one result's. A skipped one comes back only when no other is left."""
+        source = self._pairs
+        if result_id is not None:
+            source = ResultPairs(self._solo, self._results.open(result_id))
         with self._lock:
             if skip in self._offered:
                 identity = _identity(self._offered[skip])
                 self._skipped.pop(identity, None)
                 self._skipped[identity] = None
-            votes = [vote for vote in self._votes.read()[0] if vote.judge is None]
-            pairs = self._pairs.left_after(votes)
+            votes = [vote for vote in source.among(self._votes.read()[0]) if vote.judge is None]
+            pairs = source.left_after(votes)
             if not pairs:
                 return Offer(None, 0, no_pair_view(bool(votes)))
             passed = {}

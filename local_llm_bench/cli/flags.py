@@ -135,6 +135,7 @@ def _add_harness(parser: Parser) -> None:
     add = parser.add_argument_group("what comes out").add_argument
     add("--min-score", type=_share, metavar="X", help="exit with 1 below this, as 0.8 or 80%%")
     add("--csv", nargs="?", const="-", metavar="FILE", help="export a row for each answer")
+    add("--names", action="store_true", help="name ungraded answers before they are voted on")
 
     _add_options(parser.add_argument_group("speed").add_argument, Protocol)
 
@@ -145,6 +146,8 @@ def _add_harness(parser: Parser) -> None:
     add("--resume", type=Path, metavar="FILE", help="ask only what is missing or unscored")
     add("--rescore", type=Path, metavar="FILE", help="grade saved answers again, as a new revision")
     add("--compare", type=Path, nargs=2, metavar="FILE", help="pair two results, case by case")
+    pick = "vote blind on a result with no expected answers, or have --judge vote"
+    add("--pick", type=Path, metavar="FILE", help=pick)
     add("--arena", action="store_true", help="the arena's ratings; with --judge, it votes first")
     add("--leaderboard", action="store_true", help="rank all saved results, or one suite's")
 

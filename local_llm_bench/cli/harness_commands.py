@@ -7,12 +7,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from local_llm_bench import arena
+from local_llm_bench.arena.pairs import ResultPairs
+from local_llm_bench.arena.pick import HAS_GRADES, with_voting
+from local_llm_bench.arena.votes import VoteStore
 from local_llm_bench.base import wording
 from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import BenchError, InputError, StorageError
 from local_llm_bench.base.files import write_atomic
 from local_llm_bench.base.nodes import Node
 from local_llm_bench.base.options import declared, flag_of
+from local_llm_bench.base.stop import Stop
 from local_llm_bench.checks.registry import runs_code
 from local_llm_bench.cli.flags import SETTING
 from local_llm_bench.cli.live_text import print_nodes
@@ -24,14 +29,16 @@ from local_llm_bench.cli.program import (
     stopped_by_signals,
 )
 from local_llm_bench.cli.progress_line import ProgressLine
+from local_llm_bench.cli.voting import vote_in_terminal
 from local_llm_bench.engine.seats import checked_options, parse_chain
 from local_llm_bench.harness.options import CREDITS, HarnessOptions, Protocol
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
-from local_llm_bench.harness.reproduce import resuming_command
+from local_llm_bench.harness.reproduce import picking_command, resuming_command
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.service import NO_SCORE, SUITE_CHANGED, Harness, OpenResult
 from local_llm_bench.records.case import Suite
+from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Store, to_json
 from local_llm_bench.scorecard import grid
@@ -42,7 +49,7 @@ from local_llm_bench.view.widgets import notice, number_cell, row, table
 from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.view.writers.terminal import wants_colour
 
-_ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code"}
+_ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code", "names"}
 _CHECK = {"check", "check_sha256"}
 _PROTOCOL = {setting.name for setting in declared(Protocol)}
 _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", *CREDITS}
@@ -53,6 +60,8 @@ class Commands:
     def __init__(self, harness: Harness, flags: argparse.Namespace) -> None:
         self._harness = harness
         self._flags = flags
+        self._solo = harness.modes(None).solo
+        self._votes = VoteStore(harness.runs, save=not flags.no_save)
 
     def run(self, given: set[str]) -> int:
         if self._flags.json and self._flags.csv == "-":
@@ -66,6 +75,7 @@ class Commands:
         actions: dict[str, tuple[Callable[[], int], set[str]]] = {
             "leaderboard": (self._leaderboard, _LEADERBOARD | {"suite"}),
             "arena": (self._arena, {"judge", "limit"}),
+            "pick": (self._pick, {"judge", "limit"}),
             "list": (self._list, set()),
             "show": (self._show, {"only"}),
             "resume": (self._resume, {"suite", "max_tokens", "chain"} | _CHECK),
@@ -148,6 +158,9 @@ class Commands:
         with stopped_by_signals() as stop:
             try:
                 opened.run(stop, say, progress)
+                if result.ungraded and result.judge and not stop.asked:
+                    progress.close()
+                    self._judge(result, result.judge.model, stop)
             except BenchError as error:
                 problem = error
             finally:
@@ -159,6 +172,7 @@ class Commands:
                 say(f"Saved {path}")
             if presentation_of(result).is_resumable(result):
                 say(f"To ask what is missing: {resuming_command(result, opened.modes, path)}")
+            self._offer_vote(result, path)
         if problem:
             raise problem
         if stop.asked:
@@ -170,7 +184,38 @@ class Commands:
         saved = Suite(result.suite.name, result.cases, result.suite.hash)
         picked = select(saved, self._flags.only, None) if self._flags.only else []
         self._present(result, *grid.answers(result, picked))
+        self._offer_vote(result, self._flags.show)
         return int(self._misses_min_score(result))
+
+    def _pick(self) -> int:
+        flags, result = self._flags, self._read(self._flags.pick)
+        if not result.ungraded:
+            raise InputError(HAS_GRADES)
+        if result.status == "running":
+            raise InputError(f"{result.id} is still running. Wait for it to end.")
+        if flags.limit is not None and flags.limit < 1:
+            raise InputError(f"--limit must be 1 or more, not {flags.limit}.")
+        stopped = False
+        if flags.judge is None:
+            pairs, photos = ResultPairs(self._solo.name, result), PhotoStore(self._harness.runs)
+            vote_in_terminal(pairs, self._votes, photos, flags.limit)
+        else:
+            with stopped_by_signals() as stop:
+                self._judge(result, flags.judge, stop, flags.limit)
+            stopped = stop.asked
+        self._present(result)
+        return INTERRUPTED if stopped else 0
+
+    def _judge(self, result: Result, judge: str, stop: Stop, limit: int | None = None) -> None:
+        runs, catalog = self._harness.runs, self._harness.read_catalog()
+        pairs = ResultPairs(self._solo.name, result)
+        arena.judge_arena(runs, catalog, judge, self._solo, stop, limit, say, pairs, self._votes)
+
+    def _offer_vote(self, result: Result, path: Path) -> None:
+        voting = with_voting(result, self._solo.name, self._votes).voting
+        if voting and voting.left_to_vote:
+            say(f"To vote blind: {picking_command(result, path, self._flags.runs)}")
+            say("Add --judge MODEL to have a model vote. --show FILE --names tells who wrote what.")
 
     def _rescore(self) -> int:
         original = self._harness.read(self._flags.rescore)
@@ -203,9 +248,7 @@ class Commands:
         return 0
 
     def _arena(self) -> int:
-        from local_llm_bench import arena
-
-        flags, harness, solo = self._flags, self._harness, self._harness.modes(None).solo
+        flags, harness, solo = self._flags, self._harness, self._solo
         with stopped_by_signals() as stop:
             if flags.judge is not None:
                 catalog = harness.read_catalog()
@@ -234,6 +277,9 @@ class Commands:
         return 0
 
     def _present(self, result: Result, *first: Node) -> None:
+        result = with_voting(result, self._solo.name, self._votes)
+        if result.voting and self._flags.names:
+            result.voting.unnamed = []
         nodes = [*first, *terminal_view(result)]
         self._put_out(nodes, lambda: to_json(result), lambda: result_csv(result))
 

@@ -60,7 +60,7 @@ def suite_progress(result: Result, modes: HarnessModes) -> Progress:
         # Case by case, the later runs do not exist yet.
         in_all = (pace.spent + _seconds_for_open_runs(result, modes, pace)) * trials / begun
         left = in_all * (1 + owes_samples) - pace.spent
-    unit = f"scored · {wording.counted(len(made), 'call')}"
+    unit = f"{'answered' if result.ungraded else 'scored'} · {wording.counted(len(made), 'call')}"
     spent = pace.spent if pace else 0.0
     return Progress(len(result.scores), (rows + owes_samples) * trials, unit, left, spent)
 

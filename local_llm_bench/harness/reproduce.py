@@ -46,7 +46,16 @@ def _options(holder: Any, values: dict[str, Any] | None = None) -> dict[str, obj
 
 
 def resuming_command(result: Result, modes: HarnessModes, path: Path) -> str:
-    flags = {"resume": path, "allow_code": modes.consent.allow_code, **_server_flags(result)}
+    return _command_on(result, resume=path, allow_code=modes.consent.allow_code)
+
+
+def picking_command(result: Result, path: Path, runs: str | None) -> str:
+    """Votes are kept in the runs folder, so that is repeated too."""
+    return _command_on(result, pick=path, runs=runs)
+
+
+def _command_on(result: Result, **flags: object) -> str:
+    flags |= _server_flags(result)
     words = [word for name, value in flags.items() for word in _words(name, value or None)]
     words += _words("check", result.check and result.check.path)
     return f"{command('harness')} {_joined(words)}"

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
+from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.result import Result
 from local_llm_bench.records.case import Case, Score
 from local_llm_bench.scorecard.gallery import artifact_nodes
@@ -30,6 +33,8 @@ _LOOK: dict[str, tuple[str, Tone]] = {
     "ungraded": ("answered", "muted"),
 }
 
+_RARE_FLAGS = ("unsure", "reviewed")  # each has a button only where some case has it
+
 Cells = dict[tuple[str, str], list[Score]]  # by case and setup: a score for each repeat
 
 
@@ -42,18 +47,26 @@ def cells_of(result: Result) -> Cells:
 
 def case_grid(result: Result) -> list[Node]:
     cells, names = cells_of(result), [setup.name for setup in result.setups]
-    counts = dict.fromkeys(("all", "wrong", "different", "cut"), 0)
+    counts = dict.fromkeys(("all", "wrong", "different", "cut", *_RARE_FLAGS), 0)
+    corrected = {key.case for key in result.user_keys}
     rows = []
     for case in result.cases[:MOST_ROWS]:
         by_setup = [cells.get((case.id, name), []) for name in names]
-        flags = _flags(by_setup)
+        flags = _flags(by_setup, case.id in corrected)
         for flag in flags:
             counts[flag] += 1
         # A spreadsheet's cases are only numbered.
         about = (
             h("span.muted", f" {wording.excerpt(case.prompt, 40)}") if case.id.isdigit() else None
         )
-        label = h("th", case.id, about, scope="row", title=wording.excerpt(case.prompt, 300))
+        label = h(
+            "th",
+            case.id,
+            "*" if case.id in corrected else None,
+            about,
+            scope="row",
+            title=wording.excerpt(case.prompt, 300),
+        )
         marks = (_cell(scores) for scores in by_setup)
         rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
     head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
@@ -61,6 +74,10 @@ def case_grid(result: Result) -> list[Node]:
     nodes = [_filters(counts), h("div.scroll", grid)]
     if any(score.extracted for score in result.scores) and result.repeats == 1:
         nodes.append(footnote("After a mark comes what the check read in the answer."))
+    if counts["unsure"]:
+        nodes.append(footnote("✓? and ✗? are unsure: the check had to guess."))
+    if counts["reviewed"]:
+        nodes.append(footnote("* marks a grade that the user gave, or a key that they corrected."))
     if len(result.cases) > MOST_ROWS:
         nodes.append(notice(f"These are the first {MOST_ROWS:,} cases. The CSV has them all."))
     return nodes
@@ -72,8 +89,8 @@ def answers(result: Result, cases: list[Case]) -> list[Node]:
     return [
         fold(
             case.id,
-            verbatim(_beginning(case.prompt)),
-            facts([("Expected", expected(case))]),
+            verbatim(beginning(case.prompt)),
+            facts([("Expected", expected(result, case))]),
             *(
                 graded(result, score)
                 for setup in result.setups
@@ -85,21 +102,24 @@ def answers(result: Result, cases: list[Case]) -> list[Node]:
     ]
 
 
-def expected(case: Case) -> Node | None:
+def expected(result: Result, case: Case) -> Node | None:
     """A line for each check, and for each part of a task that splits."""
     keys = [*case.expect.items(), *((part.name, part.expect) for part in case.parts)]
     keys += [] if case.total is None else [("total", case.total)]
     lines = [wording.expectation(name, value) for name, value in keys]
-    return verbatim(_beginning("\n".join(lines))) if lines else None
+    for key in result.user_keys:
+        if key.case == case.id:
+            was = key_text(replace(case, expect=key.expect))
+            lines.append(f"Corrected by the user. The suite had: {was}")
+    return verbatim(beginning("\n".join(lines))) if lines else None
 
 
-def _beginning(text: str) -> str:
+def beginning(text: str) -> str:
     return text if len(text) <= _MOST_QUOTED else f"{text[:_MOST_QUOTED]}…"
 
 
 def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     repeat = h("span.muted", f"repeat {score.repeat + 1}") if result.repeats > 1 else None
-    outcome = badge(score.outcome, _LOOK[score.outcome][1])
     of_team = any(setup.name == score.setup and setup.kind == "team" for setup in result.setups)
     stages = [
         h("li", f"{stage.name}: {'yes' if stage.found else 'no'}{_aside(stage.detail)}")
@@ -108,7 +128,7 @@ def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     ]
     return h(
         "article.card.wide",
-        h("header", setup_chip(result, score.setup), outcome, repeat),
+        h("header", setup_chip(result, score.setup), *grade_badges(score), repeat),
         clamped(prose(score.answer), score.answer) if with_answer and score.answer else None,
         facts([("Read as", score.extracted), ("Why", score.reason)]),
         *artifact_nodes(result, score),
@@ -116,17 +136,26 @@ def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     )
 
 
+def grade_badges(score: Score) -> list[Node]:
+    outcome = badge(score.outcome, _LOOK[score.outcome][1])
+    if score.by_user:
+        return [outcome, " ", badge("graded by the user")]
+    return [outcome] if score.sure else [outcome, " ", badge("unsure", "warn")]
+
+
 def _aside(detail: str) -> str:
     return f" ({detail})" if detail else ""
 
 
-def _flags(by_setup: list[list[Score]]) -> list[str]:
+def _flags(by_setup: list[list[Score]], corrected: bool) -> list[str]:
     outcomes = {score.outcome for scores in by_setup for score in scores}
     found = {
         "all": True,
         "wrong": "fail" in outcomes,
         "different": "pass" in outcomes and bool(outcomes & {"fail", "cut"}),
         "cut": "cut" in outcomes,
+        "unsure": any(not score.sure for scores in by_setup for score in scores),
+        "reviewed": corrected or any(score.by_user for scores in by_setup for score in scores),
     }
     return [flag for flag, holds in found.items() if holds]
 
@@ -137,7 +166,7 @@ def _cell(scores: list[Score]) -> Node:
     looks = [_LOOK[score.outcome] for score in scores]
     tone = looks[0][1] if len(set(looks)) == 1 else "warn"
     labels = [next((c.label for c in score.checks if c.label), None) for score in scores]
-    marks = " ".join(label or mark for label, (mark, _) in zip(labels, looks))
+    marks = " ".join(map(_mark, scores, labels))
     read = scores[0].extracted if len(scores) == 1 and not labels[0] else None
     # Long labels often differ only in their ends.
     room = 48 if any(found.check == "label" for found in scores[0].checks) else 18
@@ -148,7 +177,13 @@ def _cell(scores: list[Score]) -> Node:
         data_action="open",
         data_case=scores[0].case,
         data_setup=scores[0].setup,
+        data_unsure=not all(score.sure for score in scores),
     )
+
+
+def _mark(score: Score, label: str | None) -> str:
+    mark = _LOOK[score.outcome][0]
+    return f"{mark}*" if score.by_user else (label or mark) + ("" if score.sure else "?")
 
 
 def _filters(counts: dict[str, int]) -> Node:
@@ -162,5 +197,6 @@ def _filters(counts: dict[str, int]) -> Node:
             aria_pressed=str(flag == "all").lower(),
         )
         for flag, count in counts.items()
+        if count or flag not in _RARE_FLAGS
     ]
     return h("div.density", *buttons, role="group", aria_label="Which cases", data_only="page")

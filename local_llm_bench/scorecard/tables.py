@@ -20,6 +20,9 @@ def setup_chip(result: Result, name: str) -> Node:
 
 def scores_table(result: Result) -> list[Node]:
     headings = ["Setup", "Score", "95% interval", "Passed", "Cut", "Unscored"]
+    any_unsure = any(line.unsure for line in result.summary)
+    any_by_user = any(line.by_user for line in result.summary)
+    headings += ["Unsure"] * any_unsure + ["By the user"] * any_by_user
     headings += ["Flipped"] * (result.repeats > 1) + ["Time/task", "Tokens/task"]
     has_team = any(setup.kind == "team" for setup in result.setups)
     rows = []
@@ -31,6 +34,8 @@ def scores_table(result: Result) -> list[Node]:
             number_cell(f"{line.passed}/{line.scored}", line.passed),
             _count(line.cut),
             _count(line.unscored),
+            *([_count(line.unsure)] if any_unsure else []),
+            *([_count(line.by_user)] if any_by_user else []),
             *([_count(line.flipped)] if result.repeats > 1 else []),
             number_cell(wording.seconds(line.seconds_per_task), line.seconds_per_task),
             _count(line.tokens_per_task),
@@ -38,8 +43,11 @@ def scores_table(result: Result) -> list[Node]:
         ]
         rows.append(row(*cells, data_key=line.setup))
     grid = table(headings + ["Calls/task"] * has_team, rows, kind="scores", sortable=True)
-    notes = [*_who(result), *_caveats(result), _cost(result)]
-    return [grid, *map(footnote, filter(None, notes))]
+    return [grid, *notes(result)]
+
+
+def notes(result: Result) -> list[Node]:
+    return [footnote(text) for text in (*_who(result), *_caveats(result), _cost(result)) if text]
 
 
 def score_plot(result: Result) -> Node | None:
@@ -174,7 +182,12 @@ def _cost(result: Result) -> str:
 def _caveats(result: Result) -> list[str]:
     calls = [call for run in result.runs.values() for call in run.calls if not call.reused]
     notes = []
-    if any(line.cut for line in result.summary):
+    if result.user_keys:
+        cases = _some([key.case for key in result.user_keys])
+        notes.append(
+            f"The user corrected {wording.counted(len(result.user_keys), 'key')}: {cases}."
+        )
+    if any(line.cut for line in result.summary) and not result.ungraded:
         together = any(setup.kind != "alone" for setup in result.setups)
         team = ", or a team or a vote failed with such a reply on the way" if together else ""
         notes.append(f"Cut: a reply ran out of tokens or looped{team}. It counts as not passed.")

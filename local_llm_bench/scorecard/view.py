@@ -18,8 +18,10 @@ from local_llm_bench.records.case import Score
 from local_llm_bench.records.conditions import shown_temperature
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.presentation import Presentation
+from local_llm_bench.scorecard.review import decision_buttons, review_offer
 from local_llm_bench.scorecard.speed import SPEEDS
 from local_llm_bench.scorecard.suite import LABELS, SCORES
+from local_llm_bench.scorecard.ungraded import UNGRADED
 from local_llm_bench.stats.verdict import Verdict
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.run import run_view
@@ -30,6 +32,8 @@ from local_llm_bench.view.writers.report import Report
 def presentation_of(result: Result) -> Presentation:
     if result.protocol:
         return SPEEDS
+    if result.ungraded:
+        return UNGRADED
     return LABELS if is_labelled(result) else SCORES
 
 
@@ -47,7 +51,7 @@ def result_view(result: Result, modes: HarnessModes, with_answers: bool = False)
         "div.run.result",
         h("div.head", _header(result, shown, "h1")),
         h("div.notices", *_notices(result)),
-        h("div.body", *lead, *blocks),
+        h("div.body", *lead, *review_offer(result), *blocks),
         _details(result),
         data_status=result.status,
         data_resumable=not live and shown.is_resumable(result),
@@ -75,15 +79,17 @@ def result_csv(result: Result) -> str:
     return presentation_of(result).csv(result)
 
 
-def cell_view(result: Result, modes: HarnessModes, case_id: str, setup: str) -> Node:
+def cell_view(result: Result, modes: HarnessModes, case_id: str, setup: str, can_revise: bool = False) -> Node:
     """The grader's reason, and then every run that the cell was drawn from."""
     case = next((case for case in result.cases if case.id == case_id), None)
     scores = [score for score in result.scores if (score.case, score.setup) == (case_id, setup)]
     if case is None or not scores:
         raise NotFoundError("This setup has no answer to that case.")
-    nodes = [facts([("Case", case.id), ("Expected", grid.expected(case))])]
+    nodes = [facts([("Case", case.id), ("Expected", grid.expected(result, case))])]
     for score in scores:
         nodes.append(grid.graded(result, score, with_answer=False))
+        if can_revise and (buttons := decision_buttons(case, score)):
+            nodes.append(buttons)
         judged = (j for j in result.judgements if key_of(j) == key_of(score))
         names = [*score.runs, *(name for judgement in judged for name in judgement.runs)]
         runs = [replace(result.runs[name], setup=result.setup) for name in names]

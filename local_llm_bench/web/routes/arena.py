@@ -17,7 +17,7 @@ class _Ballot:
 
 def arena_routes(arena: Arena) -> list[Route]:
     def pair(request: Request) -> Response:
-        return json_response(arena.offer(request.query.get("skip")))
+        return json_response(arena.offer(request.query.get("skip"), request.query.get("result")))
 
     def vote(request: Request) -> Response:
         ballot = request.json(_Ballot)
