@@ -48,7 +48,7 @@ export function createReview(currentId, onRevised) {
     const problem = el("div");
     let busy = false;
     tree.addEventListener("click", async (event) => {
-      const pressed = within(event, '[data-action="overrule"], [data-action="key"]');
+      const pressed = within(event, '[data-action="grade"], [data-action="key"]');
       if (!pressed || busy) return;
       const { action, case: id = "", answer = "", outcome, value = "" } = pressed.dataset;
       if (action === "key") return askForKey(value, (key) => decide({ case: id, key }).then(onDecided));
@@ -74,6 +74,7 @@ function walk(answers, decide) {
   const buttons = createKeyedButtons("Your grade");
   const content = el("div", { class: "stack" }, count, tree, problem, buttons.element);
   const dialog = openDialog("Review", "wide", content);
+  dialog.classList.add("blind");
   let place = 0;
   // A key that is pressed while a grade is being saved is meant for an answer not yet seen.
   let busy = false;

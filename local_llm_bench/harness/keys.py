@@ -27,6 +27,8 @@ def key_text(case: Case) -> str:
             return str(value[0])
         if name == "contains" and isinstance(value, list):
             return " | ".join(map(str, value))
+        if name == "choices":
+            return ", ".join(value)
         return _text(value)
     return ""
 
@@ -41,6 +43,8 @@ def with_key(case: Case, typed: str) -> Case:
         raise InputError("This case has no single key. Correct it in the suite, and rescore.")
     if not typed.strip():
         raise InputError("The key is empty. Type the right answer.")
+    if typed.strip() == key_text(case):
+        return case
     try:
         expect, reference = _read_key(case, typed.strip())
         validate(expect)

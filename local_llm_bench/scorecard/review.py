@@ -67,7 +67,7 @@ def decision_buttons(case: Case, score: Score) -> Node | None:
         labels[""] = "Take my grade back"
     where = {"data_case": case.id, "data_answer": answer_id(case, score)}
     buttons = [
-        h("button", label, type="button", data_action="overrule", data_outcome=outcome, **where)
+        h("button", label, type="button", data_action="grade", data_outcome=outcome, **where)
         for outcome, label in labels.items()
     ]
     if can_correct(case):
@@ -91,7 +91,8 @@ def _item(result: Result, case: Case, answer: str, scores: list[Score]) -> ToRev
     view = [
         facts(
             [
-                (f"Case {case.id}", clamped(verbatim(question), question)),
+                ("Case", case.id),
+                ("Prompt", clamped(verbatim(question), question)),
                 ("Photos", photo_figures(photos) if photos else None),
                 ("Expected", grid.expected(result, case)),
             ]

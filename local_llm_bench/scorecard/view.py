@@ -79,7 +79,9 @@ def result_csv(result: Result) -> str:
     return presentation_of(result).csv(result)
 
 
-def cell_view(result: Result, modes: HarnessModes, case_id: str, setup: str, can_revise: bool = False) -> Node:
+def cell_view(
+    result: Result, modes: HarnessModes, case_id: str, setup: str, can_revise: bool = False
+) -> Node:
     """The grader's reason, and then every run that the cell was drawn from."""
     case = next((case for case in result.cases if case.id == case_id), None)
     scores = [score for score in result.scores if (score.case, score.setup) == (case_id, setup)]

@@ -172,7 +172,9 @@ class HarnessRoutes:
         modes = self._harness.modes(result.mode)
         with reading_saved(f"The result {result.id}"):
             can_revise = result.status != "running" and not is_example(result_id)
-            view = cell_view(result, modes, query.get("case", ""), query.get("setup", ""), can_revise)
+            view = cell_view(
+                result, modes, query.get("case", ""), query.get("setup", ""), can_revise
+            )
         return json_response({"view": view})
 
     def _csv(self, request: Request, result_id: str) -> Response:
