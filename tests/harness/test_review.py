@@ -143,10 +143,30 @@ LABELS = ["ham", "spam"]
         ({"number": 4}, "4", "1,250.5", {"number": 1250.5}),
         ({"equals": "abc"}, "abc", "12", {"equals": "12"}),
         ({"first": ["cat", "dog"]}, "cat", "Dog", {"first": ["dog", "cat"]}),
-        ({"contains": ["NYC", "Gotham"]}, "NYC | Gotham", "Rome | Roma", {"contains": ["Rome", "Roma"]}),
-        ({"label": {"right": "ham", "labels": LABELS}}, "ham", "Spam", {"label": {"right": "spam", "labels": LABELS}}),
-        ({"fields": {"n:number": 1}}, '{"n:number": 1}', '{"n:number": 2}', {"fields": {"n:number": 2}}),
-        ({"number": 4, "equals": "4"}, '{"number": 4, "equals": "4"}', '{"number": 5}', {"number": 5}),
+        (
+            {"contains": ["NYC", "Gotham"]},
+            "NYC | Gotham",
+            "Rome | Roma",
+            {"contains": ["Rome", "Roma"]},
+        ),
+        (
+            {"label": {"right": "ham", "labels": LABELS}},
+            "ham",
+            "Spam",
+            {"label": {"right": "spam", "labels": LABELS}},
+        ),
+        (
+            {"fields": {"n:number": 1}},
+            '{"n:number": 1}',
+            '{"n:number": 2}',
+            {"fields": {"n:number": 2}},
+        ),
+        (
+            {"number": 4, "equals": "4"},
+            '{"number": 4, "equals": "4"}',
+            '{"number": 5}',
+            {"number": 5},
+        ),
     ],
 )
 def test_a_key_is_corrected_in_the_form_that_it_is_shown_in(expect, shown, typed, corrected):
