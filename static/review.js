@@ -74,7 +74,7 @@ function walk(answers, decide) {
   const buttons = createKeyedButtons("Your grade");
   const content = el("div", { class: "stack" }, count, tree, problem, buttons.element);
   const dialog = openDialog("Review", "wide", content);
-  dialog.classList.add("blind");
+  dialog.classList.add("opaque");
   let place = 0;
   // A key that is pressed while a grade is being saved is meant for an answer not yet seen.
   let busy = false;

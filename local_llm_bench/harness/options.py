@@ -71,7 +71,10 @@ class HarnessOptions:
     cold: bool = option("switch", False, "Unload before every case")
     parallel: int = option("number", 1, "Calls in flight", least=1, most=256, shown="never")
     judge: Optional[str] = option(
-        "model", None, "Judge", "A model whose opinion is shown beside the checks."
+        "model",
+        None,
+        "Judge",
+        "A model whose opinion is shown beside the checks. With no expected answers, it votes.",
     )
     judge_by: JudgeBy = option(
         "choice",

@@ -11,7 +11,7 @@ import harness
 import report
 from tests.support.fake_ollama import Reply
 from tests.support.open_prompts import answers_and_judges, write_prompts
-from tests.support.programs import asked, program, runs_folder
+from tests.support.programs import asked, program, runs_folder, serving
 
 TWO = ("--chain", "tiny:1b,mid:3b")
 
@@ -156,3 +156,22 @@ def test_a_winner_that_was_cut_off_more_is_not_firm(run, tmp_path, fake):
     ran = run(write_prompts(tmp_path, 13), *TWO, "--max-tokens", 20, "--judge", "big:8b", "--json")
     (pick,) = ran.json["voting"]["picks"]
     assert (pick["use"], pick["firm"]) == ("mid:3b", False) and "1 of mid:3b" in ran.err
+
+
+def test_answers_are_graded_once_the_file_has_keys(run, tmp_path):
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("prompt\nWrite about topic 1.\nWrite about topic 2.\n")
+    assert run(sheet, *TWO, "--json").json["ungraded"]
+    sheet.write_text("prompt,expected\nWrite about topic 1.,Fine\nWrite about topic 2.,words\n")
+    revised = run("--rescore", saved(), "--json").json
+    assert [line["rate"] for line in revised["summary"]] == [0.5, 1]
+
+
+def test_a_judge_named_on_the_page_votes_when_the_run_ends(fake, prompts):
+    fake.reply = answers_and_judges
+    with serving(fake.url) as web:
+        suite = web.post("/api/suites?name=prompts.txt", prompts.read_bytes()).json["id"]
+        chain = [{"model": "tiny:1b"}, {"model": "mid:3b"}]
+        begun = web.post("/api/harness", {"suite": suite, "chain": chain, "judge": "big:8b"}).json
+        (pick,) = web.finished(f"/api/harness/{begun['id']}")["voting"]["picks"]
+    assert (pick["judge"], pick["use"], pick["counts"][0]["wins"]) == ("big:8b", "mid:3b", 3)
