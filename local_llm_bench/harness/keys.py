@@ -33,14 +33,8 @@ def key_text(case: Case) -> str:
     return ""
 
 
-def can_correct(case: Case) -> bool:
-    return bool(case.expect) and not case.parts
-
-
 def with_key(case: Case, typed: str) -> Case:
     """`typed` takes the place of its `key_text`."""
-    if not can_correct(case):
-        raise InputError("This case has no single key. Correct it in the suite, and rescore.")
     if not typed.strip():
         raise InputError("The key is empty. Type the right answer.")
     if typed.strip() == key_text(case):

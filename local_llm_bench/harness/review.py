@@ -14,6 +14,7 @@ from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.revisions import list_changes, next_revision
 from local_llm_bench.harness.user_grades import answer_id, can_overrule, with_user_grade
 from local_llm_bench.record import Trial
+from local_llm_bench.records.case import Case
 from local_llm_bench.records.review import Decided, UserGrade, UserKey
 
 
@@ -51,7 +52,9 @@ def reviewed(result: Result, modes: HarnessModes, decision: Decision) -> Result:
 
 def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) -> None:
     case = result.cases[number]
-    known = {answer_id(case, s) for s in result.scores if s.case == case.id and can_overrule(s)}
+    known = {
+        answer_id(result, case, s) for s in result.scores if s.case == case.id and can_overrule(s)
+    }
     if grades.keys() - known:
         raise NotFoundError("This case has no such answer to grade.")
     result.user_grades = [
@@ -65,10 +68,17 @@ def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) ->
     result.judgements = read_judgements(result)
 
 
+def can_correct(result: Result, case: Case) -> bool:
+    """The user's own check reads the case's row, and not its key."""
+    return bool(case.expect) and not case.parts and result.check is None
+
+
 def _correct_key(result: Result, modes: HarnessModes, number: int, typed: str) -> None:
     if result.check:
         raise InputError(f"{result.check} grades by the row. Correct the suite, and rescore.")
     old = result.cases[number]
+    if not can_correct(result, old):
+        raise InputError("This case has no single key. Correct it in the suite, and rescore.")
     new = with_key(old, typed)
     first = next(
         (key for key in result.user_keys if key.case == old.id),

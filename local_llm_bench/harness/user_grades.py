@@ -10,13 +10,13 @@ from local_llm_bench.harness.result import Result
 from local_llm_bench.records.case import Case, Grade, Score
 
 
-def answer_id(case: Case, score: Score) -> str:
+def answer_id(result: Result, case: Case, score: Score) -> str:
     """The same for identical answers to a case, and it names no setup.
 
     A conversation, or a vote that tied, is graded on more than one text, so it stands alone.
     """
     text = (score.answer or "").strip()
-    is_all = score.answer is not None and (case.expect or case.parts)
+    is_all = score.answer is not None and (case.expect or case.parts or result.check)
     parts = [case.id, text, *([] if is_all else [score.setup, score.repeat])]
     return hashlib.sha256(dumps(parts).encode(errors="replace")).hexdigest()[:24]
 
@@ -32,7 +32,7 @@ def with_user_grade(result: Result, case: Case, score: Score) -> Score:
         score = replace(score, outcome=found.outcome, reason=found.reason, sure=found.sure)
         score.by_user, score.by_checks = False, None
     given = {grade.answer: grade.outcome for grade in result.user_grades if grade.case == case.id}
-    outcome = given.get(answer_id(case, score)) if given and can_overrule(score) else None
+    outcome = given.get(answer_id(result, case, score)) if given and can_overrule(score) else None
     if outcome is None:
         return score
     return replace(

@@ -8,8 +8,9 @@ from typing import Optional
 from local_llm_bench.arena.masking import MASK, masked
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
-from local_llm_bench.harness.keys import can_correct, key_text
+from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.review import can_correct
 from local_llm_bench.harness.user_grades import answer_id, can_overrule
 from local_llm_bench.records.case import Case, Outcome, Score
 from local_llm_bench.scorecard import grid
@@ -34,7 +35,7 @@ def to_review(result: Result, only_case: str | None = None) -> list[ToReview]:
     for score in filter(can_overrule, result.scores):
         if only_case in (None, score.case):
             place, case = cases[score.case]
-            alike.setdefault((place, answer_id(case, score)), []).append(score)
+            alike.setdefault((place, answer_id(result, case, score)), []).append(score)
     return [
         _item(result, result.cases[place], answer, scores)
         for (place, answer), scores in sorted(alike.items())
@@ -56,7 +57,7 @@ def review_offer(result: Result) -> list[Node]:
     return [h("div.actions.decide", button, about, data_only="page", data_key="review")]
 
 
-def decision_buttons(case: Case, score: Score) -> Node | None:
+def decision_buttons(result: Result, case: Case, score: Score) -> Node | None:
     """For a cell's dialog."""
     if not can_overrule(score):
         return None
@@ -65,12 +66,12 @@ def decision_buttons(case: Case, score: Score) -> Node | None:
         labels.pop(score.outcome, None)
     if score.by_user:
         labels[""] = "Take my grade back"
-    where = {"data_case": case.id, "data_answer": answer_id(case, score)}
+    where = {"data_case": case.id, "data_answer": answer_id(result, case, score)}
     buttons = [
         h("button", label, type="button", data_action="grade", data_outcome=outcome, **where)
         for outcome, label in labels.items()
     ]
-    if can_correct(case):
+    if can_correct(result, case):
         key = {"data_case": case.id, "data_value": key_text(case)}
         buttons.append(h("button", "Correct the key", type="button", data_action="key", **key))
     return h("div.actions.decide", *buttons, data_only="page")
@@ -110,5 +111,5 @@ def _item(result: Result, case: Case, answer: str, scores: list[Score]) -> ToRev
             ]
         ),
     ]
-    key = key_text(case) if can_correct(case) else None
+    key = key_text(case) if can_correct(result, case) else None
     return ToReview(case.id, answer, score.outcome, score.sure, score.by_user, key, view)

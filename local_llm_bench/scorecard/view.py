@@ -90,7 +90,7 @@ def cell_view(
     nodes = [facts([("Case", case.id), ("Expected", grid.expected(result, case))])]
     for score in scores:
         nodes.append(grid.graded(result, score, with_answer=False))
-        if can_revise and (buttons := decision_buttons(case, score)):
+        if can_revise and (buttons := decision_buttons(result, case, score)):
             nodes.append(buttons)
         judged = (j for j in result.judgements if key_of(j) == key_of(score))
         names = [*score.runs, *(name for judgement in judged for name in judgement.runs)]

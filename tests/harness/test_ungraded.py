@@ -170,7 +170,9 @@ def test_answers_are_graded_once_the_file_has_keys(run, tmp_path):
 def test_a_judge_named_on_the_page_votes_when_the_run_ends(fake, prompts):
     fake.reply = answers_and_judges
     with serving(fake.url) as web:
-        suite = web.post("/api/suites?name=prompts.txt", prompts.read_bytes()).json["id"]
+        suite = web.post("/api/suites?name=prompts.csv", b"prompt\n" + prompts.read_bytes()).json[
+            "id"
+        ]
         chain = [{"model": "tiny:1b"}, {"model": "mid:3b"}]
         begun = web.post("/api/harness", {"suite": suite, "chain": chain, "judge": "big:8b"}).json
         (pick,) = web.finished(f"/api/harness/{begun['id']}")["voting"]["picks"]
