@@ -53,12 +53,29 @@ def as_a_sheet(row: Row) -> Verdict:
     """For a row with a cell, which is loaded as a user's sheet is. Half are held out."""
     sheet = io.StringIO()
     csv.writer(sheet).writerows([("prompt", "expected"), (row["prompt"], row["expected"])])
-    held_out = hashlib.sha256(row["id"].encode()).digest()[0] % 2 == 1
+    held_out = _in_held_out_half(row)
     try:
         (case,) = parse_suite(sheet.getvalue().encode(), "sheet.csv", None).cases
     except InputError as error:  # which counts as a sure disagreement
         return Verdict(row["id"], held_out, row["pass"], not row["pass"], True, str(error))
     return _verdict(row, held_out, grade_case(case, row["answer"]))
+
+
+def as_labels(replies: list[Row]) -> Iterator[Verdict]:
+    """By the `label` check. A task's labels are the values that its rows expect."""
+    tasks = defaultdict(list)
+    for row in replies:
+        repository, _, file = row["source"].partition("@")
+        tasks[Path(file).name if "reasoning-gym" in repository else repository].append(row)
+    for task in tasks.values():
+        labels = sorted({row["expected"] for row in task})
+        for row in task:
+            expect = {"label": {"right": row["expected"], "labels": labels}}
+            yield _verdict(row, _in_held_out_half(row), grade(expect, row["answer"], row["prompt"]))
+
+
+def _in_held_out_half(row: Row) -> bool:
+    return hashlib.sha256(row["id"].encode()).digest()[0] % 2 == 1
 
 
 def _verdicts(folder: Path) -> Iterator[tuple[Verdict, list[str]]]:
@@ -73,6 +90,8 @@ def _verdicts(folder: Path) -> Iterator[tuple[Verdict, list[str]]]:
     for row in rows(folder / "replies.jsonl"):
         if row["kind"] in _REPLY_KINDS:
             yield as_a_sheet(row), [f"replies: {row['kind']}"]
+    labelled = [row for row in rows(folder / "replies.jsonl") if row["kind"] == "label"]
+    yield from ((verdict, ["replies: label, with its set"]) for verdict in as_labels(labelled))
 
 
 def measure(folder: Path) -> dict[str, list[Verdict]]:
