@@ -6,6 +6,7 @@ import re
 
 from local_llm_bench.base.errors import did_you_mean
 from local_llm_bench.suites.keys import plain_name, quoted
+from local_llm_bench.suites.table import assertions
 from local_llm_bench.suites.table.columns import Rank, rank_of
 from local_llm_bench.suites.table.labels import label_set
 from local_llm_bench.suites.table.sheet import Sheet
@@ -52,7 +53,8 @@ def found_answers(sheet: Sheet, in_template: list[str], warnings: list[str]) -> 
 
 
 def _surest(sheet: Sheet, named: list[str]) -> list[str]:
-    if len(named) > 1 and rank_of(named[0]) == rank_of(named[1]) != Rank.EXPECTED:
+    are_tied = len(named) > 1 and rank_of(named[0]) == rank_of(named[1])
+    if are_tied and not all(map(assertions.COLUMN.fullmatch, named[:2])):  # those all apply
         raise sheet.refusal(
             f"{quoted(named[0])} and {quoted(named[1])} could both be the expected column.",
             "Name one with --expected.",

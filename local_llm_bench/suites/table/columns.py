@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from local_llm_bench.suites.cases import CASE_KEYS
 from local_llm_bench.suites.keys import plain_name, quoted
+from local_llm_bench.suites.table import assertions
 
 OPTIONS = "options"  # a meaning, and in a template the lettered options, from whichever columns
 _MOST_LISTED = 30
@@ -40,7 +41,7 @@ _RANKED_NAMES = {
     Rank.OTHER_QUESTION: "query stem question_text prompt_text user_prompt user_input user_query "
     "frage pregunta domanda pergunta вопрос 问题",
     Rank.INPUT: "input inputs",
-    Rank.EXPECTED: "expected __expected",
+    Rank.EXPECTED: "expected",
     Rank.ANSWER: "answer answers target ideal expected_answer expected_output correct_answer",
     Rank.OTHER_ANSWER: "answerkey answer_key best_answer final_answer right_answer short_answer "
     "gold gold_answer golden_answers ground_truth truth targets reference_answer correct_option "
@@ -62,7 +63,7 @@ _OTHER_NAMES = {
     # Facts about a row, or working that would give its answer away.
     "note": "notes comment comments source url link difficulty level split index idx no qid uid "
     "task_id question_id unique_id author metadata meta explanation rationale reasoning "
-    "incorrect_answers __description",
+    "incorrect_answers",
 }
 _RANKS = {plain_name(name): rank for rank, names in _RANKED_NAMES.items() for name in names.split()}
 _MEANINGS = {
@@ -85,7 +86,7 @@ _TELLS_THE_ANSWER = re.compile(
 @functools.lru_cache(maxsize=1024)
 def meaning_of(column: str) -> str | None:
     """A case key, an option's letter, `expected`, `check`, or a key of _OTHER_NAMES."""
-    name = plain_name(column)
+    name = _name(column)
     if option := _LETTERED.fullmatch(name):
         return option[1].upper()
     if name.startswith("metadata:"):
@@ -96,7 +97,11 @@ def meaning_of(column: str) -> str | None:
 
 @functools.lru_cache(maxsize=1024)
 def rank_of(column: str) -> Rank:
-    return _RANKS.get(plain_name(column), Rank.NONE)
+    return _RANKS.get(_name(column), Rank.NONE)
+
+
+def _name(column: str) -> str:
+    return "expected" if assertions.COLUMN.fullmatch(column) else plain_name(column)
 
 
 def is_label_name(column: str) -> bool:

@@ -59,7 +59,12 @@ def _question(sheet: Sheet, free: list[str], expected: list[str]) -> str | None:
 
 
 def _passages(sheet: Sheet, others: list[str], question: str, expected: list[str]) -> list[str]:
-    found = sheet.named("context", others)
+    # An `email` or a `ticket` of one word is an address or a number.
+    found = [
+        name
+        for name in sheet.named("context", others)
+        if sheet.words(name) > 1 or plain_name(name) in ("text", "context")
+    ]
     # Beside a `question`, a `query` is a translation or the answer, but an `input` belongs to it.
     found += [
         name

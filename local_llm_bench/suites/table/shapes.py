@@ -70,7 +70,8 @@ def _columns_of(name: str, value: Any, row: Fields) -> Fields | None:
             return {"options": list(value), "answer": right}
         return {"options": list(value)} if cell_text(others["expected"]) in value else None
     is_wrapper = plain_name(name) in ("vars", "data", "item", "row", "fields")
-    return dict(value) if meaning == "prompt" or is_wrapper else None
+    is_whole = {"prompt", "expected"} <= others.keys()
+    return dict(value) if meaning == "prompt" or (is_wrapper and not is_whole) else None
 
 
 def _scored_one(scores: Fields) -> str:
