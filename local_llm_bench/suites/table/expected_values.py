@@ -27,9 +27,6 @@ _ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the)
 _DAY_COUNTS = range(10_000, 60_000)  # how spreadsheets hold the dates from 1927 to 2064
 _SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
 _WHOLE = re.compile(r"-?\d+|(-?\d{1,3}(?:,\d{3})+)")
-_WRAPPED = re.compile(r"\$([^$]+)\$|\\(?:boxed|text)\{(.+)\}")  # $5$, \boxed{5}
-_FRACTION = re.compile(r"(-?)\\[dt]?frac\{?(-?\d+?)\}?\{?(\d+)\}?")  # \frac{3}{4}
-_POINT = re.compile(r"\((?!\d{1,3},\d{3}\))-?\d+(?:\.\d+)?(?:, ?-?\d+(?:\.\d+)?)+\)")  # (-2,1)
 _PADDED = re.compile(r"0\d\d?")  # 025
 
 
@@ -69,14 +66,10 @@ class ValueColumn:
         if isinstance(value, list) and len(value) == 1:
             value = value[0]
         if isinstance(value, str):
-            text = _without_latex(value.strip())
-            if _POINT.fullmatch(text):
-                numbers = (re.escape(number) for number in re.findall(r"-?[\d.]+", text))
-                spaced = r"[\s\\]*,[\s\\]*".join(numbers).replace(r"\-", "[-−]")
-                return {"regex": rf"\(\s*{spaced}\s*(?:\\right)?\)"}, text
+            text = value.strip()
             if self._is_maths and _PADDED.fullmatch(text):
                 return {"number": int(text)}, str(int(text))
-            value = self._dates.settled(text) if re.search(r"\d{4}$", text) else text
+            value = self._dates.settled(text) if text[-4:].isdecimal() else text
         return infer_check(value, prompt, self._numbers)
 
     def warnings(self) -> list[str]:
@@ -90,17 +83,6 @@ class ValueColumn:
                 "Give a few telling words, part alternatives with |, or name a check."
             )
         return notes
-
-
-def _without_latex(text: str) -> str:
-    if "$" not in text and "\\" not in text:
-        return text
-    for _ in range(3):
-        if wrapped := _WRAPPED.fullmatch(text):
-            text = (wrapped[1] or wrapped[2]).strip()
-    text = re.sub(r"\\left(\() ?| ?\\right(\))", r"\1\2", text)
-    fraction = _FRACTION.fullmatch(text)
-    return f"{fraction[1]}{fraction[2]}/{fraction[3]}" if fraction else text
 
 
 def _aliases(cell: Any) -> list[str]:

@@ -14,12 +14,14 @@ from local_llm_bench.suites.table.template import cell_text
 
 ONE_LETTER = "Answer with the letter of the right option."
 ALL_LETTERS = "Answer with the letters of all the right options."
+_LETTERS = frozenset(ascii_uppercase)
 _SEVERAL = re.compile(r"[A-Z](?:(?:[,;] ?| and | )?[A-Z])+")
 
 
 class OptionColumns:
     def __init__(self, task: SheetTask) -> None:
         self._keys = task.keys
+        self._lettered_columns = sorted(item for item in task.keys.items() if len(item[0]) == 1)
         self._answer = task.expected[0] if task.expected else ""
         self._first_place: int | None = None
         self._answers_are_texts = False
@@ -31,11 +33,14 @@ class OptionColumns:
         listed = row.get(self._keys.get(OPTIONS, ""))
         if listed not in ("", None):
             return options_by_label(listed)
-        cells = ((key, row.get(self._keys[key])) for key in ascii_uppercase if key in self._keys)
-        return {letter: str(cell) for letter, cell in cells if cell not in ("", None)}
+        return {
+            letter: str(cell)
+            for letter, name in self._lettered_columns
+            if (cell := row.get(name)) not in ("", None)
+        }
 
     def lettered(self, options: dict[str, str]) -> dict[str, str]:
-        if all(label in ascii_uppercase and label for label in options):
+        if _LETTERS.issuperset(options):
             return options
         return dict(zip(ascii_uppercase, options.values()))
 
@@ -47,10 +52,12 @@ class OptionColumns:
         text = cell_text(value)
         if text.isdecimal() and self._first_place is not None:
             return dict(enumerate(letters.values(), self._first_place)).get(int(text), value)
-        by_text = dict(zip(options.values(), letters.values()))
-        if self._answers_are_texts:
-            return by_text.get(text, value)
-        return letters.get(text) or by_text.get(text, value)
+        if text in letters and not self._answers_are_texts:
+            return letters[text]
+        for label, option in options.items():
+            if text in (option, f"{letters[label]}. {option}"):
+                return letters[label]
+        return value
 
     def learn(self, readable: list[tuple[Fields, dict[str, str]]]) -> None:
         """Whether numbers are places among the options, and whether they count from 0 or 1."""

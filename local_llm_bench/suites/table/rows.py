@@ -155,6 +155,8 @@ class RowReader:
             return ({"all": [check for check, _ in checks]}, None) if checks[1:] else checks[0]
         if are_letters and self._options.asks_several:
             return {"choices": picked}, ", ".join(picked)
+        if are_letters and len(picked) == 1:
+            return {"choice": picked[0]}, picked[0]
         expect, reference = self._values.check(value, f"\n{self._list(options)}")
         if "choice" not in expect and not isinstance(value, dict):
             raise InputError(f"{quoted(value)} is not one of the options. Give its letter.")

@@ -58,20 +58,19 @@ def list_check(text: str, prompt: str) -> Expect | None:
     if _BRACKETS.fullmatch(text) and text not in ("<", ">"):
         return {"sequence": list(text.replace(" ", ""))}
     items = [item.strip() for item in _GAP.split(text) if item.strip()]
-    ask = read_question(prompt).ask
     if len(items) == 1:
         items = text.split()
         if len(items) > 2 and all(item.lstrip("-").isdigit() for item in items):
             return {"sequence": items}
+        if len(items) < 2 or not _ASKS_ORDER.search(prompt):  # most cells; spares the slow reading
+            return None
         given = set(re.findall(r"[\w'&-]+", prompt.lower()))
         rearranged = all(item.lower() in given or item.isdigit() for item in items)
-        return (
-            {"sequence": items}
-            if len(items) > 1 and rearranged and _ASKS_ORDER.search(ask)
-            else None
-        )
+        is_order = rearranged and _ASKS_ORDER.search(read_question(prompt).ask)
+        return {"sequence": items} if is_order else None
     if not items or any(len(item.split()) > 4 for item in items):
         return None
+    ask = read_question(prompt).ask
     if _ASKS_ORDER.search(ask):
         return {"sequence": items}
     return {"items": items} if _ASKS_SEVERAL.search(ask) else None
