@@ -73,8 +73,9 @@ export function createHarnessForm(modes, onStart) {
     if (!suite) return;
     const [isSpeed, choices] = [suite === SPEED, modesFor(suite)];
     const full = choices.find((each) => each.name === kept.mode) ?? choices[0] ?? bare;
-    const isFixed = isSpeed || Boolean(suite.mode);
-    const isTeam = full !== bare && full.has_tab && mostSeats(full) > 1;
+    const isAlone = Boolean(suite.settings?.alone);
+    const isFixed = isSpeed || isAlone || Boolean(suite.mode);
+    const isTeam = !isAlone && full !== bare && full.has_tab && mostSeats(full) > 1;
     const mode = adapted(full, isFixed, isTeam ? null : mostSeats(bare));
     const draft = /** @type {Draft} */ (drafts.get(full));
     const options = isSpeed ? declared.speed : [...declared.run, ...declared.harness];
@@ -85,7 +86,7 @@ export function createHarnessForm(modes, onStart) {
     ownCheck.follow(suite);
     Object.assign(kept.options, withDefaults(offered, kept.options));
 
-    const key = `${mode.name} ${isFixed}`;
+    const key = `${mode.name} ${isFixed} ${isTeam}`;
     const panel = panels.get(key) ?? createChainPanel(mode, draft, () => change(), draw, true);
     const own = mode.settings.filter((each) => !each.with_chain);
     const forms = [
@@ -98,6 +99,7 @@ export function createHarnessForm(modes, onStart) {
       remember(`harness/${mode.name}`, draft);
       panel.update();
       for (const form of forms) form.update();
+      picker.showRule(kept.options.rule ?? "");
       inForce.textContent = summaryOf(folded, kept.options);
     };
     order = () => ({
@@ -111,7 +113,7 @@ export function createHarnessForm(modes, onStart) {
     panels.set(key, panel);
     panel.reset();
     if (!side.contains(panel.element)) redraw(side, panel.element);
-    redraw(modeSlot, !isSpeed && modeMenu(choices, mode, draft));
+    redraw(modeSlot, !isSpeed && modeMenu(choices, mode, draft, isAlone));
     redraw(problem);
     more.hidden = !folded.length;
     baselines.hidden = !isTeam;
@@ -123,8 +125,9 @@ export function createHarnessForm(modes, onStart) {
    * @param {Mode[]} choices
    * @param {Mode} mode
    * @param {Draft} draft
+   * @param {boolean} isAlone the suite has each model work alone
    */
-  function modeMenu(choices, mode, draft) {
+  function modeMenu(choices, mode, draft, isAlone) {
     const choose = (/** @type {string} */ name) => {
       kept.mode = name;
       // The models that the user picked are the ones to compare, in whichever mode.
@@ -134,7 +137,7 @@ export function createHarnessForm(modes, onStart) {
       draw();
     };
     const menu = select(
-      choices.map(({ name, title }) => [name, name === bare.name ? "Each model alone" : title]),
+      choices.map(({ name, title }) => [name, isAlone || name === bare.name ? "Each model alone" : title]),
       mode.name,
       choose,
       { "aria-label": "Mode", "data-focus": "mode", disabled: choices.length < 2 },
@@ -143,11 +146,12 @@ export function createHarnessForm(modes, onStart) {
   }
 
   async function start() {
-    if (starting || !order || submit.disabled) return;
+    if (starting) return;
     starting = true;
     redraw(problem);
     try {
-      onStart((await post("/api/harness", order())).id);
+      await picker.settled();
+      if (order && !submit.disabled) onStart((await post("/api/harness", order())).id);
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
     }

@@ -118,7 +118,7 @@ export function createPhotoPicker(most) {
  * @param {File} file
  * @returns {Promise<Blob | null>}
  */
-async function upright(file) {
+export async function upright(file) {
   const bitmap = await createImageBitmap(file);
   const scale = Math.min(1, LONGEST_SIDE / Math.max(bitmap.width, bitmap.height));
   const [width, height] = [Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale)];

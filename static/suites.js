@@ -1,7 +1,10 @@
 // Choosing what the harness asks: a shipped suite, one of the user's own, or the speed protocol.
 
-import { get, messageOf, post } from "./api.js";
-import { announce, button, counted, el, field, notice, redraw, select } from "./dom.js";
+import { get, messageOf } from "./api.js";
+import { button, counted, el, field, notice, redraw, select } from "./dom.js";
+import { openOwnCases } from "./own-cases.js";
+import { createSheetEditor } from "./sheet-editor.js";
+import { createUploader } from "./suite-upload.js";
 
 /** @import { Suite } from "./types.js" */
 
@@ -13,6 +16,7 @@ export const SPEED = {
 };
 const USUAL = "basics";
 const OWN = "own/";
+const MINE = `${OWN}mine.json`;
 const SAMPLE = `prompt,expected
 What is 17 times 23?,391
 What is the capital of Australia?,Canberra
@@ -21,25 +25,22 @@ Is 91 a prime number?,no
 
 /**
  * @param {string} wanted the id to start on
- * @param {(suite: Suite) => void} onChoose
+ * @param {(suite: Suite) => void} onChoose also called when the chosen one has changed
  */
 export function createSuitePicker(wanted, onChoose) {
-  const menu = select([["", "Loading…"]], "", choose, { "aria-label": "Suite" });
-  const file = el("input", {
-    type: "file",
-    accept: ".json,.jsonl,.csv,.tsv,.gz",
-    hidden: true,
-    onchange: upload,
-  });
-  const uploadButton = button("Upload…", () => file.click(), {
-    title: "Your own questions and answers, as CSV, TSV, JSON or JSON Lines",
-  });
+  const menu = select([["", "Loading…"]], "", pick, { "aria-label": "Suite" });
   const [about, problem] = [el("div", { class: "stack" }), el("div", { class: "stack" })];
+  const below = el("div", { class: "stack" });
+  const uploader = createUploader(() => suites.find(({ id }) => id === wanted), showUploaded);
+  const editor = createSheetEditor((changed) => {
+    suites = suites.map((suite) => (suite.id === changed.id ? changed : suite));
+    show();
+  });
   const sample = { href: `data:text/csv,${encodeURIComponent(SAMPLE)}`, download: "questions.csv" };
   const howTo = el(
     "p",
     { class: "hint" },
-    "To ask your own questions, upload a spreadsheet saved as CSV, with the columns ",
+    "To try your own task, upload or drop a spreadsheet, such as one with the columns ",
     el("code", {}, "prompt"),
     " and ",
     el("code", {}, "expected"),
@@ -55,6 +56,7 @@ export function createSuitePicker(wanted, onChoose) {
     wanted = id ?? wanted;
     const turn = ++latest;
     try {
+      await editor.saved();
       const answer = await get("/api/suites");
       if (turn !== latest) return; // it may lack a suite that was uploaded meanwhile
       suites = [...answer.suites, SPEED];
@@ -63,48 +65,55 @@ export function createSuitePicker(wanted, onChoose) {
       redraw(problem, notice(messageOf(error), "warn"), retry);
       return;
     }
-    const own = suites.filter((suite) => suite.id.startsWith(OWN));
-    const shipped = suites.filter((suite) => suite !== SPEED && !own.includes(suite));
-    redraw(menu, group("Yours", own), group("Shipped", shipped), group("Timing", [SPEED]));
-    choose(wanted);
+    show();
   }
 
   /** @param {string} id */
-  function choose(id) {
+  function pick(id) {
+    wanted = id;
+    uploader.clear();
+    show();
+  }
+
+  /** @param {string} id */
+  async function showUploaded(id) {
+    await refresh(id);
+    editor.element.open = true;
+  }
+
+  function show() {
     const find = (/** @type {string} */ sought) => suites.find((each) => each.id === sought);
-    const suite = find(id) ?? find(USUAL) ?? SPEED;
+    const suite = find(wanted) ?? find(USUAL) ?? SPEED;
+    const own = suites.filter(({ id }) => id.startsWith(OWN));
+    const shipped = suites.filter((each) => each !== SPEED && !own.includes(each));
+    redraw(menu, group("Yours", own), group("Shipped", shipped), group("Timing", [SPEED]));
     menu.value = wanted = suite.id;
     howTo.hidden = suite.id.startsWith(OWN);
     redraw(problem);
     redraw(
       about,
       suite.about && el("p", { class: "hint" }, suite.about),
+      uploader.filesOf(suite),
+      suite.id === MINE && button("Edit cases", () => openOwnCases(() => refresh(MINE))),
+    );
+    editor.show(suite);
+    // Under the editor, so that its controls stay in place while they are being used.
+    redraw(
+      below,
+      suite.error && !editor.showsError() && !suite.missing?.length && notice(suite.error, "bad"),
       ...(suite.warnings ?? []).map((text) => notice(text, "warn")),
-      suite.error && notice(suite.error, "bad"),
       preview(suite),
     );
     onChoose(suite);
   }
 
-  async function upload() {
-    const [chosen] = file.files ?? [];
-    if (!chosen) return;
-    redraw(problem, notice(`Reading ${chosen.name}…`));
-    try {
-      const suite = await post(`/api/suites?name=${encodeURIComponent(chosen.name)}`, chosen);
-      await refresh(suite.id);
-      about.querySelector("details")?.setAttribute("open", "");
-      announce(`Uploaded ${suite.name}.`);
-    } catch (error) {
-      redraw(problem, notice(messageOf(error), "bad"));
-    }
-    file.value = ""; // so that the same file, once mended, can be chosen again
-  }
-
   return {
-    control: el("div", { class: "suite" }, field("Suite", menu), uploadButton, file),
-    notes: el("div", { class: "stack" }, problem, about, howTo),
+    control: el("div", { class: "suite" }, field("Suite", menu), ...uploader.controls),
+    notes: el("div", { class: "stack" }, problem, uploader.news, about, editor.element, below, howTo),
     refresh,
+    showRule: editor.showRule,
+    /** Waits until the server has all that is shown. */
+    settled: () => Promise.all([uploader.done(), editor.saved()]),
   };
 }
 
@@ -138,7 +147,7 @@ function preview({ cases = 0, checks = {}, preview = [] }) {
  */
 function group(label, suites) {
   const options = suites.map(({ id, name, cases, error }) => {
-    const size = error ? "can't be read" : cases && counted(cases, "case");
+    const size = error ? "not ready" : cases && counted(cases, "case");
     // Two of the user's files may hold suites of one name.
     const shown = id.startsWith(OWN) ? id.slice(OWN.length) : name;
     return el("option", { value: id }, size ? `${shown} · ${size}` : shown);

@@ -50,7 +50,7 @@
  */
 
 /**
- * One that can't be read has an `error` in place of the rest.
+ * One that can't be run has an `error`, and whichever of the rest are known.
  * @typedef {object} Suite
  * @property {string} id
  * @property {string} name
@@ -61,7 +61,33 @@
  * @property {string[]} [warnings]
  * @property {Record<string, number>} [checks] how many cases use each
  * @property {{id: string, prompt: string, check: string}[]} [preview] the first cases
+ * @property {Values} [settings] of its mode, that follow from a sheet
  * @property {string} [error]
+ * @property {Choices} [choices] this and the rest are only of the user's own suites
+ * @property {{name: string, first: string, use?: string}[]} [columns]
+ * @property {string} [template] in force, whether chosen or worked out
+ * @property {string[]} [expected] likewise
+ * @property {string | null} [sheet] likewise
+ * @property {string[]} [sheets]
+ * @property {string[]} [labels]
+ * @property {Prompt[]} [prompts] the first cases, in full
+ * @property {string[]} [missing] files that it names
+ * @property {string[]} [unused_files] files that it doesn't
+ */
+
+/**
+ * What the user has said of a sheet. What is null or empty is worked out.
+ * @typedef {{template: string | null, expected: string[], sheet: string | null}} Choices
+ */
+
+/**
+ * @typedef {object} Prompt
+ * @property {string} id
+ * @property {string} system
+ * @property {string} prompt
+ * @property {number} not_shown characters at the end of a very long one
+ * @property {string[]} photos
+ * @property {string} check
  */
 
 /**

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.text_encoding import decode_text, read_bytes
 from local_llm_bench.records.case import Attachment
 from local_llm_bench.records.photos import MEDIA_TYPES, checked_ending
+from local_llm_bench.suites.added_files import AddedFiles
 from local_llm_bench.suites.keys import located, quoted
 from local_llm_bench.workspace.scratch import MOST_FILES, ToolError, check_size, plain_path
 
@@ -23,9 +25,12 @@ _TEXT_VERSION = ".txt"  # after an image's whole name
 class Folder:
     """Reads each file once, however many cases name it."""
 
-    def __init__(self, root: Path | None, warnings: list[str]) -> None:
+    def __init__(
+        self, root: Path | None, warnings: list[str], added: AddedFiles | None = None
+    ) -> None:
         self._root = root and Path(os.path.realpath(root))
         self._warnings = warnings
+        self._added = added
         self._attachments: dict[str, Attachment] = {}
         self.image_files: dict[str, Path] = {}
         self.image_digests: dict[str, str] = {}
@@ -33,7 +38,9 @@ class Folder:
     def attachment(self, name: str) -> Attachment:
         if name not in self._attachments:
             try:
-                text = self._text(self._readme(name) or self._inside(name), name)
+                if not (path := self._readme(name) or self._find(name)):
+                    return Attachment(name, "")
+                text = self._text(path, name)
                 if not text.strip():
                     raise InputError("it is empty.")
             except InputError as error:
@@ -44,7 +51,8 @@ class Folder:
     def image(self, name: str) -> str:
         if name not in self.image_files:
             try:
-                path = self._inside(name)
+                if not (path := self._find(name)):
+                    return name
                 data = read_bytes(path)
                 checked_ending(data, "it")
             except InputError as error:
@@ -101,6 +109,18 @@ class Folder:
         if path.parent != self._root:
             raise InputError("it is in another folder. Put the two suites side by side.")
         return read_bytes(path)
+
+    def _find(self, name: str) -> Path | None:
+        """None for a file that is only to be listed as missing."""
+        if self._added and (path := self._added.find(name)):
+            return path
+        if not (self._added and self._added.lists_missing):
+            return self._inside(name)
+        with contextlib.suppress(InputError):
+            if os.path.isfile(path := self._inside(name)):
+                return path
+        self._added.missing[name] = None
+        return None
 
     def _inside(self, name: str) -> Path:
         if self._root is None:

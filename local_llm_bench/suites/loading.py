@@ -15,6 +15,7 @@ from local_llm_bench.base import paths
 from local_llm_bench.base.errors import InputError, NotFoundError, did_you_mean
 from local_llm_bench.base.text_encoding import read_bytes
 from local_llm_bench.records.case import Case, SheetUse, Suite
+from local_llm_bench.suites.added_files import AddedFiles
 from local_llm_bench.suites.attachments import Folder
 from local_llm_bench.suites.cases import Defaults, read_case
 from local_llm_bench.suites.file_kinds import (
@@ -41,7 +42,7 @@ def load_suite(source: str, seed: int = 0, choices: SheetChoices = _USUAL) -> Su
         data = read_bytes(path)
     except InputError as error:
         raise located(source, error) from None
-    return parse_suite(data, path.name, path.parent, seed, choices)
+    return parse_suite(data, path.name, path.parent, seed, choices, AddedFiles(path))
 
 
 def shipped_suites() -> list[Suite]:
@@ -62,11 +63,16 @@ def _without_garbage_collection() -> Iterator[None]:
 
 @_without_garbage_collection()
 def parse_suite(
-    data: bytes, filename: str, folder: Path | None, seed: int = 0, choices: SheetChoices = _USUAL
+    data: bytes,
+    filename: str,
+    folder: Path | None,
+    seed: int = 0,
+    choices: SheetChoices = _USUAL,
+    added: AddedFiles | None = None,
 ) -> Suite:
-    """Attachments and images are looked for in `folder`. An upload has none."""
+    """Attachments and images are looked for among the `added` files, then in `folder`."""
     warnings: list[str] = []
-    files = Folder(folder, warnings)
+    files = Folder(folder, warnings, added)
     try:
         document = read_document(data, filename, warnings, seed, choices)
         head = document.head
@@ -85,7 +91,7 @@ def parse_suite(
             image_files=files.image_files,
             warnings=warnings,
             use=use,
-            settings={"alone": True} if use and files.image_files else {},
+            settings={"alone": True} if use and any(case.images for case in cases) else {},
         )
     except InputError as error:
         raise located(filename, error) from None

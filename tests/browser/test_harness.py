@@ -58,6 +58,8 @@ def test_a_newcomer_goes_from_a_spreadsheet_to_a_report(page, fake):
         page.get_by_role("link", name="Download a sample").click()
     rows = "".join(f"What is {n + 7} minus {n}?,7\n" for n in range(7))
     upload(page, Path(sample.value.path()).read_bytes() + rows.encode())
+    expect(page.locator(".prompts dl:visible")).to_have_count(3)
+    page.get_by_text("The cases, as read").click()
     expect(page.locator(".preview tbody tr:visible")).to_have_count(10)
     expect(page.locator(".preview code").nth(1)).to_have_text("contains: Canberra")
     press(page, "Remove eyes:2b")
@@ -94,6 +96,7 @@ def test_awkward_names_and_answers_stay_text(page, fake):
         assert page.locator("u, img[src=x]").count() == 0
 
     upload(page, f"id,prompt,expected,{markup}\n{markup},{markup},1,\n".encode(), f"{markup}.csv")
+    shown_in(".columns tr:last-child th:has(code)", ".prompts dd")
     shown_in(".chain", ".preview td", ".preview td + td", ".composer .notice")
     begin(page)
     ended(page)

@@ -81,7 +81,7 @@ class HarnessRoutes:
         if wanted.use_check is None:  # a shipped suite keeps to its own checks unless asked
             wanted.use_check = bool(self._harness.check) and wanted.suite.startswith(OWN)
         if wanted.suite != SPEED:
-            wanted.suite = self._suites.source(wanted.suite)
+            self._suites.fill_in(wanted)
         opened = self._harness.begin(wanted)
         return self._submit(opened.result.id, lambda: opened)
 

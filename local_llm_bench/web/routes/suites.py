@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from local_llm_bench.base.errors import InputError, NotFoundError
-from local_llm_bench.base.files import write_atomic
+from local_llm_bench.base.options import check_options
 from local_llm_bench.base.paths import SUITES
-from local_llm_bench.base.wording import excerpt, expectation
-from local_llm_bench.records.case import Case, Suite
-from local_llm_bench.suites import add_case, load_suite, parse_suite
+from local_llm_bench.base.text_encoding import read_bytes
+from local_llm_bench.harness.keys import key_text
+from local_llm_bench.harness.options import HarnessOptions
+from local_llm_bench.harness.plan import HarnessRequest
+from local_llm_bench.records.case import Case
+from local_llm_bench.suites import load_suite, own_suite, parse_suite, uploads
+from local_llm_bench.suites.added_files import AddedFiles
+from local_llm_bench.suites.uploads import ENDINGS, OWN_CASES, SavedChoices
 from local_llm_bench.web.http import Request, Response, Route, json_response
+from local_llm_bench.web.suite_entry import Entry, check_of, describe, describe_upload
 
 MAX_UPLOAD = 32 << 20
 OWN = "own/"  # before the id of a suite that is kept with the user's runs
-ENDINGS = (".json", ".jsonl", ".csv", ".tsv", ".gz")
-OWN_CASES = "mine.json"
-PREVIEWED = 20  # cases
-LONGEST_NAME = 60  # characters of up to 4 bytes, where a file's name may have 255
 
 
 @dataclass
@@ -30,84 +31,145 @@ class NewCase:
     rule: str = ""
 
 
+@dataclass
+class EditedCase:
+    prompt: str
+    expected: Optional[str] = None  # None keeps its checks
+    rule: str = ""
+
+
+@dataclass
+class OlderCopy:
+    replaced: str
+
+
 class SuiteRoutes:
     """The page names a suite by its id in this list, never by a path."""
 
     def __init__(self, runs: Path) -> None:
         self._folder = runs / "suites"
-        self._entries: dict[tuple[Path, int], dict[str, object]] = {}
+        self._mine = self._folder / OWN_CASES
+        self._entries: dict[str, tuple[object, Entry]] = {}  # each with what it was made from
 
     def routes(self) -> list[Route]:
         return [
             Route("GET", "/api/suites", self._list),
             Route("POST", "/api/suites", self._upload, MAX_UPLOAD),
+            Route("POST", "/api/suites/restore", self._restore),
+            Route("POST", "/api/suites/*/choices", self._choose),
+            Route("POST", "/api/suites/*/files", self._add_file, MAX_UPLOAD),
+            Route("GET", "/api/suites/mine/cases", self._cases),
             Route("POST", "/api/suites/mine/cases", self._add_case),
+            Route("POST", "/api/suites/mine/cases/*", self._edit_case),
+            Route("POST", "/api/suites/mine/cases/*/remove", self._remove_case),
         ]
 
-    def source(self, suite_id: str) -> str:
-        """What `load_suite` takes for this id."""
-        path = self._files().get(suite_id)
-        if path is None:
-            raise NotFoundError(f"There is no suite {suite_id[:80]!r}.")
-        return str(path) if suite_id.startswith(OWN) else suite_id
+    def fill_in(self, wanted: HarnessRequest) -> None:
+        """Put the suite's source for its id, and its remembered choices for those not given."""
+        if wanted.suite.startswith(OWN):
+            path = self._path(wanted.suite)
+            kept, wanted.suite = uploads.choices_for(path), str(path)
+            if wanted.sheet in (None, kept.sheet):  # another sheet has other columns
+                wanted.template = kept.template if wanted.template is None else wanted.template
+                wanted.expected, wanted.sheet = wanted.expected or list(kept.expected), kept.sheet
+        else:
+            self._path(wanted.suite)
 
     def _files(self) -> dict[str, Path]:
         shipped = {path.stem: path for path in sorted(SUITES.glob("*.json"))}
-        own = (path for path in sorted(self._folder.glob("[!.]*")) if path.is_file())
-        return shipped | {OWN + path.name: path for path in own if path.suffix.lower() in ENDINGS}
+        return shipped | {OWN + path.name: path for path in uploads.uploaded(self._folder)}
+
+    def _path(self, suite_id: str) -> Path:
+        path = self._files().get(suite_id)
+        if path is None:
+            raise NotFoundError(f"There is no suite {suite_id[:80]!r}.")
+        return path
+
+    def _own_path(self, suite_id: str) -> Path:
+        path = self._path(suite_id)
+        if not suite_id.startswith(OWN):
+            raise InputError("A shipped suite can't be changed. Upload a copy.")
+        return path
 
     def _list(self, request: Request) -> Response:
-        entries = {}
-        for suite_id, path in self._files().items():
-            key = (path, path.stat().st_mtime_ns)
-            entries[key] = self._entries.get(key) or self._entry(suite_id, path)
-        self._entries = entries
-        return json_response({"suites": list(entries.values())})
+        return json_response({"suites": [self._entry(*item) for item in self._files().items()]})
 
-    def _entry(self, suite_id: str, path: Path) -> dict[str, object]:
+    def _entry(self, suite_id: str, path: Path) -> Entry:
         try:
-            return _describe_suite(suite_id, load_suite(self.source(suite_id)))
+            choices, added = uploads.choices_for(path), AddedFiles(path).folder
+            stamp = (choices, _stamp(path), sorted(map(_stamp, added.glob("[!.]*"))))
+            made_from, entry = self._entries.get(suite_id, (None, {}))
+            if made_from != stamp:
+                if suite_id.startswith(OWN):
+                    entry = describe_upload(path, read_bytes(path), choices)
+                else:
+                    entry = describe(load_suite(suite_id))
+                self._entries[suite_id] = stamp, entry
         except InputError as error:
-            return {"id": suite_id, "name": path.name, "error": str(error)}
+            entry = {"name": path.name, "error": str(error)}
+        return {"id": suite_id, **entry}
 
     def _upload(self, request: Request) -> Response:
-        """A file of the same name and other content is kept, since results may refer to it."""
-        given = request.query.get("name", "").replace("\\", "/").rpartition("/")[2]
-        name = re.sub(r"[^\w .()+-]", "_", given)[-LONGEST_NAME:].lstrip(". ") or "suite.json"
-        suite = parse_suite(request.body, name, None)
+        name, data = uploads.file_name(request.query.get("name", "")), request.body
+        path = uploads.place_for(self._folder, name, data, bool(request.count("replace", 0, 1)))
+        if not request.count("unfinished", 0, 1):
+            parse_suite(data, name, None)
+        else:
+            entry = describe_upload(path, data, uploads.choices_for(path))
+            if "error" in entry and not any(map(entry.get, ("columns", "sheets", "missing"))):
+                raise InputError(entry["error"])
         if not name.lower().endswith(ENDINGS):
             raise InputError(f"Give {name} one of these endings: {', '.join(ENDINGS)}.")
-        path, (stem, dot, ending), copy = self._folder / name, name.partition("."), 1
-        while path.name == OWN_CASES or (path.exists() and path.read_bytes() != request.body):
-            copy += 1
-            path = self._folder / f"{stem} ({copy}){dot}{ending}"
-        write_atomic(path, request.body)
-        return json_response(_describe_suite(OWN + path.name, suite))
+        return self._written(path, uploads.replace_suite(path, data))
+
+    def _restore(self, request: Request) -> Response:
+        return self._written(*uploads.restore(self._folder, request.json(OlderCopy).replaced))
+
+    def _written(self, path: Path, replaced: str | None) -> Response:
+        return json_response(self._entry(OWN + path.name, path) | {"replaced": replaced})
+
+    def _choose(self, request: Request, suite_id: str) -> Response:
+        """Choices that the sheet refuses are kept too, since they may be half made."""
+        path, choices = self._own_path(suite_id), request.json(SavedChoices)
+        check_options(HarnessOptions(**vars(choices)))
+        uploads.remember_choices(path, choices)
+        return json_response(self._entry(suite_id, path))
+
+    def _add_file(self, request: Request, suite_id: str) -> Response:
+        AddedFiles(self._own_path(suite_id)).add(request.query.get("name", ""), request.body)
+        return json_response({})
+
+    def _cases(self, request: Request) -> Response:
+        cases = own_suite.cases_in(self._mine)
+        return json_response({"cases": [_as_typed(case) for case in cases]})
 
     def _add_case(self, request: Request) -> Response:
         new = request.json(NewCase)
-        case = add_case(self._folder / OWN_CASES, new.prompt, new.expected, new.rule)
-        return json_response({"suite": OWN + OWN_CASES, "case": case, "check": _check_of(case)})
+        case = own_suite.add_case(self._mine, new.prompt, new.expected, new.rule)
+        return _saved_case(case, new.expected)
+
+    def _edit_case(self, request: Request, case_id: str) -> Response:
+        new = request.json(EditedCase)
+        case = own_suite.edit_case(self._mine, case_id, new.prompt, new.expected, new.rule)
+        return _saved_case(case, new.expected)
+
+    def _remove_case(self, request: Request, case_id: str) -> Response:
+        return json_response({"replaced": own_suite.remove_case(self._mine, case_id)})
 
 
-def _describe_suite(suite_id: str, suite: Suite) -> dict[str, object]:
-    return {
-        "id": suite_id,
-        "name": suite.name,
-        "about": suite.about,
-        "cases": len(suite.cases),
-        "mode": suite.mode,
-        "photos": any(case.images for case in suite.cases),
-        "warnings": suite.warnings,
-        "checks": dict(Counter(check for case in suite.cases for check in case.expect)),
-        "preview": [_previewed(case) for case in suite.cases[:PREVIEWED]],
-    }
+def _stamp(path: Path) -> tuple[str, int, int, int]:
+    """The time alone may be the same after a quick second write."""
+    status = path.stat()
+    return path.name, status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def _previewed(case: Case) -> dict[str, str]:
-    return {"id": excerpt(case.id), "prompt": excerpt(case.prompt), "check": _check_of(case)}
+def _as_typed(case: Case) -> dict[str, str]:
+    typed = {"prompt": case.prompt, "expected": key_text(case), "rule": case.rule}
+    return {"id": case.id, **typed, "check": check_of(case)}
 
 
-def _check_of(case: Case) -> str:
-    checks = {**case.expect, **{part.name: part.expect for part in case.parts}}
-    return excerpt(", ".join(expectation(name, value) for name, value in checks.items()))
+def _saved_case(case: Case, expected: str | None) -> Response:
+    warnings = own_suite.warnings_about(expected, case.prompt) if expected else []
+    return json_response(
+        {"suite": OWN + OWN_CASES, "case": case, "check": check_of(case), "warnings": warnings}
+    )

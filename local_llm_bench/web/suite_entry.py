@@ -1,0 +1,131 @@
+"""What the page is told of a suite: how it was read, or what is left to settle."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from local_llm_bench.base.errors import InputError
+from local_llm_bench.base.wording import excerpt, expectation
+from local_llm_bench.records.case import Case, Suite
+from local_llm_bench.suites import SheetChoices, parse_suite
+from local_llm_bench.suites.added_files import AddedFiles
+from local_llm_bench.suites.file_kinds import read_document
+from local_llm_bench.suites.table.rows import as_row
+from local_llm_bench.suites.table.template import cell_text
+from local_llm_bench.suites.table.xlsx import read_workbook
+
+Entry = dict[str, Any]
+
+PREVIEWED = 20  # cases
+SHOWN_IN_FULL = 3
+LONGEST_SHOWN = 20_000  # characters of a prompt
+# The loader names flags, and the page has controls in their place.
+_CONTROLS = {
+    r"Name it with --expected COLUMN, or give --expected none to grade nothing": (
+        "Tick it under Expected, or tick Grade nothing"
+    ),
+    r"Give one of those to --expected": "Tick one of those under Expected",
+    r"Name one with --expected": "Tick one under Expected",
+    r"Leave --expected out": "Press Reset",
+    r"with --template\b": "in Template",
+    r"(?<!\S)--template\b": "Template",
+    r"(?<!\S)--expected\b": "Expected",
+    r"(?<!\S)--sheet\b": "Sheet",
+}
+_SHOWN_BY_CONTROLS = ("Each prompt is built as ", "The right answers are taken from ")
+
+
+def describe(suite: Suite) -> Entry:
+    return {
+        "name": suite.name,
+        "about": suite.about,
+        "cases": len(suite.cases),
+        "mode": suite.mode,
+        "settings": suite.settings,
+        "photos": any(case.images for case in suite.cases),
+        "warnings": suite.warnings,
+        "checks": dict(Counter(check for case in suite.cases for check in case.expect)),
+        "preview": [_previewed(case) for case in suite.cases[:PREVIEWED]],
+    }
+
+
+def describe_upload(path: Path, data: bytes, choices: SheetChoices) -> Entry:
+    """One that can't be run yet has an `error`, and its columns or missing files to mend it by."""
+    added = AddedFiles(path, lists_missing=True)
+    entry: Entry = {"name": path.name, "choices": choices._asdict()}
+    try:
+        suite = parse_suite(data, path.name, path.parent, choices=choices, added=added)
+    except InputError as error:
+        return entry | _outline(data, path.name, choices) | {"error": _for_the_page(str(error))}
+    entry |= describe(suite) | {
+        "warnings": [
+            _for_the_page(text)
+            for text in suite.warnings
+            if not text.startswith(_SHOWN_BY_CONTROLS)
+        ],
+        "prompts": [_in_full(case) for case in suite.cases[:SHOWN_IN_FULL]],
+        "missing": list(added.missing),
+        "unused_files": added.unused(),
+    }
+    if use := suite.use:
+        first = _first_values([case.row for case in suite.cases[:PREVIEWED]])
+        entry["columns"] = [
+            {"name": name, "first": first.get(name, ""), "use": what}
+            for name, what in use.columns.items()
+        ]
+        entry |= {key: value for key, value in vars(use).items() if key != "columns"}
+    if added.missing:
+        entry["error"] = f"{path.name} names files that have not been added."
+    return entry
+
+
+def check_of(case: Case, length: int = 120) -> str:
+    checks = {**case.expect, **{part.name: part.expect for part in case.parts}}
+    return excerpt(", ".join(expectation(name, value) for name, value in checks.items()), length)
+
+
+def _outline(data: bytes, name: str, choices: SheetChoices) -> Entry:
+    """The columns and sheets of a file that was refused, as far as it can be read."""
+    with contextlib.suppress(InputError):
+        document = read_document(data, name, [], 0, choices)
+        rows = [row for _, entry in document.entries if (row := as_row(entry))]
+        columns = [{"name": n, "first": first} for n, first in _first_values(rows).items()]
+        return {"columns": columns, "sheet": document.sheet, "sheets": document.sheets}
+    with contextlib.suppress(InputError):
+        book = read_workbook(data, None, [])
+        return {"sheet": choices.sheet or book.sheet, "sheets": book.sheets}
+    return {}
+
+
+def _first_values(rows: list[dict[str, Any]]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    for row in rows:
+        for name, cell in row.items():
+            first[name] = first.get(name) or excerpt(cell_text(cell), 60)
+    return first
+
+
+def _for_the_page(message: str) -> str:
+    for flag, control in _CONTROLS.items():
+        message = re.sub(flag, control, message)
+    return message
+
+
+def _previewed(case: Case) -> dict[str, str]:
+    return {"id": excerpt(case.id), "prompt": excerpt(case.prompt), "check": check_of(case)}
+
+
+def _in_full(case: Case) -> Entry:
+    question = case.question()
+    return {
+        "id": excerpt(case.id),
+        "system": case.rule,
+        "prompt": question[:LONGEST_SHOWN],
+        "not_shown": len(question[LONGEST_SHOWN:]),
+        "photos": case.images,
+        "check": check_of(case, 1000),
+    }
