@@ -82,7 +82,7 @@ def test_a_requests_own_choice_outranks_the_remembered_one(web):
         (CITIES, {"expected": ["zzz"]}),
         (CITIES, {"template": "{contry}", "expected": ["capital"]}),
         (b"prompt,answer,target\nWhy?,a,b\n", {}),
-        (b"question,query,answer\nWhy?,How?,b\n", {}),
+        (b"stem,query,answer\nWhy?,How?,b\n", {}),
         (b"id,answer\nx,b\ny,c\n", {}),
         (b"text,answer\nA long day,tired\nA short night,sleepy\n", {}),
     ],
