@@ -8,7 +8,7 @@ import { onModels } from "./models.js";
 import { changed, declared, placed, summaryOf } from "./options.js";
 import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
-import { createSuitePicker, SPEED } from "./suites.js";
+import { createSuitePicker, modesFor, SPEED } from "./suites.js";
 import { createCheckSwitch } from "./user-check.js";
 
 /** @import { Draft, Mode, Suite, Values } from "./types.js" */
@@ -61,17 +61,9 @@ export function createHarnessForm(modes, onStart) {
   let change = () => {};
   let starting = false;
 
-  /** @param {Suite} chosen */
-  function modesFor(chosen) {
-    if (chosen === SPEED) return [bare];
-    if (chosen.mode) return modes.filter((mode) => mode.name === chosen.mode);
-    const open = modes.filter((mode) => mode.scored && mode.has_tab);
-    return open.filter((mode) => Boolean(mode.photos) === Boolean(chosen.photos));
-  }
-
   function draw() {
     if (!suite) return;
-    const [isSpeed, choices] = [suite === SPEED, modesFor(suite)];
+    const [isSpeed, choices] = [suite === SPEED, modesFor(suite, modes)];
     const full = choices.find((each) => each.name === kept.mode) ?? choices[0] ?? bare;
     const isAlone = Boolean(suite.settings?.alone);
     const isFixed = isSpeed || isAlone || Boolean(suite.mode);

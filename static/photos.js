@@ -98,7 +98,8 @@ export function createPhotoPicker(most) {
     if (event.type === "paste" && isRichText) return;
     event.preventDefault();
     element.classList.toggle("over", event.type === "dragover");
-    if (event.type !== "dragover") add([...transfer.files]);
+    const files = [...transfer.files];
+    if (event.type === "paste" || (event.type === "drop" && !hasSpreadsheet(files))) add(files);
   }
 
   input.addEventListener("change", () => {
@@ -134,4 +135,12 @@ export async function upright(file) {
   const encode = (type) => new Promise((resolve) => canvas.toBlob(resolve, type, 0.92));
   const lossless = file.type === "image/png" && (await encode("image/png"));
   return lossless && lossless.size <= MOST_BYTES ? lossless : encode("image/jpeg");
+}
+
+/**
+ * Such a drop is a suite for the Harness, on whichever tab it lands.
+ * @param {File[]} files
+ */
+export function hasSpreadsheet(files) {
+  return files.some(({ name }) => /\.(xlsx|csv|tsv|jsonl)$/i.test(name));
 }

@@ -2,7 +2,8 @@
 
 import { messageOf, post } from "./api.js";
 import { announce, button, counted, el, notice, redraw } from "./dom.js";
-import { upright } from "./photos.js";
+import { hasSpreadsheet, upright } from "./photos.js";
+import { go } from "./router.js";
 
 /** @import { Suite } from "./types.js" */
 
@@ -25,10 +26,21 @@ export function createUploader(chosen, onUploaded) {
   });
   const news = el("div", { class: "stack" });
   let working = Promise.resolve();
+  let failures = 0;
 
   /** @param {() => Promise<void>} work */
   function enqueue(work) {
-    working = working.then(work).catch((error) => redraw(news, notice(messageOf(error), "bad")));
+    working = working.then(work).catch((error) => {
+      failures += 1;
+      redraw(news, notice(messageOf(error), "bad"));
+    });
+  }
+
+  /** Waits for the uploads that are under way. */
+  async function done() {
+    const before = failures;
+    await working;
+    if (failures > before) throw new Error("Nothing was run, because the upload failed.");
   }
 
   /** @param {File[]} files */
@@ -85,13 +97,24 @@ export function createUploader(chosen, onUploaded) {
     );
   }
 
-  /** @param {DragEvent} event */
+  /**
+   * A spreadsheet is taken on any tab, and other files only here.
+   * @param {DragEvent} event
+   */
   function receive(event) {
-    if (!input.isConnected || !event.dataTransfer?.types.includes("Files")) return;
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", event.type === "dragover");
     const files = [...event.dataTransfer.files];
-    if (event.type === "drop" && files.length) enqueue(() => upload(files));
+    if (event.type !== "drop" || !files.length) return;
+    if (input.isConnected) {
+      uploadButton.scrollIntoView({ block: "nearest" });
+    } else if (hasSpreadsheet(files)) {
+      go("harness");
+    } else {
+      return;
+    }
+    enqueue(() => upload(files));
   }
 
   input.addEventListener("change", () => {
@@ -104,7 +127,7 @@ export function createUploader(chosen, onUploaded) {
   document.addEventListener("drop", receive);
   document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
   const clear = () => redraw(news);
-  return { controls: [uploadButton, input], news, filesOf, clear, done: () => working };
+  return { controls: [uploadButton, input], news, filesOf, clear, done };
 }
 
 /**

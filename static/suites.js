@@ -6,7 +6,7 @@ import { openOwnCases } from "./own-cases.js";
 import { createSheetEditor } from "./sheet-editor.js";
 import { createUploader } from "./suite-upload.js";
 
-/** @import { Suite } from "./types.js" */
+/** @import { Mode, Suite } from "./types.js" */
 
 /** @type {Suite} */
 export const SPEED = {
@@ -34,8 +34,9 @@ export function createSuitePicker(wanted, onChoose) {
   const uploader = createUploader(() => suites.find(({ id }) => id === wanted), showUploaded);
   const editor = createSheetEditor((changed) => {
     suites = suites.map((suite) => (suite.id === changed.id ? changed : suite));
-    show();
+    if (changed.id === wanted) show();
   });
+  const chosen = el("div", { class: "stack" }, about, editor.element, below);
   const sample = { href: `data:text/csv,${encodeURIComponent(SAMPLE)}`, download: "questions.csv" };
   const howTo = el(
     "p",
@@ -50,15 +51,27 @@ export function createSuitePicker(wanted, onChoose) {
   /** @type {Suite[]} */
   let suites = [];
   let latest = 0;
+  let loading = Promise.resolve();
 
   /** @param {string} [id] the one to choose */
-  async function refresh(id) {
+  function refresh(id) {
     wanted = id ?? wanted;
-    const turn = ++latest;
+    if (wanted !== menu.value) {
+      redraw(menu, el("option", { value: "" }, "Loading…"));
+      chosen.hidden = true;
+    }
+    return (loading = load(++latest));
+  }
+
+  /**
+   * @param {number} turn
+   * @returns {Promise<void>}
+   */
+  async function load(turn) {
     try {
       await editor.saved();
       const answer = await get("/api/suites");
-      if (turn !== latest) return; // it may lack a suite that was uploaded meanwhile
+      if (turn !== latest) return loading; // it may lack a suite that was uploaded meanwhile
       suites = [...answer.suites, SPEED];
     } catch (error) {
       const retry = button("Retry", () => refresh());
@@ -88,6 +101,7 @@ export function createSuitePicker(wanted, onChoose) {
     const shipped = suites.filter((each) => each !== SPEED && !own.includes(each));
     redraw(menu, group("Yours", own), group("Shipped", shipped), group("Timing", [SPEED]));
     menu.value = wanted = suite.id;
+    chosen.hidden = false;
     howTo.hidden = suite.id.startsWith(OWN);
     redraw(problem);
     redraw(
@@ -107,14 +121,40 @@ export function createSuitePicker(wanted, onChoose) {
     onChoose(suite);
   }
 
+  /** Waits until the suite that was asked for is shown, and the server has all that is shown. */
+  async function settled() {
+    await uploader.done();
+    const asked = wanted;
+    await loading;
+    await editor.saved();
+    if (!menu.value || (asked && asked !== menu.value)) {
+      throw new Error("Nothing was run, because that suite could not be opened.");
+    }
+  }
+
   return {
     control: el("div", { class: "suite" }, field("Suite", menu), ...uploader.controls),
-    notes: el("div", { class: "stack" }, problem, uploader.news, about, editor.element, below, howTo),
+    notes: el("div", { class: "stack" }, problem, uploader.news, chosen, howTo),
     refresh,
     showRule: editor.showRule,
-    /** Waits until the server has all that is shown. */
-    settled: () => Promise.all([uploader.done(), editor.saved()]),
+    settled,
   };
+}
+
+/**
+ * The modes that a suite can be run in.
+ * @param {Suite} suite
+ * @param {[Mode, ...Mode[]]} modes the first is the one in which a model just gets the prompt
+ */
+export function modesFor(suite, modes) {
+  if (suite === SPEED) return [modes[0]];
+  if (suite.mode) return modes.filter((mode) => mode.name === suite.mode);
+  return modes.filter(
+    (mode) =>
+      mode.scored &&
+      (suite.folders ? mode.takes_files : mode.has_tab && Boolean(mode.photos) === Boolean(suite.photos)) &&
+      (mode.checks_answers || suite.ungraded),
+  );
 }
 
 /**

@@ -46,6 +46,8 @@
  * @property {boolean} prompt_needed
  * @property {number} photos
  * @property {boolean} scored
+ * @property {boolean} checks_answers against the expected ones
+ * @property {boolean} takes_files
  * @property {boolean} has_tab false for a mode that only a suite can give a task
  */
 
@@ -58,6 +60,8 @@
  * @property {number} [cases]
  * @property {string | null} [mode]
  * @property {boolean} [photos]
+ * @property {boolean} [folders] of files to work on
+ * @property {boolean} [ungraded] it has no expected answers
  * @property {string[]} [warnings]
  * @property {Record<string, number>} [checks] how many cases use each
  * @property {{id: string, prompt: string, check: string}[]} [preview] the first cases

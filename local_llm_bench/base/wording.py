@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -63,6 +64,8 @@ def expectation(check: str, value: object) -> str:
         return f"{check}: {value[0]}, rather than {value[1]}"
     if check == "label" and isinstance(value, dict):  # the rest are the same in every case
         value = value.get("right")
+    if check == "fields" and isinstance(value, dict):  # each is named as "total:money"
+        value = {re.sub(r"\s*:\s*([^:]*)$", r" (\1)", name): cell for name, cell in value.items()}
     return f"{check}: {spelled(value)}"
 
 

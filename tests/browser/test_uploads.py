@@ -1,6 +1,7 @@
 """The user's own task on the page: from a file to the prompts that are sent."""
 
 import io
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -10,6 +11,7 @@ from tests.support.programs import runs_folder
 
 CITIES = b"country,capital,system\nPeru,Lima,Be brief.\nChad,N'Djamena,Be brief.\n"
 SUMS = b"prompt,expected\nWhat is 2+2?,%d\n"
+WORKBOOK = Path(__file__).parent.parent / "suites" / "workbooks" / "sheets-libreoffice.xlsx"
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -150,3 +152,43 @@ def test_an_added_case_is_warned_of_edited_removed_and_brought_back(page):
     press(page, "Undo")
     expect(suite).to_have_value("own/mine.json")
     expect(shown(page, "Expected")).to_have_text("contains: Ada")
+
+
+def test_a_workbook_is_run_from_the_sheet_that_was_chosen(page):
+    upload(page, {"book.xlsx": WORKBOOK.read_bytes()})
+    page.get_by_label("Sheet", exact=True).select_option("Spare")
+    result = run_suite(page)
+    assert result["options"]["sheet"] == "Spare"
+    assert result["cases"][0]["prompt"] == shown(page, "Prompt").first.text_content()
+
+
+def test_a_spreadsheet_dropped_on_another_tab_is_one_click_from_its_result(page):
+    open_tab(page, "vision")
+    page.evaluate(DROP, ["sums.csv", (SUMS % 4).decode()])
+    expect(shown(page, "Expected")).to_have_text("number: 4")
+    modes = page.get_by_label("Mode", exact=True).locator("option")
+    expect(modes).to_have_text(["Each model alone", "Orchestrator", "Debate"])
+    assert run_suite(page)["suite"]["name"] == "sums"
+    open_tab(page, "vision")
+    expect(page.locator(".dropzone .notice")).to_have_count(0)
+
+
+def test_run_waits_for_the_suite_that_was_asked_for_and_never_takes_another(page, web, refusals):
+    refusals.append("400")
+    web.post("/api/suites/mine/cases", {"prompt": "2+2?", "expected": "4"})
+    held = []
+
+    def run_while_loading(ask):
+        page.route("**/api/suites*", lambda route: held.append(route), times=1)
+        with page.expect_request("**/api/suites*"):
+            ask()
+        press(page, "Run")
+        held.pop().continue_()
+
+    run_while_loading(lambda: upload(page, {"empty.csv": b""}))
+    expect(page.locator(".composer")).to_contain_text("because the upload failed")
+    run_while_loading(lambda: page.goto("/#/harness/suite/own%2Fgone.csv"))
+    expect(page.locator(".composer")).to_contain_text("that suite could not be opened")
+    run_while_loading(lambda: page.goto("/#/harness/suite/own%2Fmine.json"))
+    ended(page)
+    assert [each["suite"] for each in web.get("/api/harness").json["results"]] == ["mine"]

@@ -1,7 +1,6 @@
 """Uploads: settling how a sheet is read, adding its photos, and putting a suite right."""
 
 import io
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -14,7 +13,6 @@ CHAIN = [{"model": "tiny:1b"}]
 CITIES = b"country,capital,system\nPeru,Lima,Be brief.\nChad,N'Djamena,Be brief.\n"
 ASK = {"template": "Name the capital of {country}.", "expected": ["capital"]}
 SUMS = b"prompt,expected\nWhat is 2+2?,%d\n"
-WORKBOOKS = Path(__file__).parent.parent / "suites" / "workbooks"
 CASES = "/api/suites/mine/cases"
 
 

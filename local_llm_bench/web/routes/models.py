@@ -31,7 +31,12 @@ class ModelRoutes:
     def _describe_modes(self, request: Request) -> Response:
         keys = "name title about roles settings presets prompt_label prompt_needed photos has_tab"
         modes = [
-            {key: getattr(mode, key) for key in keys.split()} | {"scored": bool(mode.scoring)}
+            {key: getattr(mode, key) for key in keys.split()}
+            | {
+                "takes_files": mode.takes_files,
+                "scored": bool(mode.scoring),
+                "checks_answers": bool(mode.scoring and mode.scoring.uses_expect),
+            }
             for mode in self._modes
         ]
         options = {
