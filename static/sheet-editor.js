@@ -118,6 +118,7 @@ export function createSheetEditor(onSaved) {
     const head = ["Column", "Use", "Expected"].map((text) => el("th", { scope: "col" }, text));
     const table = el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
     const isUngraded = Boolean(suite.prompts?.every(({ check }) => !check));
+    /** @type {HTMLInputElement} */
     const nothing = el("input", {
       type: "checkbox",
       checked: isUngraded || (choices.expected[0] === NO_ANSWERS && !ticked().length),

@@ -47,11 +47,11 @@ def test_the_leaderboard_tells_a_moderator_from_the_members():
 
 
 def test_the_expected_answer_is_not_json():
-    expect = {"contains": ["a", "b"], "fields": {"tip": None, "date": ["1", "2"]}}
+    expect = {"contains": ["a", "b"], "fields": {"tip:money": None, "date": ["1", "2"]}}
     case = Case("a", "", expect, parts=[Part("sum", "", {"number": 3})], total=3)
-    assert text_of(expected(case)).split("\n") == [
+    assert text_of(expected(read_record(Result, DEBATE), case)).split("\n") == [
         "contains: a; b",
-        "fields: tip: none; date: (1; 2)",
+        "fields: tip (money): none; date: (1; 2)",
         "sum: number: 3",
         "total: 3",
     ]
