@@ -8,20 +8,24 @@ import ipaddress
 import json
 import re
 import socket
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from local_llm_bench.backends.connections import SLICE, Connection, connect, connection_to
 from local_llm_bench.base.errors import BenchError, InputError, NoServerError
 from local_llm_bench.base.loose_json import parse_json
 from local_llm_bench.base.stop import Stop
 
 OLLAMA_PORT = 11434
-CONNECT_TIMEOUT = 5.0
 QUERY_TIMEOUT = 20.0
 FIRST_BYTE_TIMEOUT = 1800.0  # nothing arrives until loading, queueing and reading are all done
 IDLE_TIMEOUT = 300.0
 MAX_BODY = 64 << 20
+STALE_WITHIN = 1.0  # seconds in which a kept connection shows that the server had closed it
+
+_BROKEN = (OSError, ValueError, OverflowError, http.client.HTTPException)
 
 
 class ServerError(BenchError):
@@ -34,6 +38,14 @@ class ServerError(BenchError):
 
 class ConnectionLostError(ServerError):
     """The reply broke off or stalled. The server may still be working on it."""
+
+
+class StalledError(ConnectionLostError):
+    """The server took the request, and then sent nothing for too long."""
+
+
+class UnusableServerError(NoServerError):
+    """The server is there but will not serve us, which no waiting would change."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +107,11 @@ def error_text(error: object) -> str:
 
 
 class Transport:
-    """One connection a request, so a request is never sent twice over a stale one."""
+    """Requests to one server, over connections that are kept open between them."""
 
     def __init__(self, address: Address, headers: dict[str, str] | None = None) -> None:
         self.address = address
+        self._place = address.scheme, address.host, address.port
         self._headers = {"Content-Type": "application/json", **(headers or {})}
 
     def json(self, path: str, body: object = None, timeout: float = QUERY_TIMEOUT) -> Any:
@@ -127,39 +140,67 @@ class Transport:
         A reply with neither a length nor chunks, as some proxies send, ends just as a cut one does.
         `closing_ends` says which it is taken for.
         """
-        timeout = timeout or FIRST_BYTE_TIMEOUT
+        timeout, stop = timeout or FIRST_BYTE_TIMEOUT, stop or Stop()
         payload = None if body is None else json.dumps(body).encode()
-        connection = self._connect()
-        sock = connection.sock
         try:
-            with (stop or Stop()).guarding(sock):
-                sock.settimeout(timeout)
-                method = "GET" if payload is None else "POST"
-                connection.request(method, self.address.prefix + path, payload, self._headers)
-                with connection.getresponse() as response:
-                    if response.status != 200:
-                        raise self._refusal(response)
-                    is_framed = response.chunked or response.length is not None
-                    yield from _split_lines(response, sock, min(timeout, IDLE_TIMEOUT))
-                    if not (is_framed or closing_ends):
-                        raise ConnectionAbortedError
+            with self._exchange(path, payload, stop, timeout) as (connection, response):
+                if response.status != 200:
+                    raise self._refusal(response)
+                is_framed = response.chunked or response.length is not None
+                yield from _split_lines(response, connection, min(timeout, IDLE_TIMEOUT))
+                if not (is_framed or closing_ends):
+                    raise ConnectionAbortedError
         except socket.timeout:
-            raise ConnectionLostError(f"{self.address.url} stopped answering.") from None
-        except (OSError, ValueError, OverflowError, http.client.HTTPException):
+            raise StalledError(f"{self.address.url} stopped answering.") from None
+        except _BROKEN:
             raise ConnectionLostError(f"The connection to {self.address.url} was cut.") from None
-        finally:
-            connection.close()
+
+    @contextlib.contextmanager
+    def _exchange(
+        self, path: str, payload: bytes | None, stop: Stop, timeout: float
+    ) -> Iterator[tuple[Connection, http.client.HTTPResponse]]:
+        """A connection is kept only once its reply is read whole: closing it frees the model."""
+        method, url = "GET" if payload is None else "POST", self.address.prefix + path
+        while True:
+            with self._reaching():
+                connection = connection_to(self._place)
+            connection.timeout, sent, is_whole = timeout, time.monotonic(), False
+            try:
+                with stop.guarding(connection.socket):
+                    try:
+                        connection.http.request(method, url, payload, self._headers)
+                        response = connection.http.getresponse()
+                    except OSError as error:
+                        at_once = time.monotonic() - sent < STALE_WITHIN
+                        is_cut = not (isinstance(error, socket.timeout) or stop.at_once)
+                        if connection.is_reused and at_once and is_cut:
+                            continue
+                        raise
+                    with response:
+                        try:
+                            yield connection, response
+                        except GeneratorExit:  # a client stops reading at its format's last line
+                            is_whole = _ends_here(connection, response)
+                            raise
+                        is_whole = True
+                        return
+            finally:
+                if is_whole:
+                    connection.keep()
+                else:
+                    connection.discard()
 
     def _connect(self) -> http.client.HTTPConnection:
-        secure = self.address.scheme == "https"
-        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        connection = kind(self.address.host, self.address.port, timeout=CONNECT_TIMEOUT)
+        with self._reaching():
+            return connect(self._place)
+
+    @contextlib.contextmanager
+    def _reaching(self) -> Iterator[None]:
         try:
-            connection.connect()
+            yield
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise NoServerError(f"No server answers at {self.address.url} ({cause}).") from None
-        return connection
 
     def _refusal(self, response: http.client.HTTPResponse) -> ServerError:
         words = error_text(response.read(65536).decode(errors="replace"))
@@ -171,15 +212,24 @@ class Transport:
         return ServerError(words or f"HTTP {response.status} {response.reason}", response.status)
 
 
+def _ends_here(connection: Connection, response: http.client.HTTPResponse) -> bool:
+    """Whether nothing is left of the reply but its end. It does not wait, as a call is timed."""
+    with contextlib.suppress(*_BROKEN):
+        connection.socket.setblocking(False)
+        ends = not response.read1(1)
+        connection.socket.settimeout(SLICE)
+        return ends
+    return False
+
+
 def _split_lines(
-    response: http.client.HTTPResponse, sock: socket.socket, idle_timeout: float
+    response: http.client.HTTPResponse, connection: Connection, idle_timeout: float
 ) -> Iterator[bytes]:
     # Iterating over the response would end silently on a cut connection; read1() raises.
     pending = bytearray()
     received = 0
     while data := response.read1(65536):
-        if not received and not response.isclosed():
-            sock.settimeout(idle_timeout)
+        connection.timeout, connection.has_begun = idle_timeout, True
         received += len(data)
         if received > MAX_BODY:
             raise ServerError(f"The reply is longer than {MAX_BODY >> 20} MB.")

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from local_llm_bench.backends import transport
+from local_llm_bench.backends import connections, transport
 from local_llm_bench.backends.transport import (
     ConnectionLostError,
     ServerError,
@@ -13,7 +13,7 @@ from local_llm_bench.backends.transport import (
 )
 from local_llm_bench.base.errors import InputError, NoServerError
 from tests.support.fake_ollama import Reply
-from tests.support.programs import play
+from tests.support.programs import play, until
 
 
 @pytest.mark.parametrize(
@@ -109,3 +109,61 @@ def test_a_body_shorter_than_promised_is_a_lost_connection():
 def test_a_bare_403_is_explained():
     with pytest.raises(ServerError, match="only accepts the host names"):
         answered_with(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+
+
+def test_one_connection_serves_a_whole_job(fake):
+    ports = set()
+    fake.reply = lambda body: ports.update(c.getpeername() for c in fake._connections) or "4"
+    assert len(play(fake, "tiny:1b,mid:3b,big:8b").answers) == 3
+    assert len(ports) == 1
+
+
+def test_a_kept_connection_that_the_server_closed_costs_nothing(fake):
+    http = Transport(parse_address(fake.url))
+    http.json("/api/version")
+    for connection in list(fake._connections):
+        connection.shutdown(socket.SHUT_RDWR)
+    assert http.json("/api/version") == {"version": "0.24.0"}
+    assert len(fake.seen) == 2
+
+
+def test_a_reply_that_is_left_half_read_closes_its_connection(fake):
+    http, hold = Transport(parse_address(fake.url)), threading.Event()
+    fake.reply = lambda body: Reply("one two", hold=hold)
+    lines = http.lines("/api/chat", {"model": "tiny:1b", "messages": [{"content": "Hi"}]})
+    next(lines)
+    lines.close()
+    hold.set()
+    until(lambda: not fake._connections)
+    assert http.json("/api/version") == {"version": "0.24.0"}
+
+
+def test_localhost_is_tried_over_ipv4_first(fake, monkeypatch):
+    tried, real = [], socket.create_connection
+    monkeypatch.setattr(socket, "create_connection", lambda *a: tried.append(a[0][0]) or real(*a))
+    Transport(parse_address(fake.url.replace("127.0.0.1", "localhost"))).json("/api/version")
+    assert tried == ["127.0.0.1"]
+
+
+def test_localhost_falls_back_on_ipv6_and_remembers_it(fake, closed_url, monkeypatch):
+    tried, real, ours = [], socket.create_connection, parse_address(fake.url)
+
+    def only_on_ipv6(place, timeout):
+        tried.append(place[0])
+        port = ours.port if place[0] == "::1" else parse_address(closed_url).port
+        return real(("127.0.0.1", port), timeout)
+
+    monkeypatch.setattr(socket, "create_connection", only_on_ipv6)
+    monkeypatch.setattr(connections, "_localhost", {})
+    for _ in range(2):
+        connections.connect(("http", "localhost", ours.port)).close()
+    assert tried == ["127.0.0.1", "::1", "::1"]
+
+
+def test_a_silent_server_is_waited_for_in_slices(fake):
+    """Only between them does Windows run a handler for Ctrl-C."""
+    fake.reply, silences = lambda body: Reply("late", delay=0.45), []
+    body = {"model": "tiny:1b", "messages": [{"content": "Hi"}]}
+    with connections.watching_silence(lambda seconds, begun: silences.append(seconds)):
+        assert b"late" in next(Transport(parse_address(fake.url)).lines("/api/chat", body))
+    assert silences[:2] == [0.1, 0.2]
