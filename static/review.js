@@ -118,7 +118,10 @@ function walk(answers, decide) {
    */
   async function save(decision, onward) {
     const fresh = await decide(decision);
+    // A corrected key can put an answer in doubt that was sure before.
+    const doubted = fresh.filter(({ answer, sure }) => !sure && !answers.some((old) => old.answer === answer));
     answers = answers.map((old) => fresh.find(({ answer }) => answer === old.answer) ?? old);
+    answers.splice(place + 1, 0, ...doubted);
     while (onward && answers[place]?.sure) place += 1;
     redraw(problem);
     draw();

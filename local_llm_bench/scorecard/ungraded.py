@@ -57,6 +57,8 @@ def _verdict(result: Result) -> Verdict:
 
 
 def _second_opinion(pick: Pick) -> str:
+    if all(line.wins == line.losses for line in pick.counts):
+        return f"The judge {pick.judge} leaves them level."
     return f"The judge {pick.judge} picks {pick.use}, {'firmly' if pick.firm else 'as a guess'}."
 
 

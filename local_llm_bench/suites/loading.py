@@ -83,7 +83,7 @@ def parse_suite(
         if use is None:
             _apply_to_written_cases(choices, cases)
         return Suite(
-            name=text_of(head, "name").strip() or unpacked_name(filename).stem,
+            name=text_of(head, "name").strip() or _name_of(filename, document),
             cases=cases,
             hash=_hash(cases, files.image_digests),
             about=text_of(head, "about"),
@@ -97,6 +97,12 @@ def parse_suite(
         raise located(filename, error) from None
     except MemoryError:
         raise InputError(f"{filename}: it does not fit in memory. Split it up.") from None
+
+
+def _name_of(filename: str, document: Document) -> str:
+    """Each sheet of a workbook is a suite of its own."""
+    stem = unpacked_name(filename).stem
+    return f"{stem} ({document.sheet})" if len(document.sheets) > 1 else stem
 
 
 def _shipped_files() -> dict[str, Path]:

@@ -158,7 +158,7 @@ def test_a_workbook_is_run_from_the_sheet_that_was_chosen(page):
     upload(page, {"book.xlsx": WORKBOOK.read_bytes()})
     page.get_by_label("Sheet", exact=True).select_option("Spare")
     result = run_suite(page)
-    assert result["options"]["sheet"] == "Spare"
+    assert (result["options"]["sheet"], result["suite"]["name"]) == ("Spare", "book (Spare)")
     assert result["cases"][0]["prompt"] == shown(page, "Prompt").first.text_content()
 
 
