@@ -181,3 +181,20 @@ def test_each_sheet_of_a_workbook_gives_what_its_csv_does(name):
 def test_only_a_workbook_has_sheets():
     with pytest.raises(InputError, match=r"not a workbook, so it has no sheets. Leave --sheet out"):
         parse("prompt,expected\nWho?,Ann", sheet="Two")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expect"),
+    [
+        ("Who was the next king?", ["Ann", "Bo"], {"contains": ["Ann", "Bo"]}),
+        ("Who sang Kiss You All Over?", ["Ann", "Bo", ""], {"contains": ["Ann", "Bo"]}),
+        ("Name all the kings.", ["Ann", "Bo"], {"items": ["Ann", "Bo"]}),
+        ("List the kings.", ["Ann", "Bo"], {"items": ["Ann", "Bo"]}),
+        ("Who were the next two kings?", ["Ann", "Bo"], {"sequence": ["Ann", "Bo"]}),
+        ("How many red t-shirts did they order?", "288 red t-shirts", {"number": 288}),
+        ("How many came?", "2 million men", {"contains": "2 million men"}),
+        ("Which film?", "12 Angry Men", {"contains": "12 Angry Men"}),
+    ],
+)
+def test_a_passing_word_does_not_make_an_answer_a_list(question, answer, expect):
+    assert parse([{"question": question, "answer": answer}]).cases[0].expect == expect

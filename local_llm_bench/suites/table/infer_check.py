@@ -51,6 +51,8 @@ _ASKS_SUM = re.compile(r"\d|\bhow (?:many|much)\b", re.I)
 _ASKS_CODE = re.compile(r"\b(?:code|zip|id|pin|binary|bits?|phone|pad\w*|agent|extract)\b", re.I)
 _REMARKS = re.compile(r"^[a-z] ?= ?| \([^()]*\)$", re.I)
 _COUNTED = re.compile(r"(\S+) ([a-z]{2,})(?: old)?")  # 9 plums
+_COUNTED_AT_LENGTH = re.compile(r"(\S+)(?: (?!(?:or|and|to)\b)[A-Za-z'-]{2,}){1,3}")  # 9 Red Plums
+_ASKS_COUNT = re.compile(r"\bhow many\b", re.I)
 _AS_TEXT = "In a spreadsheet, format the column as text first."
 
 
@@ -68,6 +70,7 @@ def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect,
     if whole := structured_check(value, prompt):
         return whole
     if isinstance(value, list):
+        value = [item for item in value if str(item).strip()] or ""
         if len(value) > 1 and all(isinstance(item, str) for item in value):
             return {"contains": [_phrase(plain_text(item)) for item in value]}, value[0]
         value = value[0] if len(value) == 1 else value
@@ -135,6 +138,9 @@ def _number(text: str, prompt: str, numbers: NumberReader) -> float | str | None
     counted = _COUNTED.fullmatch(text)
     if counted and counted[2] not in ("am", "pm") and not _in_words(text):
         return numbers.read(counted[1])
+    if (counted := _COUNTED_AT_LENGTH.fullmatch(text)) and _ASKS_COUNT.search(prompt):
+        spans = [text[found.start : found.end] for found in numerals(text)]
+        return numbers.read(counted[1]) if spans == [counted[1]] else None  # not 2 million men
     return None
 
 

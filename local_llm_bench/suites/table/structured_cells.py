@@ -14,7 +14,15 @@ from local_llm_bench.reading.question import read_question
 from local_llm_bench.records.case import Expect
 
 _ASKS_JSON = re.compile(r"\bjson\b", re.I)
-_ASKS_ORDER = re.compile(r"\b(?:sort\w*|order\w*|arrange|rank|reverse|sequence|next \w+)\b", re.I)
+_ASKS_ORDER = re.compile(
+    r"\b(?:sort\w*|order\w*|arrange|rank|reverse|sequence|next (?:two|three|four|five|\d+))\b", re.I
+)
+# As a request, and not as in "the greatest love of all".
+_ASKS_LIST = re.compile(
+    r"(?:^|[.:,?] |\b(?:a|please|and) )list\b|\b(?:array|extract)\b"
+    r"|\b(?:name|give|find|select|identify|return|write|are)(?: me| down)? all\b",
+    re.I | re.M,
+)
 _ASKS_SEVERAL = re.compile(
     r"\b(?:list|array|extract|all|both|(?:which|what|name|the|give) (?:two|three|four|five|\d)"
     r"|(?:what|who) (?:are|were)|(?:which|name the) (?:\w+ )?\w+[^s\W]s)\b",
@@ -49,8 +57,7 @@ def structured_check(value: Any, prompt: str) -> tuple[Expect, str] | None:
     items, ask = [str(item) for item in value], read_question(prompt).ask
     if _ASKS_ORDER.search(ask) or not any(isinstance(item, str) for item in value):
         return {"sequence": items}, ", ".join(items)
-    asks_list = re.search(r"\b(?:list|array|extract|all)\b", ask, re.I)
-    return ({"items": items}, ", ".join(items)) if asks_list else None
+    return ({"items": items}, ", ".join(items)) if _ASKS_LIST.search(ask) else None
 
 
 def list_check(text: str, prompt: str) -> Expect | None:
@@ -65,7 +72,7 @@ def list_check(text: str, prompt: str) -> Expect | None:
         if len(items) < 2 or not _ASKS_ORDER.search(prompt):  # most cells; spares the slow reading
             return None
         given = set(re.findall(r"[\w'&-]+", prompt.lower()))
-        rearranged = all(item.lower() in given or item.isdigit() for item in items)
+        rearranged = given.issuperset(map(str.lower, items)) or all(map(str.isdigit, items))
         is_order = rearranged and _ASKS_ORDER.search(read_question(prompt).ask)
         return {"sequence": items} if is_order else None
     if not items or any(len(item.split()) > 4 for item in items):
