@@ -3,9 +3,11 @@
 import os
 import socket
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from local_llm_bench.backends import lm_studio
 from local_llm_bench.backends.transport import parse_address
 from local_llm_bench.base.errors import BenchError
 from ollama_client import OllamaClient
@@ -35,6 +37,15 @@ def isolated(tmp_path_factory, monkeypatch, closed_url):
     monkeypatch.setenv("LLM_BENCH_RUNS", str(folder / "runs"))
     monkeypatch.setenv("LLM_BENCH_HOME", str(folder / "home"))
     monkeypatch.setenv("OLLAMA_HOST", closed_url)
+
+
+@pytest.fixture(autouse=True)
+def at_exit(monkeypatch):
+    """What would be sent to LM Studio at exit, when its stand-in's port may be another's."""
+    pending = []
+    hooks = SimpleNamespace(register=pending.append, unregister=lambda _: None)
+    monkeypatch.setattr(lm_studio, "atexit", hooks)
+    return pending
 
 
 @pytest.fixture

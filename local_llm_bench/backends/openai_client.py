@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import base64
 import json
-import re
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
+from local_llm_bench.backends.catalog import own_name
 from local_llm_bench.backends.interface import (
     BadToolCallError,
     Chunk,
@@ -21,8 +22,16 @@ from local_llm_bench.backends.interface import (
     ToolCall,
     TooLongError,
     is_bad_tool_call,
-    is_cloud_name,
     is_overflow,
+)
+from local_llm_bench.backends.lm_studio import Loader
+from local_llm_bench.backends.openai_models import (
+    LLAMA_SERVER,
+    LM_STUDIO,
+    VLLM,
+    Survey,
+    by_id,
+    survey_of,
 )
 from local_llm_bench.backends.transport import (
     Address,
@@ -43,53 +52,45 @@ from local_llm_bench.base.loose_json import (
 from local_llm_bench.base.privacy import without_identity
 from local_llm_bench.base.stop import Stop
 
-_LLAMA_SERVER = "llama-server"
-_REFUSES_OVERFLOW = (_LLAMA_SERVER, "vllm")
-_OTHER_OVERFLOW_WORDS = ("maximum model length", "context length is only")  # vLLM's
+_REFUSES_OVERFLOW = (LLAMA_SERVER, VLLM)
+_OTHER_OVERFLOW_WORDS = (
+    "maximum model length",  # vLLM's
+    "context length is only",
+    "cannot truncate prompt",  # LM Studio's
+    "context size has been exceeded",
+)
 # A seat's sampling options, and what each kind of server that applies one calls it. "" is any.
 _SAMPLING = {
     "top_p": {"": "top_p"},
-    "top_k": dict.fromkeys((_LLAMA_SERVER, "vllm", "lmstudio"), "top_k"),
-    "min_p": dict.fromkeys((_LLAMA_SERVER, "vllm"), "min_p"),
+    "top_k": dict.fromkeys((LLAMA_SERVER, VLLM, LM_STUDIO), "top_k"),
+    "min_p": dict.fromkeys((LLAMA_SERVER, VLLM), "min_p"),
     "repeat_penalty": {
-        _LLAMA_SERVER: "repeat_penalty",
-        "lmstudio": "repeat_penalty",
-        "vllm": "repetition_penalty",
+        LLAMA_SERVER: "repeat_penalty",
+        LM_STUDIO: "repeat_penalty",
+        VLLM: "repetition_penalty",
     },
     "presence_penalty": {"": "presence_penalty"},
 }
-# Only LM Studio marks the models that cannot chat.
-_EMBEDDING_NAME = re.compile(r"embed|rerank|minilm|\b(bge|gte|e5)\b", re.IGNORECASE)
-
-
-@dataclass
-class _Survey:
-    """What a server says of itself. Models are keyed by the id that it knows them by."""
-
-    models: dict[str, ModelInfo]
-    kind: str = "openai-compatible"
-    version: str | None = None
-    in_memory: set[str] | None = None
-    instances: dict[str, str] = field(default_factory=dict)  # other ids of a model, in replies
 
 
 class OpenAIClient:
-    sets_context = False
-
     def __init__(self, address: Address, headers: dict[str, str] | None = None) -> None:
         self.address = address
         self._http = Transport(address, headers)
-        self._latest: _Survey | None = None
+        self.sets_context = False  # until a survey finds LM Studio
+        self._latest: Survey | None = None
+        self._loader = Loader(self._http, self._survey)
 
     def info(self) -> ServerInfo:
         survey = self._survey()
         info = ServerInfo(survey.kind, self.address.url, self.address.is_local, survey.version)
-        if survey.kind == "vllm":
+        if survey.kind == VLLM:
             info.version = as_text(self._if_served("/version").get("version"))
         if survey.kind not in _REFUSES_OVERFLOW:
             info.warnings.append(
                 f"{self.address.url} may shorten a long prompt without saying so, so overflow "
-                "cannot be ruled out. Load its models with a context that holds the longest prompt."
+                "cannot be ruled out."
+                + ("" if self.sets_context else " Give its models a context that holds any prompt.")
             )
         return info
 
@@ -101,26 +102,31 @@ class OpenAIClient:
             return None
         survey = self._survey()
         return [
-            Loaded(model.name, model.max_context)
+            Loaded(model.name, survey.context_of(model_id))
             for model_id, model in survey.models.items()
             if model_id in (survey.in_memory or ())
         ]
 
     def load(self, request: Request, stop: Stop) -> None:
-        """These servers load a model on its first use, so use it for one token."""
-        if not any(entry.model == request.model for entry in self.loaded() or []):
+        """Most of these servers load a model on its first use, so use it for one token."""
+        if (model_id := self._id_of(request.model)) in self._known().loadable:
+            self._loader.load(model_id, request, stop)
+        elif not any(entry.model == request.model for entry in self.loaded() or []):
             hello = [{"role": "user", "content": "Hi"}]
             list(self.chat(replace(request, messages=hello, max_tokens=1, tools=[]), stop))
 
     def unload(self, model: str) -> bool:
-        return False
+        model_id = self._known().id_of(model)
+        return model_id in self._known().loadable and self._loader.unload(model_id)
 
     def refusal(self, option: str, model: ModelInfo) -> str | None:
         kind = self._known().kind
         if option == "num_ctx":
+            if kind == LM_STUDIO and model.format == "mlx":
+                return "LM Studio chooses the context of an MLX model itself."
+            if self._known().id_of(own_name(model.name)) in self._known().loadable:
+                return None
             return "this server's context is fixed as it loads a model. Set it there."
-        if option == "think" and kind == "lmstudio" and "thinking" in model.capabilities:
-            return "LM Studio ignores the switch in a request. Set it there."
         if option in ("think", "format") or self._wire_name(option):
             return None
         return f"this server ({kind}) is not known to apply it."
@@ -130,19 +136,20 @@ class OpenAIClient:
         return names.get(self._known().kind) or names.get("")
 
     def options(self, request: Request) -> dict[str, Any]:
-        thinking: dict[str, Any] = {"enable_thinking": bool(request.think)}
-        if isinstance(request.think, str):
-            thinking["reasoning_effort"] = request.think
+        survey = self._known()
+        model_id = survey.id_of(request.model)
         options = {
             "max_tokens": request.max_tokens,
             "seed": request.seed,
-            "chat_template_kwargs": thinking,
+            **_thinking_switch(survey.kind, survey.models.get(model_id), request.think),
             "stream": True,
             "stream_options": {"include_usage": True},
         }
+        if survey.kind == VLLM and request.max_tokens >= (survey.context_of(model_id) or math.inf):
+            del options["max_tokens"]  # vLLM then allows what the prompt leaves of the context
         if request.temperature is not None:
             options["temperature"] = request.temperature
-        if self._known().kind == _LLAMA_SERVER:
+        if survey.kind == LLAMA_SERVER:
             options["cache_prompt"] = False
         for option, value in request.options.items():
             if name := self._wire_name(option):
@@ -152,25 +159,34 @@ class OpenAIClient:
         return options
 
     def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
+        options = self.options(request)
+        try:
+            yield from self._chat(request, options, stop)
+        except TooLongError:
+            # vLLM refuses a limit above what the prompt leaves. Given none, it allows just that.
+            if self._known().kind != VLLM or not options.pop("max_tokens", None):
+                raise
+            yield from self._chat(request, options, stop)
+
+    def _chat(self, request: Request, options: dict[str, Any], stop: Stop) -> Iterator[Chunk]:
         model_id = self._id_of(request.model)
         body = {"model": model_id, "messages": _wire_messages(request.messages)}
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
         reply = _Reply()
         try:
-            for event in self._events({**body, **self.options(request)}, stop):
+            for event in self._events({**body, **options}, stop):
                 self._check_author(event, model_id)
                 if chunk := reply.add(event):
                     yield chunk
         except ServerError as error:
             words = str(error)
-            if is_overflow(words) or any(sign in words for sign in _OTHER_OVERFLOW_WORDS):
+            if is_overflow(words) or any(sign in words.lower() for sign in _OTHER_OVERFLOW_WORDS):
                 raise TooLongError(without_identity(words)) from None
             if request.tools and is_bad_tool_call(words):
                 raise BadToolCallError(words) from None
             raise
-        model = self._known().models.get(model_id)
-        ending = reply.ending(model.max_context if model else None)
+        ending = reply.ending(self._known().context_of(model_id))
         yield Chunk(tool_calls=reply.tool_calls() or None, ending=ending)
 
     def _events(self, body: dict[str, Any], stop: Stop) -> Iterator[dict[str, Any]]:
@@ -201,27 +217,19 @@ class OpenAIClient:
 
     def _id_of(self, name: str) -> str:
         """Some servers answer to any name, and mlx-lm would try to download it."""
-        for model_id, model in self._known().models.items():
-            if model.name == name:
-                return model_id
+        if model_id := self._known().id_of(name):
+            return model_id
         raise ServerError(f"{self.address.url} does not list {name}. Load it there.")
 
-    def _known(self) -> _Survey:
+    def _known(self) -> Survey:
         return self._latest or self._survey()
 
-    def _survey(self) -> _Survey:
+    def _survey(self) -> Survey:
         entries = self._listed()
-        owners = [entry.get("owned_by") for entry in entries.values()]
-        if "library" in owners:
+        if any(entry.get("owned_by") == "library" for entry in entries.values()):
             raise self._hidden_ollama()
-        survey = _Survey({model_id: _by_id_alone(model_id) for model_id in entries})
-        if "llamacpp" in owners:
-            _add_llama_server(survey, entries, self._if_served("/props"))
-        elif "vllm" in owners:
-            _add_vllm(survey, entries)
-        else:
-            _add_lm_studio(survey, self._if_served("/api/v1/models"))
-        self._latest = survey
+        self._latest = survey = survey_of(entries, self._if_served)
+        self.sets_context = bool(survey.loadable)
         return survey
 
     def _listed(self) -> dict[str, dict[str, Any]]:
@@ -233,7 +241,7 @@ class OpenAIClient:
             raise
         if not isinstance(listing.get("data"), list):
             raise ServerError("its reply lists no models")
-        return {entry["id"]: entry for entry in as_objects(listing["data"]) if _has_id(entry)}
+        return by_id(listing["data"])
 
     def _if_served(self, path: str) -> dict[str, Any]:
         """Empty for a path that this server does not have, or that a proxy does not pass on."""
@@ -242,6 +250,8 @@ class OpenAIClient:
         except ServerError as error:
             if isinstance(error, ConnectionLostError) or (error.status, path) == (401, "/props"):
                 raise  # llama-server lists its models without a key, and does nothing else
+            if self.sets_context and (error.status or 0) >= 500:
+                raise  # a passing fault must not turn LM Studio into a server that tells nothing
             return {}
 
     def _hidden_ollama(self) -> NoServerError:
@@ -251,97 +261,19 @@ class OpenAIClient:
         )
 
 
-def _has_id(entry: dict[str, Any]) -> bool:
-    return as_text(entry.get("id")) is not None
-
-
 def _unless_error(reply: dict[str, Any]) -> dict[str, Any]:
     if reply.get("error") or reply.get("object") == "error":
         raise ServerError(error_text(reply))
     return reply
 
 
-def _by_id_alone(model_id: str) -> ModelInfo:
-    embeds = _EMBEDDING_NAME.search(re.split(r"[/\\]", model_id)[-1])
-    return ModelInfo(
-        without_identity(model_id),  # an id is often a path
-        capabilities=["embedding" if embeds else "completion"],
-        cloud=is_cloud_name(model_id),
-        capabilities_known=False,
-    )
-
-
-def _add_llama_server(
-    survey: _Survey, entries: dict[str, dict[str, Any]], props: dict[str, Any]
-) -> None:
-    """With several models, `props` is the router's own, and each entry has a status."""
-    survey.kind, survey.version = _LLAMA_SERVER, as_text(props.get("build_info"))
-    survey.in_memory = set()
-    defaults = as_object(props.get("default_generation_settings"))
-    temperature = as_number(as_object(defaults.get("params")).get("temperature"))
-    template = as_text(props.get("chat_template")) or ""
-    for model_id, entry in entries.items():
-        model, meta = survey.models[model_id], as_object(entry.get("meta"))
-        model.format, model.size = "gguf", as_count(meta.get("size"))
-        model.parameter_count = as_count(meta.get("n_params"))
-        model.max_context = as_count(defaults.get("n_ctx")) or as_count(meta.get("n_ctx")) or None
-        model.temperature = temperature and round(temperature, 6)  # it is kept as a 32-bit float
-        inputs = as_object(entry.get("architecture")).get("input_modalities")
-        model.capabilities_known = True
-        model.capabilities += _those_that_hold(
-            vision=as_object(props.get("modalities")).get("vision") or "image" in str(inputs),
-            tools=as_object(props.get("chat_template_caps")).get("supports_tools"),
-            thinking="enable_thinking" in template or "reasoning_effort" in template,
-        )
-        if "reasoning_effort" in template and "enable_thinking" not in template:  # gpt-oss
-            model.think_values = ["low", "medium", "high"]
-        status = as_object(entry.get("status")).get("value", "loaded")
-        if status == "loaded" and not props.get("is_sleeping"):
-            survey.in_memory.add(model_id)
-
-
-def _add_vllm(survey: _Survey, entries: dict[str, dict[str, Any]]) -> None:
-    survey.kind, survey.in_memory = "vllm", set(entries)
-    for model_id, entry in entries.items():
-        survey.models[model_id].max_context = as_count(entry.get("max_model_len"))
-
-
-def _add_lm_studio(survey: _Survey, listing: dict[str, Any]) -> None:
-    entries = [entry for entry in as_objects(listing.get("models")) if as_text(entry.get("key"))]
-    if not entries:
-        return
-    survey.kind, survey.in_memory = "lmstudio", set()
-    for entry in entries:
-        instances = filter(_has_id, as_objects(entry.get("loaded_instances")))
-        configs = {instance["id"]: as_object(instance.get("config")) for instance in instances}
-        survey.instances.update(dict.fromkeys(configs, entry["key"].lower()))
-        if configs:
-            configs.setdefault(entry["key"], next(iter(configs.values())))
-        survey.in_memory.update(configs)
-        for model_id in survey.models.keys() & {entry["key"], *configs}:
-            _describe_lm_studio(survey.models[model_id], entry, configs.get(model_id, {}))
-
-
-def _describe_lm_studio(model: ModelInfo, entry: dict[str, Any], config: dict[str, Any]) -> None:
-    able = as_object(entry.get("capabilities"))
-    model.capabilities_known = True
-    model.capabilities = _those_that_hold(
-        completion=entry.get("type") != "embedding",
-        embedding=entry.get("type") == "embedding",
-        vision=able.get("vision"),
-        tools=able.get("trained_for_tool_use"),
-        thinking=able.get("reasoning"),
-    )
-    model.size = as_count(entry.get("size_bytes"))
-    model.quantization = as_text(as_object(entry.get("quantization")).get("name"))
-    model.parameter_size = as_text(entry.get("params_string"))
-    model.family, model.format = as_text(entry.get("architecture")), as_text(entry.get("format"))
-    # Not max_context_length: a model is mostly loaded with far less than it could take.
-    model.max_context = as_count(config.get("context_length"))
-
-
-def _those_that_hold(**claims: object) -> list[str]:
-    return [name for name, holds in claims.items() if holds]
+def _thinking_switch(kind: str, model: ModelInfo | None, think: bool | str) -> dict[str, Any]:
+    level = {"reasoning_effort": think} if isinstance(think, str) else {}
+    if kind != LM_STUDIO:
+        return {"chat_template_kwargs": {"enable_thinking": bool(think), **level}}
+    # LM Studio ignores those. It takes any level for "on", where a model has no levels.
+    switch = level or {"reasoning_effort": "medium" if think else "none"}
+    return switch if model and model.may("thinking") else {}
 
 
 def _response_format(wanted: object) -> dict[str, Any]:

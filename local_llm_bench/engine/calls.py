@@ -269,7 +269,8 @@ def _set_failure(call: Call, request: Request, error: BenchError, stop: Stop) ->
         call.finish, call.error = "stopped", "Stopped before it finished."
     elif isinstance(error, TooLongError):
         call.finish = "too_long"
-        call.error = f"The prompt does not fit a context of {request.context:,} tokens ({error})."
+        context = _context_given(call, request)
+        call.error = f"The prompt does not fit a context of {context:,} tokens ({error})."
     else:
         call.finish, call.error = "failed", without_identity(str(error))
 
@@ -283,8 +284,11 @@ def _set_finish(call: Call, request: Request, ending: Ending) -> None:
         call.finish, call.error = "looped", "It kept repeating itself, so the server ended it."
     elif ending.reason == "length":
         call.finish = "cut_off"
-        full = _context_filled(call, request)
-        limit = "the end of its context" if full else f"the limit of {request.max_tokens:,} tokens"
+        limit, written = f"the limit of {request.max_tokens:,} tokens", call.timing.tokens
+        if _context_filled(call, request):
+            limit = "the end of its context"
+        elif written and written < request.max_tokens * 0.9:
+            limit = f"a limit of the server's own after {written:,} tokens"
         call.error = f"It reached {limit}{'' if call.text or not call.thinking else ', thinking'}."
     else:
         call.finish = "answered"
@@ -296,7 +300,12 @@ def _context_filled(call: Call, request: Request) -> bool:
     written, read = call.timing.tokens, call.timing.prompt_tokens
     if written is None or written >= request.max_tokens:
         return False
-    return read is None or read + written >= request.context * 0.9
+    return read is None or read + written >= _context_given(call, request) * 0.9
+
+
+def _context_given(call: Call, request: Request) -> int:
+    """A server may have loaded the model with another context than was asked for."""
+    return (call.memory and call.memory.context_length) or request.context
 
 
 def _ran_out_of_context(call: Call, request: Request) -> bool:

@@ -90,12 +90,12 @@ def test_a_llama_server_router_has_only_some_models_loaded(serve):
     ]
 
 
-def test_lm_studio_gives_the_context_that_a_model_was_loaded_with(serve):
+def test_lm_studio_gives_the_largest_context_and_the_one_that_is_loaded(serve):
     _, client = serve("lmstudio")
     eyes, unloaded, vectors = client.models()
-    assert (eyes.capabilities, eyes.max_context) == (["completion", "vision", "tools"], 8192)
+    assert (eyes.capabilities, eyes.max_context) == (["completion", "vision", "tools"], 131072)
     assert (eyes.quantization, eyes.parameter_size, eyes.family) == ("Q4_K_M", "4B", "gemma3")
-    assert (unloaded.capabilities, unloaded.max_context) == (["completion", "thinking"], None)
+    assert (unloaded.capabilities[1:], unloaded.think_values) == (["thinking"], ["off", "on"])
     assert vectors.capabilities == ["embedding"]
     assert client.loaded() == [Loaded("org/eyes", 8192)]
 
@@ -155,7 +155,7 @@ def test_a_home_folder_in_an_id_is_sent_but_never_shown(serve):
         ("llama-server", LLAMA_MODEL, False),
         ("vllm", "org/chat", False),
         ("lmstudio", "org/eyes", False),
-        ("lmstudio", "org/chat", True),
+        ("lmstudio", "org/chat", False),
         ("mlx-lm", "org/chat", True),
     ],
 )
@@ -179,10 +179,11 @@ def test_options_are_exactly_what_is_sent(serve, kind, model, temperature):
     options = client.options(request(model, temperature=temperature, think=True))
     chat(client, model, temperature=temperature, think=True)
     assert fake.chats == [{"model": model, "messages": request().messages, **options}]
+    switch = {"chat_template_kwargs": {"enable_thinking": True}}
     assert options == {
         "max_tokens": 50,
         "seed": 7,
-        "chat_template_kwargs": {"enable_thinking": True},
+        **(switch if kind != "lmstudio" else {"reasoning_effort": "medium"}),
         "stream": True,
         "stream_options": {"include_usage": True},
         **({} if temperature is None else {"temperature": 0}),
@@ -253,6 +254,8 @@ def test_a_broken_reply_fails_in_the_servers_words(serve, reply, words):
         refusal(400, {"message": "This model's maximum context length is 512 tokens."}),
         refusal(400, {"message": "The prompt is longer than the maximum model length of 512."}),
         [{"error": "The number of tokens to keep is greater than the context length"}],
+        refusal(400, "Cannot truncate prompt with n_keep (5210) >= n_ctx (4096)"),
+        [delta(content="4"), {"error": {"message": "Context size has been exceeded."}}],
     ],
 )
 def test_overflow_is_too_long(serve, reply):

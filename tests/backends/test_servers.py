@@ -82,7 +82,7 @@ def test_the_kind_is_found_on_first_use(kind):
     with FakeOpenAI(kind) as other:
         backend = servers(f"x={other.url}/v1")["x"]
         assert other.seen == []
-        assert (backend.info().kind, backend.sets_context) == (kind, False)
+        assert (backend.info().kind, backend.sets_context) == (kind, kind == "lmstudio")
 
 
 def test_a_version_alone_does_not_make_an_ollama():

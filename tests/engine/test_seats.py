@@ -149,6 +149,8 @@ def test_every_option_changes_the_request_or_is_refused(fake, capsys, option, ki
     else:
         (call,) = ran.json["calls"]
         sent = [(c["messages"], c["options"] | {"seed": 0}) for c in (plain, call)]
+        if (kind, option.name) == ("lmstudio", "num_ctx"):  # it is sent as the model is loaded
+            sent = [context for _, context in other.moves if context]
         assert sent[0] != sent[1]
 
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 import re
 import socketserver
 import threading
@@ -87,6 +88,8 @@ class FakeOpenAI:
         self.pages = _pages(kind)  # what GET answers, by path: an object or a Raw
         self.reply = lambda body: "Hello from the fake."
         self.chats = []  # every chat body
+        self.moves = []  # LM Studio's loads and unloads by request: (id, context or None)
+        self.most_context = math.inf  # what a model gets at most, whatever is asked for
         self.seen = []  # (path, Authorization header) of every request
         self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.fake = self
@@ -108,26 +111,56 @@ class FakeOpenAI:
             return refusal(401, {"message": "Invalid API Key", "code": 401})
         if path == "/v1/chat/completions":
             return self._chat(json.loads(data))
+        if (
+            self.kind == "lmstudio"
+            and path.startswith("/api/v1/models/")
+            and path not in self.pages
+        ):
+            return self._move(json.loads(data))
         if path in self.pages:
             page = self.pages[path]
             return page if isinstance(page, Raw) else Raw(json.dumps(page).encode())
         return refusal(200 if self.kind == "lmstudio" else 404, f"Unexpected endpoint {path}")
 
+    def _move(self, body):
+        """A model that is loaded again gets a second instance, and nothing is evicted."""
+        self.moves.append((body.get("model") or body["instance_id"], body.get("context_length")))
+        for model in self.pages["/api/v1/models"]["models"]:
+            instances = model["loaded_instances"]
+            instances[:] = [each for each in instances if each["id"] != body.get("instance_id")]
+            if model["key"] == body.get("model"):
+                self._load(model, body["context_length"])
+        return Raw(b"{}")
+
+    def _load(self, model, context):
+        name = model["key"] + (":2" if model["loaded_instances"] else "")
+        config = {"context_length": min(context, self.most_context)}
+        model["loaded_instances"].append({"id": name, "config": config})
+
+    def _context(self, name):
+        if self.kind == "vllm":
+            return self.pages["/v1/models"]["data"][0]["max_model_len"]
+        for model in self.pages.get("/api/v1/models", {}).get("models", []):
+            if model["key"] == name:
+                if not model["loaded_instances"]:
+                    self._load(model, 4096)
+                return model["loaded_instances"][0]["config"]["context_length"]
+        return self.most_context
+
     def _chat(self, body):
         self.chats.append(body)
-        if self.kind == "lmstudio":
-            for model in self.pages["/api/v1/models"]["models"]:
-                if model["key"] == body["model"] and not model["loaded_instances"]:
-                    instance = {"id": model["key"], "config": {"context_length": 4096}}
-                    model["loaded_instances"] = [instance]
+        context = self._context(body["model"])
+        read = max(10, sum(len(str(each["content"]).split()) for each in body["messages"]))
+        if self.kind == "vllm" and read + body.get("max_tokens", 1) > context:
+            return refusal(400, f"This model's maximum context length is {context} tokens.")
         reply = self.reply(body)
         if isinstance(reply, Raw):
             return reply
         if isinstance(reply, str):
             words = re.findall(r"\s*\S+", reply)
-            kept = words[: body["max_tokens"]]
+            kept = words[: min(body.get("max_tokens", math.inf), context - read, len(words))]
             finish = delta("stop" if kept == words else "length")
-            reply = [*(delta(content=word) for word in kept), finish, usage(10, len(kept))]
+            reply = [*(delta(content=word) for word in kept), finish, usage(read, len(kept))]
         events = [json.dumps({"model": body["model"], **event}) for event in reply]
         stream = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
         return Raw(f": keepalive\n\n{stream}".encode())
