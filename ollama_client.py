@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
+from local_llm_bench.backends.catalog import own_name
 from local_llm_bench.backends.interface import (
     BadToolCallError,
     Chunk,
@@ -54,7 +55,8 @@ class OllamaClient:
     def __init__(self, address: Address, headers: dict[str, str] | None = None) -> None:
         self.address = address
         self._http = Transport(address, headers)
-        self._described: dict[tuple[str, str | None], ModelInfo] = {}
+        self._described: dict[tuple[str | None, ...], ModelInfo] = {}
+        self._with_mlx: set[str] = set()
         self._version: tuple[int, ...] = ()
 
     def info(self) -> ServerInfo:
@@ -71,7 +73,15 @@ class OllamaClient:
         return info
 
     def models(self) -> list[ModelInfo]:
-        return [self._describe(entry) for entry in self._listed("/api/tags")]
+        rows: dict[str, list[dict[str, Any]]] = {}
+        for entry in self._listed("/api/tags"):
+            rows.setdefault(entry["name"], []).append(entry)
+        self._with_mlx = {
+            name
+            for name, entries in rows.items()
+            if any(_as_listed(entry).format == "safetensors" for entry in entries)
+        }
+        return list(map(self._describe, rows.values()))
 
     def loaded(self) -> list[Loaded]:
         return [_loaded(entry) for entry in self._listed("/api/ps")]
@@ -93,7 +103,7 @@ class OllamaClient:
     def refusal(self, option: str, model: ModelInfo) -> str | None:
         if option not in ("think", "format", "num_ctx", *SAMPLING):
             return "Ollama has no such option."
-        if option == "num_ctx" and model.format == "safetensors":
+        if option == "num_ctx" and own_name(model.name) in self._with_mlx:
             return "Ollama does not limit the context of a model that it runs with MLX."
         own_engine = _OWN_ENGINE.match(model.family or "")
         if option.endswith("_penalty") and own_engine and self._is_before(FIRST_WITH_ALL_PENALTIES):
@@ -153,21 +163,19 @@ class OllamaClient:
         entries = self._http.json(path).get("models")
         return [entry for entry in as_objects(entries) if isinstance(entry.get("name"), str)]
 
-    def _describe(self, entry: dict[str, Any]) -> ModelInfo:
-        key = (entry["name"], as_text(entry.get("digest")))
+    def _describe(self, entries: list[dict[str, Any]]) -> ModelInfo:
+        """A name may be listed once for each runner, with no sign of which one will run.
+
+        What its entries disagree on, such as the digest, is then unknown.
+        """
+        model, *others = listed = list(map(_as_listed, entries))
+        key = (model.name, *(each.digest for each in listed))
         if key in self._described:
             return self._described[key]
-        details = as_object(entry.get("details"))
-        model = ModelInfo(
-            name=entry["name"],
-            digest=as_text(entry.get("digest")),
-            size=as_count(entry.get("size")),
-            quantization=as_text(details.get("quantization_level")),
-            parameter_size=as_text(details.get("parameter_size")),
-            family=as_text(details.get("family")),
-            format=as_text(details.get("format")),
-            cloud=bool(entry.get("remote_host")) or is_cloud_name(entry["name"]),
-        )
+        model.cloud = any(each.cloud for each in listed)
+        for fact in ("digest", "size", "quantization", "parameter_size", "family", "format"):
+            if any(getattr(other, fact) != getattr(model, fact) for other in others):
+                setattr(model, fact, None)
         if not model.cloud:  # even asking about a cloud model is forwarded
             try:
                 _add_shown(model, self._http.json("/api/show", {"model": model.name}))
@@ -175,6 +183,20 @@ class OllamaClient:
                 return replace(model, problem=str(error))
         self._described[key] = model
         return model
+
+
+def _as_listed(entry: dict[str, Any]) -> ModelInfo:
+    details = as_object(entry.get("details"))
+    return ModelInfo(
+        name=entry["name"],
+        digest=as_text(entry.get("digest")),
+        size=as_count(entry.get("size")),
+        quantization=as_text(details.get("quantization_level")),
+        parameter_size=as_text(details.get("parameter_size")),
+        family=as_text(details.get("family")),
+        format=as_text(details.get("format")),
+        cloud=bool(entry.get("remote_host")) or is_cloud_name(entry["name"]),
+    )
 
 
 def _loaded(entry: dict[str, Any]) -> Loaded:

@@ -79,8 +79,8 @@ def add(address: Address, source: str, names: Sequence[str], say: Say) -> None:
 
 def _chat_models(ollama: Transport) -> list[str]:
     names = []
-    for entry in as_objects(ollama.json("/api/tags").get("models")):
-        name = as_text(entry.get("name"))
+    entries = as_objects(ollama.json("/api/tags").get("models"))
+    for name, entry in {as_text(entry.get("name")): entry for entry in entries}.items():
         if name and not entry.get("remote_host") and not is_cloud_name(name):
             with contextlib.suppress(ServerError):  # a damaged model is no chat model
                 listed = ollama.json("/api/show", {"model": name}).get("capabilities")
