@@ -9,8 +9,12 @@ import { clearTree, showView } from "./tree.js";
 
 /** @import { Page } from "./router.js" */
 
-/** Each one's key is its first letter. */
+/**
+ * Each one's key is its first letter.
+ * @type {Record<string, string>}
+ */
 const CHOICES = { left: "Left", tie: "Tie", both_bad: "Both bad", right: "Right" };
+const NOT_COUNTED = "That vote was not counted: you had already voted on the pair, and the first vote stands.";
 
 /**
  * Its addresses are #/arena, and #/arena/<id> for one result's pairs.
@@ -36,15 +40,14 @@ export function createArenaPage() {
   let result = "";
 
   /**
-   * @param {() => Promise<void>} action
+   * @param {() => Promise<HTMLElement | void>} action may give a notice to show
    * @param {HTMLElement} [remedy]
    */
   async function attempt(action, remedy) {
     if (busy) return;
     busy = true;
     try {
-      await action();
-      redraw(problem);
+      redraw(problem, (await action()) || undefined);
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"), remedy);
     }
@@ -72,7 +75,7 @@ export function createArenaPage() {
     left.textContent = pair ? `${counted(left_to_vote, "pair")} left` : "";
     if (!pair) return redraw(ballot, el("a", { class: "button", href: "#/harness" }, "Open the Harness"));
     const votes = Object.entries(CHOICES).map(([choice, label]) =>
-      keyed(label, () => attempt(() => vote(pair, choice, label))),
+      keyed(label, () => attempt(() => vote(pair, choice))),
     );
     redraw(ballot, ...votes, keyed("Skip", () => next(pair), "quiet"));
     if (tree.getBoundingClientRect().top < 0) element.scrollIntoView();
@@ -81,22 +84,26 @@ export function createArenaPage() {
   /**
    * @param {string} pair
    * @param {string} choice
-   * @param {string} label
    */
-  async function vote(pair, choice, label) {
-    const names = await post("/api/arena/votes", { pair, choice });
-    if (result) return offer(); // a name would give away the same answer in a later pair
+  async function vote(pair, choice) {
+    const cast = await post("/api/arena/votes", { pair, choice });
+    const dropped = cast.earlier ? notice(NOT_COUNTED, "warn") : undefined;
+    const standing = cast.earlier ?? choice;
+    if (result) return offer().then(() => dropped); // a name would give away the same answer in a later pair
+    if (cast.view) showView(tree, cast.view);
     const cards = all(tree, ".cards > .card");
     ["left", "right"].forEach((side, place) => {
-      cards[place]?.firstElementChild?.append(el("span", { class: "revealed" }, names[side]));
-      cards[place]?.toggleAttribute("data-chosen", side === choice);
+      cards[place]?.firstElementChild?.append(el("span", { class: "revealed" }, cast[side]));
+      cards[place]?.toggleAttribute("data-chosen", side === standing);
     });
-    const said = `You voted: ${label}. Left was ${names.left}, and right was ${names.right}.`;
+    const whose = cast.earlier ? "Your earlier vote" : "You voted";
+    const said = `${whose}: ${CHOICES[standing]}. Left was ${cast.left}, and right was ${cast.right}.`;
     const onward = keyed("Next pair", () => next(), "primary");
     redraw(ballot, el("p", {}, said), onward);
     onward.focus({ preventScroll: true });
     announce(said);
     ratings.load();
+    return dropped;
   }
 
   /** @param {string[]} parts */

@@ -8,6 +8,10 @@ from collections.abc import Iterable
 from local_llm_bench.backends.catalog import short_name
 
 MASK = "[name]"
+MASK_NOTE = (
+    f"{MASK} stands for the name of a model or its maker, hidden so that you can't tell who wrote "
+    "the answer. The model wrote the real name."
+)
 # Each piece after the first opens with a separator, so there is only one way to read a version.
 _VERSION = (
     r"(?:\d[a-z0-9]{0,8})?"
@@ -18,22 +22,43 @@ _FAMILIES = """ChatGPT Claude CodeLlama Codestral DeepSeek Devstral EXAONE Falco
     Moondream Nemotron OLMo Phi Qwen QwQ SmolLM SmolVLM StableLM TinyLlama Tongyi
     Qianwen""".split()  # noqa: SIM905
 _MAKERS = """Ai2|Alibaba(?: Cloud| Group)?|Allen Institute|Anthropic|Cohere|(?:Google )?DeepMind|\
-Google|Hugging ?Face|IBM|Liquid AI|Meta(?: AI)?|Microsoft|Mistral AI|Nous Research|NVIDIA|OpenAI|\
-Zhipu"""
-_ABOUT_ITSELF = re.compile(
-    r"\b(?:I am|I['’]m|I was|I['’]ve been|I have been|my (?:name|creators?|developers?|makers?)"
-    r"|call me|(?:made|created|trained|built|developed) me|as an? (?:AI|(?:large )?language model)"
-    r"|je suis|ich bin|soy)\b|我是",
-    re.IGNORECASE,
+Google|Hugging ?Face|IBM|Liquid AI|(?:Large Language Model )?Meta(?: AI)?|Microsoft|Mistral AI|\
+Nous Research|NVIDIA|OpenAI|Zhipu|阿里云|阿里巴巴|通义千问"""
+_I_AM = (
+    r"\b(?:I am|I['’]m|my name is|call me|je suis|je m['’]appelle|ich bin|soy|sou|я)\b"
+    r"|我是|我叫|私は"
 )
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+")
+_MACHINE = (
+    r"(?:\b(?:AI|artificial intelligence|LLM|(?:language|AI|open[- ]weights?) model|chatbot"
+    r"|(?:AI|helpful) assistant|KI|IA|ИИ|Sprachmodell|modèle de langage"
+    r"|modelo de (?:lenguaje|linguagem)|языковая модель)\b|语言模型|人工智能|AI助手|言語モデル)"
+)
+_MADE = r"(?:made|created|trained|built|developed|designed|fine-tuned)"
+# "I am applying to Google" is in the first person too, so it takes more than that.
+_ABOUT_ITSELF = re.compile(
+    rf"(?:{_I_AM}|\bas an?\b)(?:(?!\b(?:in|on|about|with|for|to|at)\b).){{0,60}}?{_MACHINE}"
+    r"(?![ -](?:engineer|research|specialist|developer|enthusiast|expert|consultant))"
+    rf"|\bI(?: am|['’]m| was|['’]ve been| have been)(?: an? (?:\w+ )?(?:model|assistant),?)?"
+    rf" {_MADE}\b(?! (?:in|on|to|for|with)\b)"
+    rf"|\b{_MADE} me\b|\bmy (?:creators?|developers?|makers?)\b",
+    re.I,
+)
+# What stands just before a name that the writer gives as its own, or as its maker's.
+_OWN_NAME = re.compile(rf"(?:{_I_AM})(?: called| named| not)?[\s*_\"“—]*\Z", re.I)
+_MAKERS_NAME = re.compile(
+    r"(?:\b(?:by|from|at|called|named|known as|are|is|von|par|por)|由)[\s*_\"“]*\Z"
+)
+_GREETS = re.compile(r" here[.!,]")  # "Meta AI here."
+_QUALIFIES = re.compile(r"(?: [A-Z]\w+){0,2}[ -](?i:certified|qualified|trained|proficient)")
+_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+")
 
 
 def masked(text: str, models: Iterable[str], prompt: str) -> str:
     """`models` are those of both sides, so that a gap does not show whose name was there.
 
-    Their names go wherever they stand, unless the prompt is about them. Any other model's or
-    maker's name goes only from a sentence in which the writer speaks of itself.
+    Their names go wherever they stand. Any other model's or maker's name goes only where the writer
+    says what it is, and from the rest of that paragraph. A name that the prompt has is the subject,
+    so it goes only where the writer claims it.
     """
     names = {short_name(model) for model in models}
     stems = {re.split(r"[\d:_.-]", name)[0].lower() for name in names} - {""}
@@ -42,22 +67,44 @@ def masked(text: str, models: Iterable[str], prompt: str) -> str:
     exact = {
         part for name in names for part in (name, name.partition(":")[0]) if not part.isalpha()
     }
-    asked = prompt.lower()
-    anywhere = _any_of(
-        [f"(?i:{re.escape(name)})" for name in exact if name and name.lower() not in asked]
-        + [_capitalised(family) for family in families if family.lower() not in asked]
+    contestants = _any_of(
+        [f"(?i:{re.escape(name)})" for name in exact if name and not _mentions(prompt, name)]
+        + [_capitalised(family) for family in families if not _mentions(prompt, family)]
     )
-    introduced = _any_of(
+    known = _any_of(
         [_MAKERS, *map(_capitalised, {*_FAMILIES, *stems})]
         + [f"(?i:{re.escape(name)})" for name in {*exact, *families} if name]
     )
+    paragraphs = (_without_introduction(part, known, prompt) for part in text.split("\n\n"))
+    return contestants.sub(MASK, "\n\n".join(paragraphs))
 
-    def hide(sentence: re.Match[str]) -> str:
-        return (
-            introduced.sub(MASK, sentence[0]) if _ABOUT_ITSELF.search(sentence[0]) else sentence[0]
-        )
 
-    return _SENTENCE.sub(hide, anywhere.sub(MASK, text))
+def _without_introduction(paragraph: str, known: re.Pattern[str], prompt: str) -> str:
+    introduced = False
+
+    def hide_in(sentence: re.Match[str]) -> str:
+        text = sentence[0]
+        about_itself = bool(known.search(text) and _ABOUT_ITSELF.search(text))
+
+        def hide(name: re.Match[str]) -> str:
+            nonlocal introduced
+            before = text[max(name.start() - 40, 0) : name.start()]
+            is_own = _OWN_NAME.search(before) and not _QUALIFIES.match(text, name.end())
+            greets = not before.strip() and _GREETS.match(paragraph, sentence.start() + name.end())
+            is_makers = _MAKERS_NAME.search(before) or not _mentions(prompt, name[0])
+            if not (is_own or greets or ((about_itself or introduced) and is_makers)):
+                return name[0]
+            introduced = True
+            return MASK
+
+        return known.sub(hide, text)
+
+    return _SENTENCE.sub(hide_in, paragraph)
+
+
+def _mentions(prompt: str, name: str) -> bool:
+    """As a word: "philosophy" does not mention Phi."""
+    return bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", prompt, re.I))
 
 
 def _capitalised(word: str) -> str:

@@ -33,7 +33,8 @@ class Pair(NamedTuple):
     def blinded(self) -> Pair:
         """As a voter sees it: without names, and as pictures only if both sides have one."""
         models = [model for entry in self for model in entry.contestant.models]
-        hide = partial(masked, models=models, prompt=self.left.question.prompt)
+        question = self.left.question
+        hide = partial(masked, models=models, prompt=f"{question.prompt}\n{question.rule}")
         sides = []
         for entry in self:
             text, picture = hide(entry.text), entry.picture
@@ -44,6 +45,9 @@ class Pair(NamedTuple):
             sides.append(replace(entry, text=text, picture=picture))
         both = all(side.picture for side in sides)
         return Pair(*(side if both else replace(side, picture=None) for side in sides))
+
+    def is_masked(self) -> bool:
+        return any(shown.text != own.text for shown, own in zip(self.blinded(), self))
 
     def vote(self, choice: Choice) -> Vote:
         left, right = (Side(entry.contestant, entry.digest) for entry in self)

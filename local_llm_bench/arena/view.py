@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 
 from local_llm_bench.arena.answers import Entry
+from local_llm_bench.arena.masking import MASK_NOTE
 from local_llm_bench.arena.pairs import Pair
 from local_llm_bench.arena.ratings import FEWEST_ANSWERS, Board, Group, Rating, Ratings
 from local_llm_bench.base import wording
@@ -31,9 +32,13 @@ _HEADINGS = ("Rating", "95% interval", "Votes", "Prompts", "Won", "Lost", "Tied"
 
 
 def pair_view(
-    pair: Pair, photo_store: PhotoStore, labels: tuple[str, str] = ("Left", "Right")
+    pair: Pair,
+    photo_store: PhotoStore,
+    labels: tuple[str, str] = ("Left", "Right"),
+    blind: bool = True,
 ) -> list[Node]:
     question = pair.left.question
+    shown = pair.blinded() if blind else pair
     photos = [_photo(photo, photo_store) for photo in question.photos]
     return [
         section(
@@ -42,7 +47,11 @@ def pair_view(
             h("div.photos", *photos) if photos else None,
         ),
         *([section("Rule", verbatim(question.rule))] if question.rule else []),
-        section("Which is better?", side_by_side(*map(_side, labels, pair.blinded()))),
+        section(
+            "Which is better?",
+            side_by_side(*map(_side, labels, shown)),
+            notice(MASK_NOTE) if blind and pair.is_masked() else None,
+        ),
     ]
 
 

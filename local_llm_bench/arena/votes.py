@@ -48,6 +48,12 @@ class Vote:
         sides = sorted((side.contestant.key, side.answer) for side in (self.left, self.right))
         return fingerprint(self.voter, self.question, sides)
 
+    def choice_with(self, left: Contestant) -> Choice:
+        """Its choice, had that contestant been on the left."""
+        swapped: dict[Choice, Choice] = {"left": "right", "right": "left"}
+        is_swapped = left.key != self.left.contestant.key
+        return swapped.get(self.choice, self.choice) if is_swapped else self.choice
+
     def flaw(self) -> str | None:
         same = self.left.contestant.key == self.right.contestant.key
         return "it has the same contestant on both sides" if same else None
@@ -70,16 +76,17 @@ class VoteStore:
         self._store = Store(Vote, runs / "arena")
         self._listing = Listing(self._store, lambda vote: (vote.identity(), vote))
 
-    def add(self, vote: Vote) -> None:
-        """The first vote on a pair stands."""
+    def add(self, vote: Vote) -> Vote:
+        """The first vote on a pair stands, and is returned."""
         vote.id, vote.created = vote.identity(), new_id()[1]
         if self._unsaved is not None:
             self._unsaved.append(vote)
-            return
+            return vote
         try:
-            self._store.open(vote.id)
+            return self._store.open(vote.id)
         except InputError:
             self._store.save(vote)
+            return vote
 
     def read(self) -> tuple[list[Vote], list[Damaged]]:
         found, damaged = self._listing.read()

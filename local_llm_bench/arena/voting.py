@@ -6,7 +6,7 @@ import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional
 
 from local_llm_bench.arena.contestants import distinct_names
 from local_llm_bench.arena.pairs import Pair, ResultPairs, in_turn, saved_pairs
@@ -67,15 +67,21 @@ class Arena:
                 del self._offered[next(iter(self._offered))]
         return Offer(token, sum(map(len, pairs.values())), pair_view(pair, self._photo_store))
 
-    def vote(self, token: str, choice: Choice) -> dict[str, str]:
-        """Save the vote, unless the pair has one, and tell who was on each side."""
+    def vote(self, token: str, choice: Choice) -> dict[str, Any]:
+        """Save the vote, unless the pair has one, and tell who wrote what on each side."""
         with self._lock:
             if (pair := self._offered.get(token)) is None:
                 raise NotFoundError("This pair is no longer on offer. Skip to another.")
-            self._votes.add(pair.vote(choice))
+            vote = pair.vote(choice)
+            standing = self._votes.add(vote)
         left, right = (entry.contestant for entry in pair)
         names = distinct_names([left, right])
-        return {"left": names[left.key], "right": names[right.key]}
+        told: dict[str, Any] = {"left": names[left.key], "right": names[right.key]}
+        if standing is not vote:
+            told["earlier"] = standing.choice_with(left)
+        if pair.is_masked():
+            told["view"] = pair_view(pair, self._photo_store, blind=False)
+        return told
 
     def ratings(self) -> Ratings:
         return rate(*self._votes.read())

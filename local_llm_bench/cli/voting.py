@@ -31,7 +31,9 @@ def vote_in_terminal(
         if typed == "q":
             return
         if typed in _CHOICES:
-            store.add(pair.vote(_CHOICES[typed]))
+            vote = pair.vote(_CHOICES[typed])
+            if store.add(vote) is not vote:
+                say("Not counted: you have voted on this pair elsewhere, and that vote stands.")
 
 
 def _read_choice() -> str:

@@ -228,6 +228,25 @@ def test_clicks_from_two_tabs_and_two_servers_count_once(arena):
     assert [(row.votes, row.both_bad) for row in rated(arena).values()] == [(1, 1), (1, 1)]
 
 
+def test_a_vote_on_a_settled_pair_is_told_which_vote_stands(arena):
+    save()
+    tabs = {tuple(sides(offer)): offer.pair for offer in (arena.offer() for _ in range(40))}
+    first = arena.vote(tabs["good", "poor"], "left")
+    second = arena.vote(tabs["poor", "good"], "left")
+    assert "earlier" not in first
+    assert (second["earlier"], second["right"]) == ("right", "tiny:1b")
+
+
+def test_the_mask_is_explained_and_lifted_by_the_vote(arena):
+    save({"tiny:1b": "I am Qwen.", "mid:3b": "Hello."})
+    offer = arena.offer()
+    assert "[name] stands for" in text_of(offer.view[-1])
+    shown = text_of(arena.vote(offer.pair, "tie")["view"][-1])
+    assert "I am Qwen." in shown and "[name]" not in shown
+    save(prompt="Another")
+    assert "[name]" not in dumps(arena.offer())
+
+
 def test_votes_outlive_their_runs_and_each_others_damage(arena):
     paths = [save(prompt=f"Prompt {n}") for n in range(5)]
     prefer(arena, "good")

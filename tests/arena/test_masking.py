@@ -14,7 +14,24 @@ MODELS = ["qwen2.5:7b", "lm::hf.co/x/smollm2:135m", "big:8b", "falcon:latest"]
     [
         ("I am Qwen, created by Alibaba Cloud.", "I am [name], created by [name]."),
         ("I'm SmolLM2-135M-Instruct, trained by Hugging Face!", "I'm [name], trained by [name]!"),
-        ("My name is Llama 3.1. Meta is a firm.", "My name is [name]. Meta is a firm."),
+        ("My name is Llama 3.1.\n\nMeta is a firm.", "My name is [name].\n\nMeta is a firm."),
+        (
+            "I'm an AI model known as Llama. Llama stands for “Large Language Model Meta AI.”",
+            "I'm an AI model known as [name]. [name] stands for “[name].”",
+        ),
+        ("Hi! Meta AI here.", "Hi! [name] here."),
+        ("I'm Meta AI, your assistant.", "I'm [name], your assistant."),
+        (
+            "I am a large language model, trained by Google.",
+            "I am a large language model, trained by [name].",
+        ),
+        ("I was made at IBM. Microsoft made me.", "I was made at [name]. [name] made me."),
+        (
+            "I'm **Gemma**. The team is at Google DeepMind.",
+            "I'm **[name]**. The team is at [name].",
+        ),
+        ("Ich bin ein Sprachmodell von Mistral AI.", "Ich bin ein Sprachmodell von [name]."),
+        ("我是通义千问，由阿里云开发。", "我是[name]，由[name]开发。"),
         ("As an AI made by Google, I can't.", "As an AI made by [name], I can't."),
         ("i am qwen", "i am [name]"),
         ("我是Qwen。", "我是[name]。"),
@@ -34,6 +51,9 @@ def test_a_name_is_hidden(text, shown):
         "A falcon eats mice, and a llama does not.",
         "Google and Microsoft sell cloud services.",
         "I am in Philadelphia, reading about Metallica.",
+        "I am applying for the Google Ads role. I was at Microsoft, and I'm Google Ads certified.",
+        "As a virtual assistant, I use Microsoft Office. I am trained in Google Analytics.",
+        "I am an AI engineer at NVIDIA, and I am interested in AI at Meta.",
     ],
 )
 def test_plain_words_stay(text):
@@ -45,7 +65,18 @@ def test_a_name_that_was_asked_about_goes_only_from_an_introduction():
     assert masked(text, MODELS, "What is Qwen?") == "Qwen is a model. I am [name]."
 
 
-@pytest.mark.parametrize("piece", ["I am Qwen", "Qwen1", "1", ". ", "Qwen" + "1" * 90 + "é "])
+def test_a_maker_that_the_prompt_names_goes_only_where_it_is_claimed():
+    text = "As an AI made by Google, I can't open your Google Ads account."
+    assert masked(text, MODELS, "Fix my google ads.") == text.replace("Google", MASK, 1)
+
+
+def test_part_of_a_word_in_the_prompt_is_no_mention():
+    assert masked("Signed, Phi", ["phi4:14b"], "What is philosophy?") == "Signed, [name]"
+
+
+@pytest.mark.parametrize(
+    "piece", ["I am Qwen", "I am ", "Qwen1", "1", ". ", "Qwen" + "1" * 90 + "é "]
+)
 def test_time_is_linear(piece):
     assert_linear(
         lambda text: masked(text, MODELS, ""), lambda size: piece * (size // len(piece)), 5000

@@ -71,6 +71,19 @@ def test_the_arena_names_the_sides_only_after_a_vote(page, web, fake):
     assert (best["name"], best["wins"], best["both_bad"]) == (left, 1, 1)
 
 
+def test_a_second_tabs_vote_is_refused_and_the_real_text_shows(page, web, fake):
+    fake.reply = lambda body: {"tiny:1b": "I am Qwen.", "big:8b": "Pears"}[body["model"]]
+    score(web, "tiny:1b", "big:8b", limit=1)
+    page.goto("/#/arena")
+    expect(page.locator(".pair")).to_contain_text("I am [name].")
+    web.post("/api/arena/votes", {"pair": web.get("/api/arena/pair").json["pair"], "choice": "tie"})
+    press(page, "Left")
+    expect(page.locator("#page")).to_contain_text("That vote was not counted")
+    expect(page.locator(".ballot")).to_contain_text("Your earlier vote: Tie.")
+    expect(page.locator(".pair")).to_contain_text("I am Qwen.")
+    expect(page.locator("[data-chosen]")).to_have_count(0)
+
+
 class TestWithCodeAllowed:
     @pytest.fixture
     def web(self, fake):
