@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.checks.check import Answer, Schema, as_list, brief, check, object_schema
+from local_llm_bench.checks.check import (
+    Answer,
+    Schema,
+    as_list,
+    brief,
+    check,
+    doubted,
+    object_schema,
+)
+from local_llm_bench.reading.dates import days_meant
 from local_llm_bench.reading.form.labels import read_fields
-from local_llm_bench.reading.form.values import KINDS, Field, check_names, normalise
+from local_llm_bench.reading.form.values import KINDS, Field, check_names, is_among, normalise
 from local_llm_bench.records.case import Checked
 
 
@@ -58,22 +67,47 @@ def _schema(value: dict[str, Any]) -> Schema:
 def fields(value: dict[str, Any], reply: Answer) -> Checked:
     wanted = {_field(label): expected for label, expected in value.items()}
     given = read_fields(list(wanted), reply.text)
+    found = {
+        field.name: _compared(field, expected, (given or {}).get(field.name), reply.text)
+        for field, expected in wanted.items()
+    }
+    metrics = {name: float(not each.fault) for name, each in found.items()}
+    wrong = [each for each in found.values() if each.fault]
     if given is None:
-        nothing = {field.name: 0.0 for field in wanted}
-        return Checked("fields", False, None, "no fields could be read in the answer", nothing)
-    metrics, faults = {}, []
-    for field, expected in wanted.items():
-        accepted, said = _accepted(field, expected), given.get(field.name)
-        keys = [normalise(field, text) for text in accepted]
-        right = said is not None and normalise(field, said) in keys
-        metrics[field.name] = float(right)
-        if said is None:
-            faults.append(f"no {field.name} could be read")
-        elif not right:
-            faults.append(f"{field.name} is {_quoted(said)}, not {_quoted(accepted[0])}")
-    extracted = "; ".join(f"{name}: {brief(said) or '(empty)'}" for name, said in given.items())
-    reason = f"{len(wanted) - len(faults)} of {len(wanted)} fields right"
-    return Checked("fields", not faults, extracted, "; ".join([reason, *faults]), metrics)
+        checked = Checked("fields", False, None, "no fields could be read in the answer", metrics)
+    else:
+        said = "; ".join(f"{name}: {brief(text) or '(empty)'}" for name, text in given.items())
+        count = f"{len(wanted) - len(wrong)} of {len(wanted)} fields right"
+        reason = "; ".join([count, *(each.fault for each in wrong)])
+        checked = Checked("fields", not wrong, said, reason, metrics)
+    if not all(each.doubt for each in wrong):  # one sure fault makes a sure fail
+        return checked
+    return doubted(checked, "; ".join(each.doubt for each in wrong or found.values() if each.doubt))
+
+
+class _Finding(NamedTuple):
+    fault: str = ""
+    doubt: str = ""
+
+
+def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Finding:
+    accepted = _accepted(field, expected)
+    keys = [normalise(field, text) or "" for text in accepted]
+    if said is None:
+        is_there = any(is_among(field, key, reply) if key else True for key in keys)
+        doubt = f"{field.name} may be given without its name" if is_there else ""
+        return _Finding(f"no {field.name} could be read", doubt)
+    own = normalise(field, said)
+    if own in keys:
+        return _Finding()
+    fault = f"{field.name} is {_quoted(said)}, not {_quoted(accepted[0])}"
+    if field.kind == "date" and own and any(days_meant(own) & days_meant(key) for key in keys):
+        # A key that is in digits itself shows the order that a copied date would have.
+        is_swapped = any("/" in key for key in keys) and ("/" in own or len(keys) > 1)
+        return _Finding(fault if is_swapped else "", "day and month could be either way round")
+    has_more = any(key and is_among(field, key, said) for key in keys)
+    has_less = field.kind == "text" and own and any(own in key for key in keys)
+    return _Finding(fault, f"{field.name} is nearly right" if has_more or has_less else "")
 
 
 def _quoted(value: str) -> str:

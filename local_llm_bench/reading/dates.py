@@ -118,6 +118,14 @@ def date_key(value: str) -> str | None:
     return readings.pop() if readings else None
 
 
+def days_meant(key: str) -> set[str]:
+    """The days that a `date_key` may stand for: two, if its order is open."""
+    if "/" not in key:
+        return {key}
+    one, other, year = key.split("/")
+    return {f"{year}-{one:0>2}-{other:0>2}", f"{year}-{other:0>2}-{one:0>2}"}
+
+
 def _month(word: str) -> int | None:
     """The month that the word names or abbreviates, if only one fits."""
     fitting = [n for n, names in enumerate(_MONTHS, 1) if f" {word}" in f" {names}"]

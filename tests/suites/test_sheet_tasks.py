@@ -228,3 +228,35 @@ def test_a_sheet_of_photos_scores_each_vision_model_alone(fake, capsys, tmp_path
     assert (row["setup"], row["metrics"]) == ("eyes:2b", {"store": 1, "total": 1})
     assert len(fake.chats) == 1 and fake.chats[0]["messages"][0]["images"]
     assert run("--moderator", "big:8b").json["setups"][0]["kind"] == "team"
+
+
+def totals(*cells):
+    rows = "".join(f"Bill from {n}.,Acme,{cell}\n" for n, cell in enumerate(cells))
+    return parse(f"text,vendor,total\n{rows}", expected=("vendor", "total"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "field", "warning"),
+    [
+        (["n/a", "7.50", "9"], {"total:number": None}, None),
+        (["１２．５", "7.50", "9"], {"total:number": "12.5"}, None),
+        (["about 3", "7.50", "9"], {"total:text": "about 3"}, "such as 'about 3' is read as text"),
+        (["10115", "80331", "01067"], {"total:text": "10115"}, None),
+        (["06/03/18", "25/04/18"], {"total:date": ["06/03/18", "2018-03-06"]}, None),
+    ],
+)
+def test_an_odd_cell_does_not_change_its_columns_type(cells, field, warning):
+    suite = totals(*cells)
+    assert suite.cases[0].expect == {"fields": {"vendor:text": "Acme", **field}}
+    assert [warning in text for text in suite.warnings[2:]] == [True] * bool(warning)
+    assert suite.cases[1].expect == totals(*cells[1:]).cases[0].expect
+
+
+def test_a_failed_formula_is_no_field():
+    with pytest.raises(InputError, match="row 3: total is '#DIV/0!'"):
+        totals("4", "#DIV/0!")
+
+
+def test_dates_and_amounts_are_fields_however_the_text_spells_them():
+    sheet = 'text,vendor,date,total\n"Acme, 3 May 2024: $1,250",Acme,2024-05-03,1250.0'
+    assert parse(sheet).use.fields == ["vendor", "date", "total"]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.reading.dates import date_key
+from local_llm_bench.reading.dates import date_key, written_dates
 
 KINDS = {"text": "Text", "number": "Number", "date": "Date", "money": "Money", "list": "List"}
 
@@ -55,6 +55,16 @@ def normalise(field: Field, value: str) -> str | None:
         items = re.split(r"[;\n]|,(?!\d)", value)
         return ";".join(sorted(filter(None, map(_text_key, items))))
     return words if field.kind == "text" else _amount_key(value)
+
+
+def is_among(field: Field, key: str, text: str) -> bool:
+    """Whether a value, given as its key, stands somewhere in a longer text."""
+    if field.kind == "date":
+        return key in written_dates(text).values()
+    if field.kind in ("number", "money"):
+        return key.lstrip("-") in map(_plain_number, re.findall(_AMOUNT, text))
+    said = _text_key(text)
+    return all(item in said for item in key.split(";"))
 
 
 def commonest(field: Field, values: Iterable[str | None]) -> tuple[list[str], int]:

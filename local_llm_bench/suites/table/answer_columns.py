@@ -88,6 +88,9 @@ def _label_or_fields(sheet: Sheet, free: list[str], unknown: list[str]) -> list[
     closed = [name for name in maybe if label_set(sheet.texts(name), is_likely=True)]
     texts = sheet.named("context") + sheet.named("prompt")
     copied = [name for name in unknown[:20] if texts and sheet.is_mostly_inside(name, texts[0])]
-    if len(copied) >= max(2, len(unknown) / 2):  # text, vendor, total
+    # A date or an amount is seldom spelled in the sheet as it is in the text.
+    figures = [name for name in unknown[:20] if copied and sheet.holds_figures(name)]
+    are_all_found = len({*copied, *figures}) == len(unknown) > 2
+    if are_all_found or len(copied) >= max(2, len(unknown) / 2):  # text, vendor, date, total
         return unknown
     return closed if len(closed) == 1 and len(sheet.cells) > 1 else []  # tweet, stance

@@ -61,9 +61,9 @@ _OTHER_NAMES = {
     OPTIONS: "choices endings",
     "rule": "system system_prompt system_message",
     # Facts about a row, or working that would give its answer away.
-    "note": "notes comment comments source url link difficulty level split index idx no qid uid "
-    "task_id question_id unique_id author metadata meta explanation rationale reasoning "
-    "incorrect_answers",
+    "note": "notes comment comments remark remarks source url link difficulty level split index "
+    "idx no qid uid task_id question_id unique_id author metadata meta explanation "
+    "rationale reasoning incorrect_answers",
 }
 _RANKS = {plain_name(name): rank for rank, names in _RANKED_NAMES.items() for name in names.split()}
 _MEANINGS = {

@@ -8,6 +8,12 @@ from collections.abc import Iterable
 from local_llm_bench.reading.dates import date_key
 
 _IN_DIGITS = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)")
+_DAY_COUNTS = range(10_000, 60_000)
+
+
+def is_day_count(text: str) -> bool:
+    """How spreadsheets hold the dates from 1927 to 2064."""
+    return len(text) == 5 and text.isdecimal() and int(text) in _DAY_COUNTS
 
 
 class DateOrder:

@@ -7,7 +7,7 @@ from typing import Any
 
 from local_llm_bench.records.case import Expect
 from local_llm_bench.suites.keys import quoted
-from local_llm_bench.suites.table.date_order import DateOrder
+from local_llm_bench.suites.table.date_order import DateOrder, is_day_count
 from local_llm_bench.suites.table.infer_check import (
     infer_check,
     named_check,
@@ -24,7 +24,6 @@ _DOUBTFUL = re.compile(
     r"|\d+[-:]|.*(?:[,;/(]| or )"
 )
 _ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the) date\b", re.I)
-_DAY_COUNTS = range(10_000, 60_000)  # how spreadsheets hold the dates from 1927 to 2064
 _SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
 _WHOLE = re.compile(r"-?\d+|(-?\d{1,3}(?:,\d{3})+)")
 _PADDED = re.compile(r"0\d\d?")  # 025
@@ -98,6 +97,6 @@ def _guess_in(cell: str, prompt: str, expect: Expect) -> str | None:
         return "is read as several answers, of which any will do."
     if _SHORTENED.fullmatch(cell):
         return "may have lost digits in a spreadsheet. Format the column as text, and retype it."
-    if cell.isdecimal() and expect.get("number", 0) in _DAY_COUNTS and _ASKS_DATE.search(prompt):
+    if is_day_count(cell) and "number" in expect and _ASKS_DATE.search(prompt):
         return "is read as a number. If it was a date, write it like 2024-01-31."
     return None

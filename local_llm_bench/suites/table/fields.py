@@ -10,8 +10,10 @@ from typing import Any
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.checks.registry import validate
 from local_llm_bench.reading.dates import WRITTEN_DATE, date_key
-from local_llm_bench.suites.keys import Fields
-from local_llm_bench.suites.table.date_order import DateOrder
+from local_llm_bench.reading.form.values import Field, normalise
+from local_llm_bench.suites.keys import Fields, quoted
+from local_llm_bench.suites.table.date_order import DateOrder, is_day_count
+from local_llm_bench.suites.table.infer_check import NO_VALUE, SHORT_YEAR, plain_text
 from local_llm_bench.suites.table.locale_numbers import NumberReader, written_out
 from local_llm_bench.suites.table.shapes import as_list
 from local_llm_bench.suites.table.template import cell_text
@@ -51,31 +53,73 @@ def _is_expect(cell: Any) -> bool:
 
 
 class FieldColumn:
+    """Its type is that of most of its cells. A cell that is not of it is compared as text."""
+
     def __init__(self, name: str, cells: list[Any], separator: str) -> None:
-        filled = [as_list(cell) for cell in cells if cell not in ("", None)]
-        texts = [cell_text(cell) for cell in filled]
+        self._name = name
+        texts = list(filter(None, map(_value_in, cells)))
         self._numbers = NumberReader(lambda: texts, separator)
         self._dates = DateOrder(texts)
-        if any(isinstance(cell, list) for cell in filled):
+        self._odd: list[str] = []
+        self._is_day_counts = (
+            "date" in name.lower() and bool(texts) and all(map(is_day_count, texts))
+        )
+        if any(isinstance(as_list(cell), list) for cell in cells):
             self._kind = "list"
-        elif texts and all(re.fullmatch(WRITTEN_DATE, t) and date_key(t) for t in texts):
+        elif sum(map(_is_date, texts)) > len(texts) / 2:
             self._kind = "date"
-        elif texts and all(map(self._is_number, texts)):
+        elif self._are_numbers(texts):
             self._kind = "money" if re.search("[$€£¥₹]", "".join(texts)) else "number"
         else:
             self._kind = "text"
-        self.label = f"{name}:{self._kind}"
+
+    def _are_numbers(self, texts: list[str]) -> bool:
+        figures, half = [text for text in texts if not text[0].isalpha()], len(texts) / 2
+        if len(figures) <= half or any(map(_IDENTIFIER.match, figures)):
+            return False
+        return sum(map(self._is_number, figures)) > half
 
     def _is_number(self, text: str) -> bool:
-        return not _IDENTIFIER.match(text) and isinstance(self._numbers.read(text), (int, float))
+        return isinstance(self._numbers.read(text), (int, float))
 
-    def expected(self, cell: Any) -> Any:
-        """As the `fields` check takes it."""
-        text = cell_text(cell)
+    def expected(self, cell: Any) -> tuple[str, Any]:
+        """Its label and value, as the `fields` check takes them."""
+        label, text = f"{self._name}:{self._kind}", _value_in(cell)
         if not text:
-            return None
+            return label, None
+        if NO_VALUE.fullmatch(text):
+            raise InputError(
+                f"{self._name} is {quoted(text)}, which marks a missing value or a failed formula. "
+                "Fill it in, or leave it empty."
+            )
         if self._kind == "list":
-            return [*map(cell_text, items)] if isinstance(items := as_list(cell), list) else [text]
-        if self._kind == "date":  # a model may copy it as it is written, or spell it out
-            return list(dict.fromkeys([text, self._dates.settled(text)]))
-        return text if self._kind == "text" else written_out(self._numbers.read(text) or 0)
+            items = as_list(cell)
+            return label, [*map(cell_text, items)] if isinstance(items, list) else [text]
+        if self._kind == "text":
+            return label, text
+        if self._kind == "date" and _is_date(text):  # a model may copy it, or spell it out
+            return label, list(dict.fromkeys([text, self._dates.settled(text)]))
+        if self._kind != "date" and self._is_number(text):
+            return label, written_out(self._numbers.read(text) or 0)
+        self._odd.append(text)
+        return f"{self._name}:text", text
+
+    def warnings(self) -> list[str]:
+        column = f"The column {quoted(self._name)}"
+        if self._is_day_counts:
+            return [f"{column} is read as numbers. If they were dates, write them like 2024-01-31."]
+        kind = "dates" if self._kind == "date" else "numbers"
+        odd = [quoted(text) for text in self._odd[:1]]
+        return [
+            f"{column} holds {kind}, but a cell such as {text} is read as text." for text in odd
+        ]
+
+
+def _value_in(cell: Any) -> str:
+    """Empty for `n/a` or a dash, which are taken for empty in an answer too."""
+    text = plain_text(cell_text(cell))
+    return text if normalise(Field(""), text) or text.startswith("#") else ""
+
+
+def _is_date(text: str) -> bool:
+    return bool((re.fullmatch(WRITTEN_DATE, text) or SHORT_YEAR.fullmatch(text)) and date_key(text))

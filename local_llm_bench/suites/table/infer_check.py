@@ -29,11 +29,11 @@ from local_llm_bench.suites.table.structured_cells import (
 _FULL_WIDTH = {
     code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，！？：；"
 }
-_NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
+NO_VALUE = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!|#+)|Err:\d+|NaN|nan|n/a|N/A|-?inf|-?Infinity")
 _SECOND_OPTION = re.compile(r"[Bb][.):\]]\s")  # a quick test that most prompts fail
 _LETTER = re.compile(r"[(\[]?([A-Za-z])(?:[).:\]](?: (.+))?)?")
 _ANSWER_LIKE = ("number", "date", "time", "formula", "choice", "contains", "equals", "decoded")
-_SHORT_YEAR = re.compile(r"\d\d?([-/])(?:\d\d?|[A-Z][a-z]{2})\1\d\d")
+SHORT_YEAR = re.compile(r"\d\d?([-/])(?:\d\d?|[A-Z][a-z]{2})\1\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")
 _ASKS_FOR_WORDS = re.compile(r"\b(?:words?|spell\w*|write out|translate|English)\b", re.I)
 _ASSERTION = re.compile(r"(?:(?:not-)?i?contains(?:-any|-all)?|equals|regex|starts-with):|is-json$")
@@ -146,7 +146,7 @@ def _number(text: str, prompt: str, numbers: NumberReader) -> float | str | None
 
 def _date(text: str) -> str | None:
     """In one spelling, if it has a year. A century, or which number is the day, is not guessed."""
-    if _SHORT_YEAR.fullmatch(text) and date_key(text):
+    if SHORT_YEAR.fullmatch(text) and date_key(text):
         raise InputError(f"{quoted(text)} looks like a date. Write its year in full. {_AS_TEXT}")
     key = date_key(text) if re.fullmatch(WRITTEN_DATE, text) else None
     if key and "/" in key:
@@ -207,7 +207,7 @@ def _as_text(value: Any) -> str:
     text = "" if value is None else plain_text(str(value))
     if not text:
         raise InputError("the expected value is empty. Fill it in, or remove the question.")
-    if _NO_VALUE.fullmatch(text):
+    if NO_VALUE.fullmatch(text):
         raise InputError(
             f"the expected value {quoted(text)} marks a missing value or a failed formula. "
             "If it really is the answer, name the check: contains."

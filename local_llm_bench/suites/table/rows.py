@@ -101,7 +101,8 @@ class RowReader:
         return keys, row
 
     def warnings(self) -> list[str]:
-        return [*self.task.warnings, *self._options.warnings, *self._values.warnings()]
+        of_fields = [text for column in self._fields.values() for text in column.warnings()]
+        return [*self.task.warnings, *self._options.warnings, *self._values.warnings(), *of_fields]
 
     def _list(self, options: dict[str, str]) -> str:
         lines = [f"{letter}. {text}" for letter, text in self._options.lettered(options).items()]
@@ -119,14 +120,12 @@ class RowReader:
         """The checks, and an answer that passes them."""
         task, value = self.task, row.get(self.task.expected[0])
         if self._fields and (cells := self._field_cells(row)):
-            wanted = {name: self._fields[name].expected(cell) for name, cell in cells.items()}
+            wanted = dict(self._fields[name].expected(cell) for name, cell in cells.items())
             said = {
                 name: cell_text(as_list(cell)).replace("\n\n", "; ") for name, cell in cells.items()
             }
             lines = [f"{name}: {text}" for name, text in said.items()]
-            return {"fields": {self._fields[n].label: v for n, v in wanted.items()}}, "\n".join(
-                lines
-            )
+            return {"fields": wanted}, "\n".join(lines)
         if task.labels and (label := task.labels.get(cell_text(value))):
             return {"label": {"right": label, "labels": self._labels}}, label
         if self._has_assertions:

@@ -71,6 +71,10 @@ class Sheet:
         texts = self.texts(column)
         return sum(text.endswith(("?", "？")) for text in texts) > len(texts) / 2
 
+    def holds_figures(self, column: str) -> bool:
+        texts = self.texts(column)[:_SAMPLE]
+        return sum(bool(re.match(r"[-$€£]?\d", text)) for text in texts) > len(texts) / 2
+
     def is_always_inside(self, column: str, other: str) -> bool:
         return all(_inside(self.rows, column, other))
 
