@@ -71,6 +71,14 @@ class Timing:
 
 
 @dataclass
+class Origin:
+    """The result for which a call was really made."""
+
+    result: str  # its id
+    created: str
+
+
+@dataclass
 class Call:
     id: int  # unique within its run
     seat: str
@@ -91,6 +99,7 @@ class Call:
     max_tokens: int = DEFAULT_MAX_TOKENS  # the room for the answer, before any for thinking
     key: str = ""  # equal for calls that asked the same model the same thing in the same way
     reused: bool = False  # a copy of such a call: the model was not asked again
+    reused_from: Optional[Origin] = None  # set when that call is another result's
     bad_tool_call: Optional[str] = None  # why the server could not read the model's tool call
 
     @property

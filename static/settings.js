@@ -43,9 +43,9 @@ export function valuesInForce(settings, values) {
  * @returns {Values}
  */
 export function withDefaults(settings, given = {}) {
-  const pairs = settings.map(({ name, kind, choices, default: fallback }) => {
+  const pairs = settings.map(({ name, kind, choices, starts_on, default: fallback }) => {
     // What an earlier version left in this browser may no longer suit the setting.
-    let value = given[name];
+    let value = given[name] ?? (starts_on || undefined);
     if (kind === "numbers" && typeof value === "string") value = numbersIn(value);
     if (value === "" && fallback === null) value = null;
     const isTyped = fallback !== null && kind !== "share"; // which is a number or a text

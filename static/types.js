@@ -30,6 +30,7 @@
  * @property {string} needs it is shown only while this other one is set
  * @property {string} blank what leaving it empty stands for
  * @property {"usual" | "team" | "folded" | "never"} shown
+ * @property {boolean} starts_on a switch that is on at first, whatever its default
  */
 
 /** @typedef {Record<"run" | "seat" | "harness" | "speed", Setting[]>} Declared */

@@ -49,6 +49,7 @@ class Setting:
     blank: str = ""  # what leaving it out means, such as "all"
     # Where a form shows it: in view, in view for a team only, folded away, or not at all.
     shown: Literal["usual", "team", "folded", "never"] = "folded"
+    starts_on: bool = False  # a switch that the page turns on at first, whatever its default
 
     @property
     def flag(self) -> str:

@@ -102,6 +102,10 @@ def moment(created: str) -> str:
     return f"{created[:16].replace('T', ' ')} UTC"
 
 
+def day(created: str) -> str:
+    return created[:10]
+
+
 def excerpt(text: str, length: int = 120) -> str:
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"

@@ -121,6 +121,8 @@ class Commands:
             say(f"No --chain was given, so using {', '.join(s.id for s in opened.result.chain)}.")
         if team_comes_last(opened.result):
             say(TEAM_COMES_LAST)
+        if advice := opened.saved_calls.advice(opened.modes):
+            say(advice)
         return self._fill_in(opened, self._harness.store)
 
     def _resume(self) -> int:

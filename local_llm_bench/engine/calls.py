@@ -68,7 +68,7 @@ class Caller:
         model = self.catalog.find(ask.seat.model)
         if reason := unusable(model):
             raise InputError(f"{model.name} cannot be used: {reason}.")
-        ask = _with_own_rule(ask)
+        ask = with_own_rule(ask)
         messages, pauses = ask.messages, list(BUSY_PAUSES)
         loads: list[float | None] = []
         while True:
@@ -241,7 +241,7 @@ class Caller:
         return cut and self._thinkers.plan(ask.seat, task.think, model).unasked
 
 
-def _with_own_rule(ask: Ask) -> Ask:
+def with_own_rule(ask: Ask) -> Ask:
     """A seat's system prompt comes after the one that all seats share."""
     if not (rule := ask.seat.options.get("rule")):
         return ask

@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import Optional
 
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.mode import Answers, Ask, RunFailedError, Steps
@@ -14,6 +15,7 @@ from local_llm_bench.record import BROKEN, CUT, Call, CallEnded, Event, Note, Ru
 from local_llm_bench.records.conditions import call_key
 
 Emit = Callable[[Run, Event], None]
+FindSaved = Callable[[Run, Ask], Optional[Call]]
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Driver:
     """`emit` must apply each event to its run. It is never called by two threads at once.
 
     `checkpoint` is called whenever all that has been emitted so far is safe to keep.
+    `find_saved` may answer an ask with another job's call, and then no model is asked.
     """
 
     def __init__(
@@ -52,11 +55,13 @@ class Driver:
         emit: Emit,
         checkpoint: Callable[[], None] = lambda: None,
         parallel: int = 1,
+        find_saved: FindSaved = lambda run, ask: None,
     ) -> None:
         self._caller = caller
         self._emit_unlocked = emit
         self._checkpoint = checkpoint
         self._parallel = parallel
+        self._find_saved = find_saved
         self._emitting = threading.Lock()
         self._known: dict[str, Call] = {}
         self._waiting: dict[str, list[_Waiting]] = {}  # by key: identical asks share one call
@@ -71,6 +76,8 @@ class Driver:
         """Play until all have ended. After a stop, the unfinished ones are left running."""
         for active in actives:
             self._advance(active, None)
+            if self._caller.stop.asked:  # saved answers are graded here, which can take long
+                break
         self._keep()
         while self._queues and not self._caller.stop.asked:
             load, queue = next(iter(self._queues.items()))
@@ -137,6 +144,10 @@ class Driver:
             self._record(waiting, self._copy(known, waiting))
         elif key in self._waiting:
             self._waiting[key].append(waiting)
+        elif saved := self._find_saved(active.run, ask):
+            self._record(
+                waiting, self._copy(replace(saved, key=key, model=ask.seat.model), waiting)
+            )
         else:
             self._waiting[key] = [waiting]
             load = ask.seat.model, self._caller.context_of(ask.seat)

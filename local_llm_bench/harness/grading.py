@@ -100,6 +100,8 @@ def _score(
     if grade.outcome == "cut" and not grade.checks:
         grade.checks = [Checked(name, False, None, grade.reason) for name in case.expect]
     tokens = [call.timing.tokens for call in calls]
+    reused = [call for call in calls if call.reused_from]
+    untimed = any(call.timing.seconds is None for call in reused)
     return Score(
         setup.name,
         case.id,
@@ -110,9 +112,10 @@ def _score(
         grade.checks,
         runs=[run.id for run in runs],
         answer=answer,
-        seconds=total(call.timing.seconds for call in calls),
+        seconds=None if untimed else total(call.timing.seconds for call in calls),
         tokens=None if None in tokens else sum(filter(None, tokens)),
         calls=len(calls),
+        reused=min((c.reused_from.created for c in reused if c.reused_from), default=None),
         sure=grade.sure or grade.outcome not in ("pass", "fail"),
     )
 

@@ -68,6 +68,14 @@ class HarnessOptions:
             "case": "Case by case: scores come early",
         },
     )
+    reuse: bool = option(
+        "switch",
+        False,
+        "Reuse saved answers",
+        "Take identical calls from saved results, and grade them afresh.",
+        shown="usual",
+        starts_on=True,
+    )
     cold: bool = option("switch", False, "Unload before every case")
     parallel: int = option("number", 1, "Calls in flight", least=1, most=256, shown="never")
     judge: Optional[str] = option(

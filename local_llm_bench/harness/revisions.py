@@ -25,6 +25,8 @@ from local_llm_bench.records.case import Case, CheckFile, Outcome, Suite
 from local_llm_bench.records.store import BusyError
 from local_llm_bench.suites import load_suite, sheet_choices
 
+MIXED = "so its times are a mixture."
+
 
 def source_of(typed: str) -> str:
     """How a result names the suite that the user gave, so that it is found again."""
@@ -175,7 +177,7 @@ def _check_same_servers(result: Result, catalog: Catalog) -> None:
         now = current.get(name, recorded)
         then, today = (f"{s.kind} {s.version} at {s.url}" for s in (recorded, now))
         if then != today or recorded.machine != now.machine:
-            warning = f"Begun on {then} and resumed on {today}, so its times are a mixture."
+            warning = f"Begun on {then} and resumed on {today}, {MIXED}"
             recorded.warnings = list(dict.fromkeys([*recorded.warnings, warning]))
         if recorded.machine != now.machine:
             recorded.machine = None

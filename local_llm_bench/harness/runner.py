@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from local_llm_bench.base.errors import BenchError
 from local_llm_bench.base.privacy import without_identity
 from local_llm_bench.engine.calls import Caller
-from local_llm_bench.engine.driver import ActiveRun, Driver
+from local_llm_bench.engine.driver import ActiveRun, Driver, FindSaved
 from local_llm_bench.engine.server_lock import sole_use
 from local_llm_bench.harness.grading import grade_trial, has_ended
 from local_llm_bench.harness.judge import judge_runs, read_judgements
@@ -40,6 +40,7 @@ class Runner(ABC):
         journal: Journal[Result] | None = None,
         watch: Callable[[ResultEvent], None] = lambda event: None,
         lock: AbstractContextManager[object] | None = None,
+        find_saved: FindSaved = lambda run, ask: None,
     ) -> None:
         self._result = result
         self._modes = modes
@@ -47,7 +48,9 @@ class Runner(ABC):
         self._journal = journal
         self._watch = watch
         self._lock = lock or contextlib.nullcontext()
-        self._driver = Driver(caller, self._on_run_event, self._checkpoint, result.parallel)
+        self._driver = Driver(
+            caller, self._on_run_event, self._checkpoint, result.parallel, find_saved
+        )
 
     def run(self, on_wait: Callable[[str], None]) -> None:
         """Ask until done or stopped. However it ends, the result is left added up and resumable."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from local_llm_bench.backends.catalog import Catalog
@@ -14,12 +14,14 @@ from local_llm_bench.base.stop import Stop
 from local_llm_bench.checks.check import Consent
 from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.calls import Caller
+from local_llm_bench.engine.request import provenance
 from local_llm_bench.harness.judge import appoint_judge
 from local_llm_bench.harness.named_check import NamedCheck, check_to_rescore, check_to_resume
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
 from local_llm_bench.harness.progress import Progress
 from local_llm_bench.harness.reproduce import reproducing_command
 from local_llm_bench.harness.result import Result, ResultEvent
+from local_llm_bench.harness.reuse import SavedCalls
 from local_llm_bench.harness.revisions import current_suite, reopen, rescored, source_of
 from local_llm_bench.harness.runner import Runner, SuiteRunner
 from local_llm_bench.harness.speed.protocol import SpeedRunner, check_protocol, speed_result
@@ -46,6 +48,7 @@ class OpenResult:
     catalog: Catalog
     photo_store: PhotoStore
     journal: Journal[Result] | None = None  # None saves nothing
+    saved_calls: SavedCalls = field(init=False)
 
     def progress(self) -> Progress:
         return self.runner.progress(self.result, self.modes)
@@ -62,11 +65,15 @@ class OpenResult:
     ) -> None:
         """Ask, and then save whatever there is, also when asking ends in an error."""
         caller = Caller(self.catalog, self.photo_store, stop, contended=self.result.parallel > 1)
+        find = self.saved_calls.find
         try:
-            self.runner(self.result, self.modes, caller, self.journal, watch, lock).run(on_wait)
+            runner = self.runner(self.result, self.modes, caller, self.journal, watch, lock, find)
+            self.saved_calls.read(stop, on_wait)
+            runner.run(on_wait)
         finally:
             if self.journal:
                 self.journal.finish()
+                self.saved_calls.index_result()
 
 
 class Harness:
@@ -179,8 +186,10 @@ class Harness:
             raise InputError("This result measured speed, so it has no answers to go back to.")
         return current_suite(result, name)
 
-    @staticmethod
-    def _opened(opened: OpenResult, store: Store[Result] | None) -> OpenResult:
+    def _opened(self, opened: OpenResult, store: Store[Result] | None) -> OpenResult:
+        now = provenance(opened.result.seats(), opened.catalog)
+        saves_here = store is not None and store.folder.resolve() == self.store.folder.resolve()
+        opened.saved_calls = SavedCalls(self.runs, opened.result, now, saves_here)
         if store:
             opened.photo_store.save()
             opened.journal = store.begin(opened.result)

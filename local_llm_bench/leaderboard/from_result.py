@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from local_llm_bench.backends.interface import ModelInfo, ServerInfo
@@ -30,7 +29,7 @@ from local_llm_bench.leaderboard.rows import (
 from local_llm_bench.leaderboard.tiers import tier_of
 from local_llm_bench.record import Seat
 from local_llm_bench.records.case import Score
-from local_llm_bench.records.conditions import conditions_of, traits
+from local_llm_bench.records.conditions import conditions_of, machine_of, traits
 from local_llm_bench.records.speed import Measure, Speed, measure
 from local_llm_bench.stats.exact_tests import wilson
 from local_llm_bench.stats.summary import summarise
@@ -232,10 +231,4 @@ def _identity(result: Result, seat: Seat) -> list[object]:
 
 
 def _machine(server: ServerInfo | None) -> str:
-    """It leaves out what an update of the system changes, since it also tells machines apart."""
-    if server and not server.local:
-        return f"remote server {server.url}, hardware unknown"
-    if server is None or server.machine is None:
-        return "hardware unknown"
-    system = re.split("[ ,]", server.machine.os or "")[0]
-    return wording.machine(replace(server.machine, os=system))
+    return machine_of(server) or "hardware unknown"

@@ -141,6 +141,7 @@ class Score:
     seconds: Optional[float] = None  # answering, without loading
     tokens: Optional[int] = None  # written, thinking included
     calls: int = 0
+    reused: Optional[str] = None  # the date of the oldest saved result that gave it a call
     sure: bool = True  # False where a check had to guess
     by_user: bool = False  # the user gave this grade
     by_checks: Optional[Grade] = None  # and then, what the checks had made of the answer

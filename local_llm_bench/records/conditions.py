@@ -1,17 +1,19 @@
 """What a seat is asked under: the one answer to "are these two the same setup?"
 
-The driver's call keys, the leaderboard's rows, the arena's contestants and --compare all use it.
+The driver's call keys, --reuse, --compare, the leaderboard and the arena all use it.
 """
 
 from __future__ import annotations
 
 import hashlib
+import json
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from local_llm_bench.backends.catalog import own_name
-from local_llm_bench.backends.interface import ModelInfo
+from local_llm_bench.backends.interface import ModelInfo, ServerInfo
 from local_llm_bench.base import wording
 from local_llm_bench.base.codec import dumps
 from local_llm_bench.record import Provenance, Seat, Task
@@ -75,6 +77,40 @@ def call_key(task: Task, seat: Seat, messages: object, tools: object) -> str:
         own = conditions_of(seat, task.think, None)
         asked += [own.thinking, own.options, task.schema]
     return hashlib.blake2b(dumps(asked).encode(), digest_size=12).hexdigest()
+
+
+def weights_on_server(setup: Provenance, name: str) -> str | None:
+    """None without a digest, since a name may come to stand for other weights."""
+    model = setup.models.get(name)
+    server = model and setup.servers.get(model.server)
+    if not (model and model.digest and server):
+        return None
+    return f"{model.digest} {server.kind} {server.version} {server.url}"
+
+
+def reuse_key(
+    task: Task, seat: Seat, setup: Provenance, messages: object, tools: object, max_tokens: int
+) -> str:
+    """Equal for calls of any jobs that ask the same at temperature 0, where a seed does nothing.
+
+    `messages` are as sent, so they hold the seat's persona, system prompt and template.
+    """
+    own = conditions_of(seat, task.think, setup)
+    options = sorted(item for item in own.options.items() if item[0] not in ("rule", "template"))
+    schema = task.schema if own.options.get("format") == "schema" else None
+    source = weights_on_server(setup, seat.model)
+    asked = [source, own.temperature, own.thinking, options, schema, max_tokens, messages, tools]
+    return hashlib.blake2b(json.dumps(asked).encode(), digest_size=12).hexdigest()
+
+
+def machine_of(server: ServerInfo | None) -> str | None:
+    """What times were taken on. It leaves out what an update of the system changes."""
+    if server and not server.local:
+        return f"remote server {server.url}, hardware unknown"
+    if server is None or server.machine is None:
+        return None
+    system = re.split("[ ,]", server.machine.os or "")[0]
+    return wording.machine(replace(server.machine, os=system))
 
 
 def traits(seats: Sequence[Seat], think: bool, setup: Provenance | None) -> list[str]:

@@ -1,15 +1,20 @@
-"""A short entry for each saved record, read again only when its file changes."""
+"""A short entry for each saved record, derived again only when its file changes."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from local_llm_bench.base.errors import InputError, NotFoundError
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.store import R, Store
+
+WRITE_EVERY = 1.0  # seconds, so that a long first reading is not lost to Ctrl-C
 
 E = TypeVar("E")
 
@@ -20,53 +25,104 @@ class Damaged:
     error: str
 
 
+class SavedFile(NamedTuple):
+    id: str
+    stamp: str | None  # None for one with a journal, whose writer may die without touching it
+    size: int = 0
+
+
 class Listing(Generic[R, E]):
-    def __init__(self, store: Store[R], describe: Callable[[R], E]) -> None:
+    """With an `index` the entries outlive the process, so they must follow from the file alone."""
+
+    def __init__(
+        self, store: Store[R], describe: Callable[[R], E], index: Index | None = None
+    ) -> None:
         self._store = store
         self._describe = describe
-        self._known: dict[str, tuple[object, E | Damaged]] = {}
+        self._index = index
+        self._known: dict[str, tuple[str | None, E | Damaged]] = {}
+        self._files: set[str] | None = None
         self._reading = threading.Lock()
 
-    def read(self) -> tuple[list[E], list[Damaged]]:
-        """The entries, in no order, and the files that could not be read."""
+    def read(
+        self, may_open: Callable[[SavedFile], bool] = lambda file: True
+    ) -> tuple[list[E], list[Damaged]]:
+        """The entries, in no order, and the files that could not be read.
+
+        A file that has no entry yet is left out unless `may_open` allows it. The newest come first.
+        """
         with self._reading:
-            known = {}
-            for record_id, stamp in self._stamps().items():
-                cached = self._known.get(record_id)
-                if cached and stamp and cached[0] == stamp:
-                    known[record_id] = cached
-                elif entry := self._entry(record_id):
-                    known[record_id] = (stamp, entry)
-            self._known = known
-        entries = [entry for _, entry in known.values()]
+            files = self._saved_files()
+            self._recall(files)
+            new = sorted(files.keys() - self._known.keys(), reverse=True)
+            self._derive([files[record_id] for record_id in new], may_open)
+            entries = [entry for _, entry in self._known.values()]
         return (
             [entry for entry in entries if not isinstance(entry, Damaged)],
             [entry for entry in entries if isinstance(entry, Damaged)],
         )
 
-    def _entry(self, record_id: str) -> E | Damaged | None:
-        try:
-            return self._describe(self._store.open(record_id))
-        except NotFoundError:
-            return None
-        except InputError as error:
-            return Damaged(f"{record_id}.json", str(error))
+    def add(self, record_id: str, entry: E) -> None:
+        """Index a record that has just been saved, so that nobody has to read it back."""
+        with contextlib.suppress(OSError):
+            stamp = _stamp(self._store.path(record_id).stat())
+            self._keep({record_id: (stamp, entry)})
 
-    def _stamps(self) -> dict[str, object]:
-        """None for a record with a journal, whose writer may die without touching the file."""
-        stamps: dict[str, object] = {}
+    def _recall(self, files: dict[str, SavedFile]) -> None:
+        """Leave in `_known` the entries that still hold, from memory or from the index."""
+        stamps = {file.id: file.stamp for file in files.values() if file.stamp}
+        self._known = {
+            key: kept for key, kept in self._known.items() if kept[0] == stamps.get(key, "")
+        }
+        if self._index is None:
+            return
+        if self._files is None or self._files - files.keys():
+            self._index.keep_only(self._store.folder, files)
+        self._files = set(files)
+        if wanted := {key: stamp for key, stamp in stamps.items() if key not in self._known}:
+            found = self._index.read(self._store.folder, wanted)
+            self._known.update((key, (wanted[key], entry)) for key, entry in found.items())
+
+    def _derive(self, files: list[SavedFile], may_open: Callable[[SavedFile], bool]) -> None:
+        fresh: dict[str, tuple[str, E]] = {}
+        written = time.monotonic()
+        for file in filter(may_open, files):
+            try:
+                entry = self._describe(self._store.open(file.id))
+            except NotFoundError:
+                continue
+            except InputError as error:  # never indexed, since the cause may pass
+                self._known[file.id] = (file.stamp, Damaged(f"{file.id}.json", str(error)))
+                continue
+            self._known[file.id] = (file.stamp, entry)
+            if file.stamp:
+                fresh[file.id] = (file.stamp, entry)
+            if time.monotonic() - written > WRITE_EVERY:
+                self._keep(fresh)
+                fresh, written = {}, time.monotonic()
+        self._keep(fresh)
+
+    def _keep(self, entries: dict[str, tuple[str, E]]) -> None:
+        if self._index:
+            self._index.write(self._store.folder, entries)
+
+    def _saved_files(self) -> dict[str, SavedFile]:
+        files: dict[str, SavedFile] = {}
         try:
-            files = list(os.scandir(self._store.folder))
+            found = list(os.scandir(self._store.folder))
         except OSError:
-            return stamps
-        for file in files:
+            return files
+        for file in found:
             record_id, _, ending = file.name.rpartition(".")
             if ending == "journal":
-                stamps[record_id] = None
+                files[record_id] = SavedFile(record_id, None)
             elif ending == "json":
-                try:
+                with contextlib.suppress(OSError):
                     stat = file.stat()
-                except OSError:
-                    continue
-                stamps.setdefault(record_id, (stat.st_mtime_ns, stat.st_size))
-        return stamps
+                    files.setdefault(record_id, SavedFile(record_id, _stamp(stat), stat.st_size))
+        return files
+
+
+def _stamp(stat: os.stat_result) -> str:
+    """The time of change catches a copy that keeps both the size and the date."""
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"

@@ -25,6 +25,7 @@ from local_llm_bench.view.widgets import (
 
 MOST_ROWS = 2000
 _MOST_QUOTED = 2000  # characters of a prompt or a key
+_REUSED = "°"
 _LOOK: dict[str, tuple[str, Tone]] = {
     "pass": ("✓", "good"),
     "fail": ("✗", "bad"),
@@ -78,6 +79,8 @@ def case_grid(result: Result) -> list[Node]:
         nodes.append(footnote("✓? and ✗? are unsure: the check had to guess."))
     if counts["reviewed"]:
         nodes.append(footnote("* marks a grade that the user gave, or a key that they corrected."))
+    if any(score.reused for score in result.scores):
+        nodes.append(footnote(f"{_REUSED} marks an answer that was reused from a saved result."))
     if len(result.cases) > MOST_ROWS:
         nodes.append(notice(f"These are the first {MOST_ROWS:,} cases. The CSV has them all."))
     return nodes
@@ -120,6 +123,7 @@ def beginning(text: str) -> str:
 
 def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     repeat = h("span.muted", f"repeat {score.repeat + 1}") if result.repeats > 1 else None
+    reused = badge(_reused(score)) if score.reused else None
     of_team = any(setup.name == score.setup and setup.kind == "team" for setup in result.setups)
     stages = [
         h("li", f"{stage.name}: {'yes' if stage.found else 'no'}{_aside(stage.detail)}")
@@ -128,7 +132,7 @@ def graded(result: Result, score: Score, with_answer: bool = True) -> Node:
     ]
     return h(
         "article.card.wide",
-        h("header", setup_chip(result, score.setup), *grade_badges(score), repeat),
+        h("header", setup_chip(result, score.setup), *grade_badges(score), repeat, reused),
         clamped(prose(score.answer), score.answer) if with_answer and score.answer else None,
         facts([("Read as", score.extracted), ("Why", score.reason)]),
         *artifact_nodes(result, score),
@@ -141,6 +145,10 @@ def grade_badges(score: Score) -> list[Node]:
     if score.by_user:
         return [outcome, " ", badge("graded by the user")]
     return [outcome] if score.sure else [outcome, " ", badge("unsure", "warn")]
+
+
+def _reused(score: Score) -> str:
+    return f"reused from {wording.day(score.reused)}" if score.reused else ""
 
 
 def _aside(detail: str) -> str:
@@ -170,10 +178,11 @@ def _cell(scores: list[Score]) -> Node:
     read = scores[0].extracted if len(scores) == 1 and not labels[0] else None
     # Long labels often differ only in their ends.
     room = 48 if any(found.check == "label" for found in scores[0].checks) else 18
+    outcome = scores[0].outcome + _aside(_reused(scores[0]))
     return h(
         f"td.{tone}",
         f"{marks} {wording.excerpt(read, room)}" if read else marks,
-        title=f"{scores[0].outcome}: {wording.excerpt(scores[0].reason, 200)}",
+        title=f"{outcome}: {wording.excerpt(scores[0].reason, 200)}",
         data_action="open",
         data_case=scores[0].case,
         data_setup=scores[0].setup,
@@ -183,7 +192,8 @@ def _cell(scores: list[Score]) -> Node:
 
 def _mark(score: Score, label: str | None) -> str:
     mark = _LOOK[score.outcome][0]
-    return f"{mark}*" if score.by_user else (label or mark) + ("" if score.sure else "?")
+    mark = f"{mark}*" if score.by_user else (label or mark) + ("" if score.sure else "?")
+    return mark + _REUSED if score.reused else mark
 
 
 def _filters(counts: dict[str, int]) -> Node:

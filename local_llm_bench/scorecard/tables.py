@@ -180,7 +180,8 @@ def _cost(result: Result) -> str:
 
 
 def _caveats(result: Result) -> list[str]:
-    calls = [call for run in result.runs.values() for call in run.calls if not call.reused]
+    every = (call for run in result.runs.values() for call in run.calls)
+    calls = [call for call in every if call.reused_from or not call.reused]
     notes = []
     if result.user_keys:
         cases = _some([key.case for key in result.user_keys])

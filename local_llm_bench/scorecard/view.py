@@ -18,6 +18,7 @@ from local_llm_bench.records.case import Score
 from local_llm_bench.records.conditions import shown_temperature
 from local_llm_bench.scorecard import grid
 from local_llm_bench.scorecard.presentation import Presentation
+from local_llm_bench.scorecard.reused import reuse_notices
 from local_llm_bench.scorecard.review import decision_buttons, review_offer
 from local_llm_bench.scorecard.speed import SPEEDS
 from local_llm_bench.scorecard.suite import LABELS, SCORES
@@ -130,7 +131,7 @@ def _progress(result: Result, so_far: Progress) -> Node:
 
 
 def _notices(result: Result) -> list[Node]:
-    nodes = server_warnings(result.setup)
+    nodes = server_warnings(result.setup) + reuse_notices(result)
     if result.check:
         nodes.append(notice(f"Graded by the user's own check, {result.check}."))
     causes = Counter((score.reason, _remedy(result, score)) for score in result.unscored())
