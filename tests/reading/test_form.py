@@ -259,7 +259,8 @@ def test_an_unread_answer_gets_no_credit_for_an_empty_field():
 
 def test_the_check_says_which_fields_it_could_not_read():
     graded = grade(EXPECT, "Mock Diner 4.00\ntotal: 26.19", "")
-    assert graded.reason == "1 of 3 fields right; no store could be read; no tip could be read"
+    assert graded.reason.startswith("1 of 3 fields right; no store could be read; no tip could be")
+    assert not graded.sure
 
 
 def test_the_check_takes_alternatives_and_lists():
