@@ -69,6 +69,10 @@ _NEGATED = re.compile(
     r"(?:\b(?:non|no|nicht|kein\w*|pas|nao|niet|не)(?: es| e)?[ -]|[不非没]是?)\Z"
 )
 _NEGATED_AFTER = (readable("ではな"), readable("じゃな"))
+# "Billing is not applicable", "spam doesn't fit".
+_UNFIT = re.compile(
+    r"[\"']? (?:is|does)(?: not|n't) (?:appl(?:y|icable)|fit|relevant|suitable|appropriate)\b"
+)
 _HAS_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n't", re.I)
 
 
@@ -171,6 +175,7 @@ def _claim(
     if stance.after(text, found.end).endswith("?") and len(spans) > 1 and rank < Rank.GIVEN:
         return None
     negated = _NEGATED.search(lead) or text.startswith(_NEGATED_AFTER, found.end)
+    negated = negated or _UNFIT.match(text, found.end)
     if negated or stance.denied(text, found.start, found.end, _NO_QUESTION):
         opposite = None if found.weak else names.opposite(label)
         if not opposite:

@@ -79,6 +79,7 @@ SURE = [
 GUESSED = [
     (MOOD, "Sentiment: negative\nPositive: only the view.", "negative"),
     (["account", "billing"], "I am sorry to hear about your account. Call us.", "account"),
+    (["account", "billing"], "Billing is not applicable, as no cost is named.", None),
     (MOOD, "POS", None),
     (MOOD, "The room is positive. The staff are negative. So it is neutral.", "neutral"),
     (MOOD, "The room is positive and the staff are negative.", None),
