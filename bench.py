@@ -38,12 +38,14 @@ from local_llm_bench.engine.request import (
     make_task,
     provenance,
 )
+from local_llm_bench.engine.retries import patience
 from local_llm_bench.engine.server_lock import sole_use
 from local_llm_bench.mode import Answers, Mode, Steps
 from local_llm_bench.record import BROKEN, Event, Run, new_id
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.recorder import Recorder
 from local_llm_bench.records.store import Store, to_json
+from local_llm_bench.view.faults import fault_notices
 from local_llm_bench.view.provenance import server_warnings
 from local_llm_bench.view.run import ending_notice
 from local_llm_bench.view.timings import done_table
@@ -76,6 +78,7 @@ def execute(
     caller.contexts.reserve_for(run, mode.carried(run), models)
     caller.contexts.keep_sizes_of(run, models)
     servers = [catalog.backends[model.server].address for model in models.values()]
+    caller.retries.on_wait = on_wait
     with sole_use(servers, caller.stop, on_wait):
         Driver(caller, emit).drive([ActiveRun(run, steps or mode.run(run))])
 
@@ -89,6 +92,7 @@ def _ask(argv: Sequence[str] | None) -> int:
     runs = runs_folder(flags.runs)
     photo_store = PhotoStore(runs)
     mode, request = _request(flags, photo_store)
+    patience()  # a bad setting is refused before anything is saved
     catalog = Catalog(connect(flags.host, flags.server))
     run = new_run(mode, request, catalog)
     if request.chain is None:
@@ -115,7 +119,9 @@ def _ask(argv: Sequence[str] | None) -> int:
                 run.interrupt()
             saved = recorder.close() if recorder else None
 
-    print_nodes([*mode.summary(run), *ending_notice(run), done_table(run)], out)
+    print_nodes(
+        [*mode.summary(run), *fault_notices(run.calls), *ending_notice(run), done_table(run)], out
+    )
     if flags.json:
         sys.stdout.write(to_json(run))
     if saved:

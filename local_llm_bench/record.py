@@ -101,6 +101,9 @@ class Call:
     reused: bool = False  # a copy of such a call: the model was not asked again
     reused_from: Optional[Origin] = None  # set when that call is another result's
     bad_tool_call: Optional[str] = None  # why the server could not read the model's tool call
+    retries: int = 0  # tries that failed before this one; their time is in no timing
+    may_pass: bool = False  # it failed in a way that asking later may mend
+    shrunk_from: Optional[int] = None  # the context that it was to have, had memory sufficed
 
     @property
     def has_words(self) -> bool:

@@ -37,6 +37,7 @@ def isolated(tmp_path_factory, monkeypatch, closed_url):
     monkeypatch.setenv("LLM_BENCH_RUNS", str(folder / "runs"))
     monkeypatch.setenv("LLM_BENCH_HOME", str(folder / "home"))
     monkeypatch.setenv("OLLAMA_HOST", closed_url)
+    monkeypatch.setenv("LLM_BENCH_PATIENCE", "0")  # a test of retries sets its own
 
 
 @pytest.fixture(autouse=True)

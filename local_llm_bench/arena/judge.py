@@ -72,6 +72,7 @@ def judge_arena(
 
     photo_store = PhotoStore(runs)
     caller = Caller(catalog, photo_store, stop)
+    caller.retries.on_wait = say
     # Room for the longest pair from the start, since a larger context later would be a reload.
     longest = Run(solo.name, COMPARE, [seat], max_tokens=ROOM + max(map(_tokens, pairs)))
     caller.contexts.reserve_for(longest, 0, {model.name: model})

@@ -38,6 +38,7 @@ from local_llm_bench.backends.transport import (
     ConnectionLostError,
     ServerError,
     Transport,
+    UnusableServerError,
     error_text,
 )
 from local_llm_bench.base.errors import NoServerError
@@ -255,7 +256,7 @@ class OpenAIClient:
             return {}
 
     def _hidden_ollama(self) -> NoServerError:
-        return NoServerError(
+        return UnusableServerError(
             f"{self.address.url} is an Ollama of which only /v1 answers. That cannot set the "
             "context or report an overflow, so its /api must be reachable too."
         )

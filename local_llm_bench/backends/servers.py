@@ -22,9 +22,10 @@ from local_llm_bench.backends.transport import (
     ConnectionLostError,
     ServerError,
     Transport,
+    UnusableServerError,
     parse_address,
 )
-from local_llm_bench.base.errors import BenchError, InputError, NoServerError
+from local_llm_bench.base.errors import BenchError, InputError
 from local_llm_bench.base.stop import Stop
 
 OllamaFactory = Callable[[Address, dict[str, str]], Backend]
@@ -158,7 +159,7 @@ class _NamedServer:
             error.args = (self._secret.out_of_error(str(error)),)
             if isinstance(error, ServerError) and error.status == 401:
                 fault = "refused the key in" if self._key else "needs a key. Put it in"
-                raise NoServerError(
+                raise UnusableServerError(
                     f"{self.address.url} {fault} {self._key_variable} ({error})."
                 ) from None
             raise

@@ -28,7 +28,7 @@ class Stop:
 
     def sleep(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while not self.at_once and (left := deadline - time.monotonic()) > 0:
+        while not self.asked and (left := deadline - time.monotonic()) > 0:
             time.sleep(min(left, 0.05))
 
     @contextlib.contextmanager

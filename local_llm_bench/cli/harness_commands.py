@@ -159,7 +159,7 @@ class Commands:
         progress = ProgressLine(opened.progress, sys.stderr, rewrites=wants_colour(sys.stderr))
         with stopped_by_signals() as stop:
             try:
-                opened.run(stop, say, progress)
+                opened.run(stop, progress.say, progress)
                 if result.ungraded and result.judge and not stop.asked:
                     progress.close()
                     self._judge(result, result.judge.model, stop)

@@ -39,11 +39,11 @@ class LiveText:
         elif isinstance(event, CallStarted):
             self._next_look = 0.0
             if self._printed and event.call.id == self._call_id:
-                self._aside("(Starting again, with more room.)")
+                self._aside("(Starting again.)")
                 self._announced_thinking = False
             self._begin(run, event.call)
         elif isinstance(event, TextArrived):
-            call = run.calls[-1]
+            call = next(call for call in reversed(run.calls) if call.id == event.call_id)
             if (size := len(call.text) + len(call.thinking)) >= self._next_look:
                 self._next_look = size * LOOK_AGAIN_AT
                 self._catch_up(call)
@@ -77,6 +77,7 @@ class LiveText:
         if call.error:
             label = str(call.finish).replace("_", " ")
             self._aside(f"[{label}] {call.error}", "warn" if call.finish in CUT else "bad")
+        self._call_id = None  # a call that is asked once more gets its heading again
         self._write("\n\n" if self._printed and not self._printed.endswith("\n") else "\n")
 
     def _aside(self, text: str, style: str = "muted") -> None:

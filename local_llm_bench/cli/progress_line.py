@@ -36,6 +36,11 @@ class ProgressLine:
         # Counting a very large result takes a while, and must not slow the run.
         self._due = now + max(0.2 if self._rewrites else 2.0, (time.monotonic() - now) * 100)
 
+    def say(self, message: str) -> None:
+        """A line that stays."""
+        self.close()
+        self._write(f"{plain(message)}\n")
+
     def close(self) -> None:
         self._write(CLEAR_LINE if self._rewrites else "")
 

@@ -24,6 +24,7 @@ from local_llm_bench.base.privacy import without_identity
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.engine.context_size import Contexts, drop_oldest, message_tokens
 from local_llm_bench.engine.model_loading import Memory
+from local_llm_bench.engine.retries import Retries, Tries, may_pass
 from local_llm_bench.engine.thinking_models import TRIAL_TOKENS, Thinkers, is_same_start
 from local_llm_bench.engine.timing import Stopwatch, total
 from local_llm_bench.mode import Ask
@@ -32,10 +33,8 @@ from local_llm_bench.record import CUT, Call, CallStarted, Event, Seat, Task, Te
 from local_llm_bench.records.conditions import thinking_of
 from local_llm_bench.records.photos import PhotoStore
 
-BUSY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds before each new try of a 503
 OPENING = 200  # characters; prompts that share this many are taken to share a cache
 MAX_ANSWER = 2_000_000  # characters; only a server that ignores the token limit gets this far
-MOST_LOST_IN_A_ROW = 3  # connections, before a server that still accepts them counts as gone
 THINKING_AT_ZERO = (
     "Thinking at temperature 0 can go round without end: try the model's default (@default)."
 )
@@ -52,7 +51,7 @@ class Caller:
         self.catalog = catalog
         self.stop = stop
         self.contexts = Contexts()
-        self.outage: NoServerError | None = None  # set once a server could not be reached
+        self.retries = Retries(catalog, self.contexts, stop)
         self._photo_store = photo_store
         self._contended = contended
         self._memory = {name: Memory(backend, stop) for name, backend in catalog.backends.items()}
@@ -60,41 +59,57 @@ class Caller:
         self._thinkers = Thinkers()
         self._openings: dict[str, set[int]] = {}  # by model: how its prompts have begun
         self._loaded_by_us: set[str] = set()
-        self._lost_in_a_row = 0
         self._started = time.perf_counter()
 
+    @property
+    def outage(self) -> NoServerError | None:
+        """Set once a server has been waited for in vain."""
+        return self.retries.outage
+
     def call(self, task: Task, ask: Ask, call_id: int, show: Show) -> Call:
-        """Ask, and ask again where the fault was the room that we gave, or a busy server."""
+        """Ask, and ask again where the fault was the room that we gave, or one that may pass."""
         model = self.catalog.find(ask.seat.model)
         if reason := unusable(model):
             raise InputError(f"{model.name} cannot be used: {reason}.")
         ask = with_own_rule(ask)
-        messages, pauses = ask.messages, list(BUSY_PAUSES)
+        messages, tries = ask.messages, Tries(self.retries, model)
+        sizes_context = self._sizes_context(ask.seat, model)
         loads: list[float | None] = []
         while True:
             call = Call(call_id, ask.seat.id, model.name, ask.step, messages, tools=ask.tools)
             call.max_tokens, call.dropped = task.max_tokens, len(ask.messages) - len(messages)
+            call.retries = tries.failures
+            if why := self.retries.set_aside.get(model.name):
+                call.finish, call.error, call.may_pass = "failed", why, True
+                break
             request = self._request(task, ask, call, model)
-            error = self._attempt(request, call, model, show)
+            call.shrunk_from = self.contexts.shrunk_from(model) if sizes_context else None
+            error = self._attempt(request, call, model, show, tries)
             loads.append(call.timing.load_s)
             if self.stop.asked:
+                _blame_shrinking(call, request)
                 break
-            if isinstance(error, ServerError) and error.status == 503 and pauses:
-                self.stop.sleep(pauses.pop(0))
-            elif call.finish == "failed" and "memory" in str(error).lower():
-                if not (self._sizes_context(ask.seat, model) and self.contexts.shrink(model)):
+            if error and call.finish == "failed":
+                if not tries.again(error, request, sizes_context):
                     break
             elif _ran_out_of_context(call, request):
                 if (fitting := self._make_room(ask, messages, request, model)) is None:
+                    _blame_shrinking(call, request)
                     break
                 messages = fitting
-            elif not self._was_cut_thinking(task, ask, call, request):
+            elif not self._was_cut_thinking(task, ask, call, request, tries):
                 break
+        self._settle(call, model)
         call.slow = bool(call.thinking) and thinking_of(ask.seat, task.think, model) == "off"
         if (load_s := total(loads)) is not None:
             call.timing.load_s, call.timing.cold = round(load_s, 6), True
         call.timing.ended_s = round(time.perf_counter() - self._started, 6)
         return call
+
+    def _settle(self, call: Call, model: ModelInfo) -> None:
+        if call.may_pass and self.stop.asked:
+            call.finish, call.error = "stopped", f"Stopped while waiting to try again: {call.error}"
+        call.may_pass = call.may_pass and self.retries.is_worth_asking_later(model)
 
     def context_of(self, seat: Seat) -> int:
         model = self.catalog.find(seat.model)
@@ -110,7 +125,15 @@ class Caller:
         model = self.catalog.models[name]
         backend, own_name = self.catalog.locate(model)
         self._memory[model.server].forget()
-        return backend.unload(own_name)
+        tries = Tries(self.retries, model)
+        while True:
+            try:
+                return backend.unload(own_name)
+            except BenchError as error:
+                if self.stop.asked or model.name in self.retries.set_aside:
+                    return False
+                if not (tries.outwait(error) or self.stop.asked):
+                    raise
 
     def _request(self, task: Task, ask: Ask, call: Call, model: ModelInfo) -> Request:
         thinking = self._thinkers.plan(ask.seat, task.think, model)
@@ -139,37 +162,29 @@ class Caller:
         return {**message, "images": [self._photo_store.read(photo) for photo in message["images"]]}
 
     def _attempt(
-        self, request: Request, call: Call, model: ModelInfo, show: Show
+        self, request: Request, call: Call, model: ModelInfo, show: Show, tries: Tries
     ) -> BenchError | None:
         backend, memory = self.catalog.backends[model.server], self._memory[model.server]
         show(CallStarted(replace(call, timing=Timing())))
         try:
-            with self._preparing:
+            with self._preparing, tries.loading():
                 ready = memory.prepare(request)
             call.memory = ready.loaded
             call.timing = Timing(load_s=ready.load_s, cold=ready.cold, contended=self._contended)
             call.timing.cached = self._seen_before(call)
-            ending = self._stream(backend, request, call, show)
+            with tries.reading(request):
+                ending = self._stream(backend, request, call, show)
         except BadToolCallError as error:  # the model's mistake, so it counts as its reply
             call.bad_tool_call, ending = without_identity(str(error)), Ending("stop")
         except BenchError as error:
             memory.forget()
             if isinstance(error, ConnectionLostError):
                 memory.abandon(request)
-            self._watch_for_outage(error)
             _set_failure(call, request, error, self.stop)
             return error
-        self._lost_in_a_row = 0
+        self.retries.note_answer(model)
         _set_finish(call, request, ending)
         return None
-
-    def _watch_for_outage(self, error: BenchError) -> None:
-        lost = isinstance(error, ConnectionLostError) or getattr(error, "status", 0) in (502, 504)
-        self._lost_in_a_row = self._lost_in_a_row + 1 if lost else 0
-        if isinstance(error, NoServerError):
-            self.outage = error
-        elif self._lost_in_a_row >= MOST_LOST_IN_A_ROW:
-            self.outage = NoServerError(f"{error} That is {self._lost_in_a_row} calls in a row.")
 
     def _stream(self, backend: Backend, request: Request, call: Call, show: Show) -> Ending:
         watch = Stopwatch(call.timing)
@@ -224,7 +239,9 @@ class Caller:
         shorter = drop_oldest(messages, ask.pinned, room)
         return shorter if len(shorter) < len(messages) else None
 
-    def _was_cut_thinking(self, task: Task, ask: Ask, call: Call, request: Request) -> bool:
+    def _was_cut_thinking(
+        self, task: Task, ask: Ask, call: Call, request: Request, tries: Tries
+    ) -> bool:
         """Learn whether a model thinks unasked. True when that cost it its answer."""
         model = self.catalog.models[call.model]
         if request.think or call.slow:
@@ -233,7 +250,7 @@ class Caller:
         if call.thinking:
             self._thinkers.learn(model, True)
         elif cut and self._thinkers.is_in_doubt(model):
-            with contextlib.suppress(BenchError):  # it stays in doubt
+            with contextlib.suppress(BenchError), tries.reading(request):  # it stays in doubt
                 trial = replace(request, think=True, max_tokens=TRIAL_TOKENS)
                 chunks = self.catalog.backends[model.server].chat(trial, self.stop)
                 thought = "".join(chunk.thinking for chunk in chunks)
@@ -273,6 +290,17 @@ def _set_failure(call: Call, request: Request, error: BenchError, stop: Stop) ->
         call.error = f"The prompt does not fit a context of {context:,} tokens ({error})."
     else:
         call.finish, call.error = "failed", without_identity(str(error))
+        call.may_pass = may_pass(error)
+
+
+def _blame_shrinking(call: Call, request: Request) -> None:
+    """A call that ran out of a context which we had made smaller says nothing about the model."""
+    if call.shrunk_from and _ran_out_of_context(call, request):
+        call.finish, call.may_pass = "failed", True
+        call.error = (
+            f"It ran out of context, which was shrunk from {call.shrunk_from:,} to "
+            f"{request.context:,} tokens for lack of memory. Close other programs to free some."
+        )
 
 
 def _set_finish(call: Call, request: Request, ending: Ending) -> None:

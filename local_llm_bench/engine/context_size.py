@@ -25,6 +25,8 @@ class Contexts:
     def __init__(self) -> None:
         self._sizes: dict[str, int] = {}
         self._ceilings: dict[str, int] = {}  # for models that ran out of memory above them
+        self._full_sizes: dict[str, int] = {}  # what those had before
+        self._restored: set[str] = set()
 
     def reserve(self, model: ModelInfo, tokens: int) -> None:
         size = self._sizes.get(model.name, SMALLEST)
@@ -62,12 +64,32 @@ class Contexts:
             self.reserve(model, SMALLEST)
         return self._sizes[model.name]
 
-    def shrink(self, model: ModelInfo) -> bool:
-        """Halve the room for good, after the server ran out of memory. False at the smallest."""
-        size = self.size(model)
-        if size > SMALLEST:
-            self._sizes[model.name] = self._ceilings[model.name] = max(size // 2, SMALLEST)
-        return size > SMALLEST
+    def has(self, model: ModelInfo) -> bool:
+        return model.name in self._sizes
+
+    def shrink(self, model: ModelInfo, too_large: int) -> bool:
+        """Halve the room, after the server ran out of memory. False at the smallest."""
+        if self.size(model) >= too_large > SMALLEST:  # a parallel call may have halved it already
+            self._full_sizes.setdefault(model.name, too_large)
+            self._sizes[model.name] = self._ceilings[model.name] = max(too_large // 2, SMALLEST)
+        return too_large > SMALLEST
+
+    def shrunk_from(self, model: ModelInfo) -> int | None:
+        return self._full_sizes.get(model.name)
+
+    def restore(self, model: ModelInfo, size: int) -> None:
+        """Take back the shrinking below this size."""
+        if model.name in self._full_sizes:
+            self._sizes[model.name] = self._ceilings[model.name] = size
+            if size >= self._full_sizes[model.name]:
+                del self._ceilings[model.name], self._full_sizes[model.name]
+
+    def restore_once(self) -> None:
+        """Memory may have come free. If it has not, that is not worth finding out twice."""
+        for name in self._full_sizes.keys() - self._restored:
+            self._restored.add(name)
+            self._sizes[name] = self._full_sizes.pop(name)
+            del self._ceilings[name]
 
     def grow(self, model: ModelInfo, needed: int) -> bool:
         """Make more room after an overflow. False when the model can have no more."""

@@ -40,6 +40,7 @@ class _Waiting:
     active: ActiveRun
     ask: Ask
     place: int  # among the asks that its play yielded together
+    failed: Call | None = None  # its first asking, when it is to be asked once more
 
 
 class Driver:
@@ -67,6 +68,7 @@ class Driver:
         self._waiting: dict[str, list[_Waiting]] = {}  # by key: identical asks share one call
         # Keys by the model and context size that they need loaded, the longest wait first.
         self._queues: dict[tuple[str, int], deque[str]] = {}
+        self._put_off: list[str] = []  # the keys of failed calls, which are asked again last
 
     def remember(self, calls: Iterable[Call]) -> None:
         """Answer identical asks from these calls instead of asking again."""
@@ -79,7 +81,12 @@ class Driver:
             if self._caller.stop.asked:  # saved answers are graded here, which can take long
                 break
         self._keep()
-        while self._queues and not self._caller.stop.asked:
+        while (self._queues or self._put_off) and not self._caller.stop.asked:
+            if not self._queues:
+                self._caller.retries.start_afresh()
+                for key in self._put_off:
+                    self._queue(key)
+                self._put_off = []
             load, queue = next(iter(self._queues.items()))
             # Asks for this model that arrive meanwhile are served too, before another is loaded.
             if self._parallel > 1:
@@ -102,11 +109,20 @@ class Driver:
                     self._deliver(flying.pop(done), done.result())
 
     def _call(self, waiting: _Waiting) -> Call:
-        run, call_id = waiting.active.run, next(waiting.active.call_ids)
-        return self._caller.call(run, waiting.ask, call_id, lambda event: self._emit(run, event))
+        run, failed = waiting.active.run, waiting.failed
+        call_id = failed.id if failed else next(waiting.active.call_ids)
+        call = self._caller.call(run, waiting.ask, call_id, lambda event: self._emit(run, event))
+        call.retries += failed.retries + 1 if failed and failed.options else 0  # unless never sent
+        return call
 
     def _deliver(self, key: str, call: Call) -> None:
-        call.key = key
+        call.key, first = key, self._waiting[key][0]
+        if call.may_pass and call.finish == "failed" and not first.failed:
+            first.failed = call  # it is recorded, but its mode waits for the second asking
+            self._put_off.append(key)
+            self._emit(first.active.run, CallEnded(call))
+            self._keep()
+            return
         self.remember([call])
         for number, waiting in enumerate(self._waiting.pop(key)):
             self._record(waiting, self._copy(call, waiting) if number else call)
@@ -150,8 +166,11 @@ class Driver:
             )
         else:
             self._waiting[key] = [waiting]
-            load = ask.seat.model, self._caller.context_of(ask.seat)
-            self._queues.setdefault(load, deque()).append(key)
+            self._queue(key)
+
+    def _queue(self, key: str) -> None:
+        seat = self._waiting[key][0].ask.seat
+        self._queues.setdefault((seat.model, self._caller.context_of(seat)), deque()).append(key)
 
     def _copy(self, call: Call, waiting: _Waiting) -> Call:
         """The answering time counts for each run that needed the call; the load, only once."""

@@ -57,6 +57,7 @@ class Runner(ABC):
         result, catalog = self._result, self._caller.catalog
         servers = [catalog.locate(catalog.models[seat.model])[0].address for seat in result.seats()]
         started, failure = None, None
+        self._caller.retries.on_wait = on_wait
         try:
             with sole_use(servers, self._caller.stop, on_wait):
                 # The time says nothing about a result that was resumed.
@@ -67,6 +68,7 @@ class Runner(ABC):
             raise
         finally:
             with self._lock:
+                started = None if self._caller.retries.has_waited else started
                 result.totals.wall_s = started and round(time.perf_counter() - started, 6)
                 ending: Status = "done" if self._is_complete() else "interrupted"
                 result.end("failed" if failure else ending, failure)

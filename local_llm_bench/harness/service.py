@@ -15,6 +15,7 @@ from local_llm_bench.checks.check import Consent
 from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.engine.request import provenance
+from local_llm_bench.engine.retries import patience
 from local_llm_bench.harness.judge import appoint_judge
 from local_llm_bench.harness.named_check import NamedCheck, check_to_rescore, check_to_resume
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
@@ -187,6 +188,7 @@ class Harness:
         return current_suite(result, name)
 
     def _opened(self, opened: OpenResult, store: Store[Result] | None) -> OpenResult:
+        patience()  # a bad setting is refused before anything is saved
         now = provenance(opened.result.seats(), opened.catalog)
         saves_here = store is not None and store.folder.resolve() == self.store.folder.resolve()
         opened.saved_calls = SavedCalls(self.runs, opened.result, now, saves_here)

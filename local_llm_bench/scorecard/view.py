@@ -24,6 +24,7 @@ from local_llm_bench.scorecard.speed import SPEEDS
 from local_llm_bench.scorecard.suite import LABELS, SCORES
 from local_llm_bench.scorecard.ungraded import UNGRADED
 from local_llm_bench.stats.verdict import Verdict
+from local_llm_bench.view.faults import fault_notices
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.run import run_view
 from local_llm_bench.view.widgets import facts, fold, notice, verbatim
@@ -132,6 +133,7 @@ def _progress(result: Result, so_far: Progress) -> Node:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup) + reuse_notices(result)
+    nodes += fault_notices(call for run in result.runs.values() for call in run.calls)
     if result.check:
         nodes.append(notice(f"Graded by the user's own check, {result.check}."))
     causes = Counter((score.reason, _remedy(result, score)) for score in result.unscored())

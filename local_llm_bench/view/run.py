@@ -9,6 +9,7 @@ from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.engine.mode_settings import applies
 from local_llm_bench.mode import Mode
 from local_llm_bench.record import Run
+from local_llm_bench.view.faults import fault_notices
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.timings import done_table
 from local_llm_bench.view.widgets import Tone, clamped, facts, fold, notice, verbatim
@@ -26,7 +27,12 @@ def run_view(mode: Mode, run: Run) -> Node:
     return h(
         "div.run",
         _head(mode, run),
-        h("div.notices", *server_warnings(run.setup), *ending_notice(run)),
+        h(
+            "div.notices",
+            *server_warnings(run.setup),
+            *fault_notices(run.calls),
+            *ending_notice(run),
+        ),
         h("div.body", *mode.view(run)),
         _details(mode, run),
         data_mode=mode.name,

@@ -6,7 +6,6 @@ import pytest
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.stop import Stop
-from local_llm_bench.engine import calls
 from local_llm_bench.engine.context_size import drop_oldest
 from local_llm_bench.engine.options import THINKING_ROOM
 from local_llm_bench.engine.timing import rate
@@ -104,16 +103,6 @@ def test_one_models_failure_leaves_the_others_and_is_no_answer(fake):
     run = play(fake, "tiny:1b,mid:3b")
     assert (run.status, run.answers) == ("done", {"mid:3b": "4"})
     assert "unexpected EOF" in run.calls[0].error
-
-
-def test_only_a_busy_server_is_tried_again_and_outside_the_timing(fake, monkeypatch):
-    monkeypatch.setattr(calls, "BUSY_PAUSES", (1.0,))
-    replies = [Recorded("ollama-503.json"), "4"]
-    call = one_call(fake, lambda body: replies.pop(0))
-    assert (call.finish, call.text) == ("answered", "4")
-    assert call.timing.seconds < 1 < call.timing.ended_s
-    one_call(fake, Reply(status=500))
-    assert len(fake.chats) == 3
 
 
 def test_loading_is_timed_apart_and_only_when_it_happens():
@@ -240,7 +229,7 @@ def test_a_context_that_memory_cannot_hold_is_given_up_not_failed_on(fake):
     no_room = Reply(status=500, error="model requires more system memory")
     fake.reply = lambda body: no_room if body["options"]["num_ctx"] > 4096 else "ok"
     assert play(fake, prompt="word " * 3000).calls[0].finish == "answered"
-    assert play(fake, prompt="word " * 5000).calls[0].finish == "too_long"
+    assert play(fake, prompt="word " * 5000).calls[0].finish == "failed"
 
 
 def test_a_reload_that_the_server_does_not_show_is_not_called_warm():

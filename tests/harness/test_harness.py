@@ -173,12 +173,15 @@ def test_resume_after_a_kill_asks_only_for_what_is_missing(score, suite, fake, s
     assert counts(ran.json) == [("tiny:1b", 7, 10, 0, 0), ("mid:3b", 8, 10, 0, 0)]
 
 
-def test_a_dead_server_stops_the_run_loudly_and_it_resumes_elsewhere(score, suite, fake, capsys):
+def test_a_dead_server_stops_the_run_loudly_and_it_resumes_elsewhere(
+    score, suite, fake, capsys, monkeypatch
+):
+    monkeypatch.setenv("LLM_BENCH_PATIENCE", "0.2")
     answer = fake.reply
     fake.reply = lambda body: fake.stop() or "" if len(fake.chats) == 4 else answer(body)
     ran = score(suite, *TWO, "--json")
     assert (ran.status, ran.json["status"]) == (3, "failed")
-    assert [s["outcome"] for s in ran.json["scores"]] == ["pass"] * 3 + ["unscored"] * 2
+    assert [s["outcome"] for s in ran.json["scores"]] == ["pass"] * 3 + ["unscored"]
     assert ran.json["comparisons"][0]["winner"] is None and fake.url in ran.err.splitlines()[-1]
     with FakeOllama(version="0.33.0") as revived:
         revived.reply = answer
@@ -187,10 +190,11 @@ def test_a_dead_server_stops_the_run_loudly_and_it_resumes_elsewhere(score, suit
     assert "resumed on ollama 0.33.0 at" in ran.err
 
 
-def test_a_server_that_cuts_every_call_counts_as_dead(score, suite, fake):
+def test_a_server_that_cuts_every_call_counts_as_dead(score, suite, fake, monkeypatch):
+    monkeypatch.setenv("LLM_BENCH_PATIENCE", "0.2")
     fake.reply = lambda body: Reply("a b", ending="cut")
     ran = score(suite, *TWO, "--json")
-    assert (ran.status, len(ran.json["scores"])) == (3, 3)
+    assert (ran.status, len(ran.json["scores"])) == (3, 1)
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_was_written(score, suite, fake, monkeypatch):

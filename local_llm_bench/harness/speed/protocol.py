@@ -94,7 +94,8 @@ class SpeedRunner(Runner):
             speed = _speed(seat, size, samples)
             speed.load_s = calls[0].timing.load_s if unloaded else None
             model = self._caller.catalog.models[seat.model]
-            if self._caller.catalog.servers[model.server].local and speed.generation:
+            is_local = self._caller.catalog.servers[model.server].local
+            if is_local and speed.generation and not any(call.retries for call in samples):
                 speed.watts, speed.watts_source = meter.watts, meter.source
             self._record(Measured(speed))
             self._checkpoint()
@@ -119,14 +120,16 @@ class SpeedRunner(Runner):
 
 def _speed(seat: Seat, size: int, samples: list[Call]) -> Speed:
     timings = [call.timing for call in samples if call.has_text and call.timing.tokens]
-    firsts = [timing.first_token_s and timing.first_token_s * 1000 for timing in timings]
+    # A second try may find its prompt in the server's cache.
+    fresh = [c.timing for c in samples if c.has_text and c.timing.tokens and not c.retries]
+    firsts = [timing.first_token_s and timing.first_token_s * 1000 for timing in fresh]
     speed = Speed(
         seat.model,
         seat.id,
         size,
         prompt_tokens=timings[0].prompt_tokens if timings else None,
         generation=measure([timing.tokens_per_s for timing in timings]),
-        prompt=measure([_prompt_rate(timing) for timing in timings]),
+        prompt=measure([_prompt_rate(timing) for timing in fresh]),
         first_token_ms=measure(firsts),
         by_clock=any(timing.rate_by_clock for timing in timings),
         memory=samples[-1].memory,
