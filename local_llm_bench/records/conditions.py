@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from local_llm_bench.backends.catalog import own_name
 from local_llm_bench.backends.interface import ModelInfo, ServerInfo
 from local_llm_bench.base import wording
 from local_llm_bench.base.codec import dumps
-from local_llm_bench.record import Provenance, Seat, Task
+from local_llm_bench.record import Provenance, Run, Seat, Task
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,19 @@ class Conditions:
 def thinking_of(seat: Seat, think: bool, model: ModelInfo) -> str:
     """What the user asked for: a seat's own setting outranks the switch for all."""
     return str(seat.options.get("think") or ("on" if think and model.may("thinking") else "off"))
+
+
+def unheeded_thinking(runs: Iterable[Run], setup: Provenance | None) -> list[str]:
+    """A note on the models that were asked to think and never did, if there are any."""
+    thought: dict[str, bool] = {}
+    for run in runs:
+        asked = {s.id for s in run.chain if conditions_of(s, run.think, setup).thinking != "off"}
+        for call in run.calls:
+            if call.seat in asked and (call.thinking or call.finish == "answered"):
+                thought[call.model] = thought.get(call.model) or bool(call.thinking)
+    silent = ", ".join(model for model, did in thought.items() if not did)
+    note = f"Asked to think, but showed no thinking: {silent}. Its server may ignore the switch."
+    return [note] if silent else []
 
 
 def conditions_of(seat: Seat, think: bool, setup: Provenance | None) -> Conditions:

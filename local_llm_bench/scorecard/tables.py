@@ -7,7 +7,7 @@ from collections import Counter
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.harness.result import Result
-from local_llm_bench.records.conditions import shown_temperature
+from local_llm_bench.records.conditions import shown_temperature, unheeded_thinking
 from local_llm_bench.stats.summary import Comparison, Summary
 from local_llm_bench.view.cards import COLOURS
 from local_llm_bench.view.charts import Point, interval_bar, plot
@@ -199,4 +199,4 @@ def _caveats(result: Result) -> list[str]:
         notes.append(f"The server kept {kept} waiting, so the times are too high.")
     if slow := dict.fromkeys(call.model for call in calls if call.slow):
         notes.append(f"Slow, because of thinking without being asked to: {', '.join(slow)}.")
-    return notes
+    return notes + unheeded_thinking(result.runs.values(), result.setup)

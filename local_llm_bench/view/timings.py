@@ -8,7 +8,7 @@ from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.engine.timing import FEWEST_FOR_A_RATE, rate, total
 from local_llm_bench.record import Call, Run, Seat
-from local_llm_bench.records.conditions import shown_temperature
+from local_llm_bench.records.conditions import shown_temperature, unheeded_thinking
 from local_llm_bench.view.cards import SLOW, chip, finish_badge
 from local_llm_bench.view.widgets import facts, footnote, number_cell, row, table
 
@@ -31,7 +31,7 @@ def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> 
         else:
             rows = [row(*cells)]
         groups.append(h("tbody", *rows, data_key=seat.id))
-    notes = [footnote(text) for text in _footnotes(run.calls)]
+    notes = map(footnote, _footnotes(run.calls) + unheeded_thinking([run], run.setup))
     return h("div.done", table(headings, groups, kind="timings", sortable=True), *notes)
 
 

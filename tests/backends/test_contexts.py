@@ -3,7 +3,8 @@
 import pytest
 
 import bench
-from tests.support.fake_openai import FakeOpenAI, refusal
+import harness
+from tests.support.fake_openai import FakeOpenAI, delta, refusal
 from tests.support.programs import program
 
 LONG = "word " * 4500
@@ -91,6 +92,24 @@ def test_lm_studio_is_told_of_thinking_by_reasoning_effort(server, ask, allowed,
     entry(server, "org/chat")["capabilities"]["reasoning"] = reasoning
     ask(f"x::org/chat{seat},x::org/eyes")
     assert [body.get("reasoning_effort") for body in server.chats] == [effort, None]
+
+
+@pytest.mark.parametrize(
+    ("main", "task"),
+    [(bench.main, ["Hi"]), (harness.main, ["--only", "mul"])],
+    ids=["run", "suite"],
+)
+@pytest.mark.parametrize(
+    ("switch", "thinking", "named"), [("on", "", True), ("on", "Hm.", False), ("off", "", False)]
+)
+def test_a_switch_that_the_server_ignored_is_pointed_out(
+    server, capsys, main, task, switch, thinking, named
+):
+    server.reply = lambda body: [delta(reasoning=thinking), delta(content="4"), delta("stop")]
+    run = program(main, capsys, "--server", f"x={server.url}")
+    shown = " ".join(run("--chain", f"x::org/chat@think={switch}", *task).out.split())
+    assert "x::org/chat" in shown
+    assert ("showed no thinking: x::org/chat." in shown) == named
 
 
 @pytest.mark.parametrize("server", ["vllm"], indirect=True)
