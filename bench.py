@@ -23,6 +23,7 @@ from local_llm_bench.cli.flags import parser_for
 from local_llm_bench.cli.live_text import LiveText, print_nodes
 from local_llm_bench.cli.program import (
     INTERRUPTED,
+    chosen_for_you,
     request_from_flags,
     run_program,
     say,
@@ -96,7 +97,7 @@ def _ask(argv: Sequence[str] | None) -> int:
     catalog = Catalog(connect(flags.host, flags.server))
     run = new_run(mode, request, catalog)
     if request.chain is None:
-        say(f"No --chain was given, so using {', '.join(seat.id for seat in run.chain)}.")
+        say(chosen_for_you(run.chain, catalog, mode))
     if warnings := server_warnings(run.setup):
         print_nodes(warnings, sys.stderr)
 

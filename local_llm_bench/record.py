@@ -36,6 +36,8 @@ class Seat:
     voice: str = ""
     capabilities: list[str] = field(default_factory=list)  # its model's, such as "tools"
     options: dict[str, Any] = field(default_factory=dict)  # those of SEAT_OPTIONS that are set
+    variant: str = ""  # the name of the prompt that it is run with, in the harness
+    template: str = ""  # that variant's, which builds its question from a case
 
 
 @dataclass

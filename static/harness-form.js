@@ -10,6 +10,7 @@ import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { createSuitePicker, modesFor, SPEED } from "./suites.js";
 import { createCheckSwitch } from "./user-check.js";
+import { createVariants } from "./variants.js";
 
 /** @import { Draft, Mode, Suite, Values } from "./types.js" */
 
@@ -23,7 +24,7 @@ export function createHarnessForm(modes, onStart) {
   const drafts = new Map(modes.map((mode) => [mode, recallDraft(mode, `harness/${mode.name}`)]));
   /** @type {Map<string, ReturnType<typeof createChainPanel>>} each is made once, as it listens */
   const panels = new Map();
-  const ownCheck = createCheckSwitch();
+  const [ownCheck, variants] = [createCheckSwitch(), createVariants()];
   const picker = createSuitePicker(kept.suite, (chosen) => {
     suite = chosen;
     draw();
@@ -49,6 +50,7 @@ export function createHarnessForm(modes, onStart) {
     el("div", { class: "settings" }, picker.control, modeSlot, usualSlot),
     picker.notes,
     ownCheck.element,
+    variants.element,
     settingsSlot,
     baselines,
     el("footer", {}, more, submit),
@@ -76,6 +78,7 @@ export function createHarnessForm(modes, onStart) {
     draft.settings = withDefaults(full.settings, draft.settings);
     kept.suite = suite.id;
     ownCheck.follow(suite);
+    variants.follow(suite.id, !isSpeed && !isTeam);
     Object.assign(kept.options, withDefaults(offered, kept.options));
 
     const key = `${mode.name} ${isFixed} ${isTeam}`;
@@ -97,6 +100,7 @@ export function createHarnessForm(modes, onStart) {
     order = () => ({
       ...setupOf(mode, draft),
       ...ownCheck.order(),
+      ...variants.order(),
       suite: kept.suite,
       settings: changed(mode.settings, draft.settings),
       ...(isSpeed ? { protocol: changed(offered, kept.options) } : changed(offered, kept.options)),

@@ -21,16 +21,20 @@ import { createViewer } from "./viewer.js";
  * @returns {Page}
  */
 export function createHarnessPage(modes) {
-  const resumeButton = button("Resume", () => attempt(() => resume(null)), {
+  const resumeButton = button("Resume", () => attempt(() => resume({})), {
     class: "primary",
     title: "Ask only for what is missing or unscored",
+  });
+  const fullButton = button("Ask the rest", () => attempt(() => resume({ full: true })), {
+    title: "End the race, and ask every setup every case",
   });
   const redoButton = button("Redo cut answers", askForRoom);
   const rescoreButton = button("Rescore", () => attempt(rescore), {
     title: "Check the saved answers again, as a new revision. No model is called.",
   });
   const csv = el("a", { class: "button", download: true }, "Download CSV");
-  const viewer = createViewer("/api/harness", follow, resumeButton, redoButton, rescoreButton, csv);
+  const actions = [resumeButton, fullButton, redoButton, rescoreButton, csv];
+  const viewer = createViewer("/api/harness", follow, ...actions);
   const review = createReview(() => resultId, showRevision);
   const grid = enableGrid(viewer.tree, url, review.enableCell);
   const form = createHarnessForm(modes, (id) => go("harness", id));
@@ -39,7 +43,7 @@ export function createHarnessPage(modes) {
     "p",
     { class: "empty" },
     "Choose a suite and the models to compare, then press Run. " +
-      "The scorecard fills in here, and says whether the difference can be trusted. " +
+      "The scorecard fills in here, and says which to use and what you risk. " +
       "The time left shows after two answers, and you can stop and resume at any point.",
   );
   const element = el(
@@ -58,6 +62,8 @@ export function createHarnessPage(modes) {
   viewer.tree.addEventListener("click", (event) => {
     if (within(event, '[data-action="review"]')) attempt(review.open);
     if (within(event, '[data-action="judge"]')) askForJudge();
+    const copyButton = within(event, '[data-action="copy"]');
+    if (copyButton) attempt(() => copy(copyButton));
   });
 
   function url() {
@@ -70,6 +76,7 @@ export function createHarnessPage(modes) {
     grid.update();
     csv.hidden = !has("[data-flags]");
     resumeButton.hidden = viewer.isExample() || !has(":scope > [data-resumable]");
+    fullButton.hidden = viewer.isExample() || !has("[data-raced]");
     redoButton.hidden = viewer.isExample() || !has('[data-flags~="cut"]');
     rescoreButton.hidden = viewer.isExample() || csv.hidden;
     if (!last) viewer.reveal();
@@ -85,16 +92,23 @@ export function createHarnessPage(modes) {
     busy = false;
   }
 
-  /** @param {number | null} maxTokens */
-  async function resume(maxTokens) {
-    const { id } = await post(`${url()}/resume`, { max_tokens: maxTokens });
+  /** @param {Element} control the Copy button of a text */
+  async function copy(control) {
+    await navigator.clipboard.writeText(control.closest(".copyable")?.querySelector("pre")?.textContent ?? "");
+    control.textContent = "Copied";
+    setTimeout(() => (control.textContent = "Copy"), 2000);
+  }
+
+  /** @param {{max_tokens?: number, full?: boolean}} changes */
+  async function resume(changes) {
+    const { id } = await post(`${url()}/resume`, changes);
     if (id === resultId) viewer.open(id);
   }
 
   function askForRoom() {
     const room = el("input", { type: "number", min: 1, required: true, autofocus: true });
     const about = "The answers that ran out of tokens are asked again, with this larger limit.";
-    const redo = () => resume(room.valueAsNumber).then(() => dialog.close());
+    const redo = () => resume({ max_tokens: room.valueAsNumber }).then(() => dialog.close());
     const fields = [el("p", { class: "hint" }, about), field("Max tokens", room)];
     const dialog = openDialog("Redo cut answers", "narrow", dialogForm("Redo", redo, ...fields));
   }

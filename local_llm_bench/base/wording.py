@@ -120,3 +120,7 @@ def read_share(text: str) -> float | None:
     if not 0 <= number <= 100:
         return None
     return number / 100 if number > 1 or "%" in text else number
+
+
+def listed(items: list[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)

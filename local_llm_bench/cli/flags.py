@@ -128,6 +128,8 @@ def _add_harness(parser: Parser) -> None:
 
     add = parser.add_argument_group("what is asked").add_argument
     _add_options(add, HarnessOptions)
+    variant = "run each seat with this system prompt or template; repeatable"
+    add("--variant", action="append", default=[], metavar="NAME=FILE", help=variant)
     add("--allow-code", action="store_true", help="consent to run code that a model wrote")
     add("--check", metavar="FILE.py", help=_CHECK)
     add("--check-sha256", metavar="HASH", help="refuse the file unless its hash starts with this")
@@ -135,6 +137,8 @@ def _add_harness(parser: Parser) -> None:
     add = parser.add_argument_group("what comes out").add_argument
     add("--min-score", type=_share, metavar="X", help="exit with 1 below this, as 0.8 or 80%%")
     add("--csv", nargs="?", const="-", metavar="FILE", help="export a row for each answer")
+    add("--junit", metavar="FILE", help="write the outcomes as JUnit XML")
+    add("--use-this", action="store_true", help="print the pick as a request and a Modelfile")
     add("--names", action="store_true", help="name ungraded answers before they are voted on")
 
     _add_options(parser.add_argument_group("speed").add_argument, Protocol)
@@ -150,6 +154,10 @@ def _add_harness(parser: Parser) -> None:
     add("--pick", type=Path, metavar="FILE", help=pick)
     add("--arena", action="store_true", help="the arena's ratings; with --judge, it votes first")
     add("--leaderboard", action="store_true", help="rank all saved results, or one suite's")
+
+    instead.add_argument(
+        "--full", action="store_true", help="with --resume: end a race, and ask all"
+    )
 
     add = parser.add_argument_group("with --leaderboard").add_argument
     add("--tier", help="one size only: micro, small, medium, large, xl, flagship or unknown")
@@ -172,11 +180,11 @@ def _add_options(add: Callable[..., object], holder: type) -> None:
 
 
 def _describe(setting: Setting) -> str:
-    text = (setting.help or setting.label).rstrip(".").replace("%", "%%")
+    text = (setting.help or setting.label).rstrip(".")
     choices = f" ({', '.join(setting.choices)})" if setting.choices else ""
     usual = setting.blank or (setting.default if setting.kind in ("choice", "number") else None)
     default = "" if usual is None else f", default {usual}"
-    return f"{text[:1].lower()}{text[1:]}{choices}{default}"
+    return f"{text[:1].lower()}{text[1:]}{choices}{default}".replace("%", "%%")
 
 
 def _style(setting: Setting) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from local_llm_bench.cli.flags import SETTING
 from local_llm_bench.cli.live_text import print_nodes
 from local_llm_bench.cli.program import (
     INTERRUPTED,
+    chosen_for_you,
     options_from_flags,
     request_from_flags,
     say,
@@ -31,18 +32,23 @@ from local_llm_bench.cli.program import (
 from local_llm_bench.cli.progress_line import ProgressLine
 from local_llm_bench.cli.voting import vote_in_terminal
 from local_llm_bench.engine.seats import checked_options, parse_chain
-from local_llm_bench.harness.options import CREDITS, HarnessOptions, Protocol
+from local_llm_bench.harness.options import AIMS, CREDITS, HarnessOptions, Protocol
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import picking_command, resuming_command
 from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.revisions import set_race
 from local_llm_bench.harness.service import NO_SCORE, SUITE_CHANGED, Harness, OpenResult
+from local_llm_bench.harness.variants import read_variant
 from local_llm_bench.records.case import Suite
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Store, to_json
 from local_llm_bench.scorecard import grid
+from local_llm_bench.scorecard.decision import can_carry_on
 from local_llm_bench.scorecard.export import is_our_heading
+from local_llm_bench.scorecard.junit import is_junit, junit_xml
+from local_llm_bench.scorecard.use_this import use_this
 from local_llm_bench.scorecard.view import presentation_of, result_csv, terminal_view
 from local_llm_bench.suites import select, shipped_suites
 from local_llm_bench.view.widgets import notice, number_cell, row, table
@@ -50,6 +56,8 @@ from local_llm_bench.view.writers.csv_file import BYTE_ORDER_MARK, to_csv
 from local_llm_bench.view.writers.terminal import wants_colour
 
 _ANYWHERE = {"runs", "host", "server", "json", "no_save", "csv", "min_score", "allow_code", "names"}
+_OF_SCORES = {"junit", "use_this"}
+_RESUME = {"suite", "max_tokens", "chain", "full", "minutes"}
 _CHECK = {"check", "check_sha256"}
 _PROTOCOL = {setting.name for setting in declared(Protocol)}
 _FOR_SPEED = _PROTOCOL | {"suite", "chain", "temperature", "think", *CREDITS}
@@ -62,11 +70,13 @@ class Commands:
         self._flags = flags
         self._solo = harness.modes(None).solo
         self._votes = VoteStore(harness.runs, save=not flags.no_save)
+        harness.reads_files = True
 
     def run(self, given: set[str]) -> int:
         if self._flags.json and self._flags.csv == "-":
             raise InputError("--json and --csv both want standard output. Give --csv a file name.")
-        _check_export(self._flags.csv)
+        _check_export("--csv", self._flags.csv, is_our_heading)
+        _check_export("--junit", self._flags.junit, is_junit)
         if given & _CHECK == {"check_sha256"}:
             raise InputError("--check-sha256 only goes with --check. Add it.")
         if "image" in given:
@@ -77,10 +87,10 @@ class Commands:
             "arena": (self._arena, {"judge", "limit"}),
             "pick": (self._pick, {"judge", "limit"}),
             "list": (self._list, set()),
-            "show": (self._show, {"only"}),
-            "resume": (self._resume, {"suite", "max_tokens", "chain"} | _CHECK),
-            "rescore": (self._rescore, _CHECK | {"suite"}),
-            "compare": (self._compare, set()),
+            "show": (self._show, {*AIMS, *_OF_SCORES, "only"}),
+            "resume": (self._resume, {*AIMS, *_OF_SCORES, *_CHECK, *_RESUME}),
+            "rescore": (self._rescore, {*AIMS, *_OF_SCORES, *_CHECK, "suite"}),
+            "compare": (self._compare, _OF_SCORES),
         }
         action = next((name for name in actions if name in given), None)
         if action is None:
@@ -102,6 +112,8 @@ class Commands:
             raise InputError(f"{_flag(min(extra))} {reason} `speed`. Leave it out.")
         if extra := given & _LEADERBOARD:
             raise InputError(f"{_flag(min(extra))} only goes with --leaderboard. Leave it out.")
+        if "full" in given:
+            raise InputError("--full only goes with --resume. Leave it out.")
         for setting in declared(HarnessOptions):
             if setting.needs and setting.name in given and setting.needs not in given:
                 raise InputError(f"{setting.flag} only goes with {flag_of(setting.needs)}. Add it.")
@@ -110,6 +122,7 @@ class Commands:
         request = HarnessRequest(**vars(request_from_flags(flags)), **own)
         request.suite = request.suite if flags.suite is None else flags.suite
         request.use_check = flags.check is not None
+        request.variant = list(map(read_variant, flags.variant))
         request.protocol = protocol if measures_speed else None
         opened = self._harness.begin(request, not flags.no_save, needs_score="min_score" in given)
         for warning in opened.result.suite.warnings:
@@ -118,7 +131,7 @@ class Commands:
         if needs_code and not (flags.allow_code or request.use_check):
             say("Without --allow-code its answers go unscored. --rescore can grade them later.")
         if request.chain is None:
-            say(f"No --chain was given, so using {', '.join(s.id for s in opened.result.chain)}.")
+            say(chosen_for_you(opened.result.chain, opened.catalog, opened.modes.mode))
         if team_comes_last(opened.result):
             say(TEAM_COMES_LAST)
         if advice := opened.saved_calls.advice(opened.modes):
@@ -140,6 +153,8 @@ class Commands:
                 "This result was begun without --check. Resume it without, and then give "
                 "--check with --rescore."
             )
+        set_race(result, flags.full, flags.minutes)
+        result = self._with_aims(result)
         keep_in = None if flags.no_save else store
         opened = self._harness.resume(result, keep_in, flags.max_tokens, flags.suite)
         if SUITE_CHANGED in result.suite.warnings:
@@ -148,6 +163,12 @@ class Commands:
 
     def _read(self, file: Path) -> Result:
         return self._fit_for_min_score(self._harness.read(file))
+
+    def _with_aims(self, result: Result) -> Result:
+        given = options_from_flags(self._flags, HarnessOptions)
+        return self._harness.with_aims(
+            result, {name: given[name] for name in AIMS if name in given}
+        )
 
     def _fit_for_min_score(self, result: Result) -> Result:
         if result.ungraded and self._flags.min_score is not None:
@@ -174,20 +195,23 @@ class Commands:
                 say(f"Saved {path}")
             if presentation_of(result).is_resumable(result):
                 say(f"To ask what is missing: {resuming_command(result, opened.modes, path)}")
+            elif can_carry_on(result):
+                command = resuming_command(result, opened.modes, path)
+                say(f"To ask every setup every case: {command} --full")
             self._offer_vote(result, path)
         if problem:
             raise problem
-        if stop.asked:
+        if stop.asked and not (result.race and result.race.ended == "out_of_time"):
             return INTERRUPTED
-        return int(self._misses_min_score(result) or opened.has_gaps())
+        return int(self._fails_a_gate(result) or opened.has_gaps())
 
     def _show(self) -> int:
-        result = self._read(self._flags.show).added_up()
+        result = self._with_aims(self._read(self._flags.show).added_up())
         saved = Suite(result.suite.name, result.cases, result.suite.hash)
         picked = select(saved, self._flags.only, None) if self._flags.only else []
         self._present(result, *grid.answers(result, picked))
         self._offer_vote(result, self._flags.show)
-        return int(self._misses_min_score(result))
+        return int(self._fails_a_gate(result))
 
     def _pick(self) -> int:
         flags, result = self._flags, self._read(self._flags.pick)
@@ -225,18 +249,18 @@ class Commands:
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
         result = self._harness.rescore(original, suite, use_check=True)
-        self._fit_for_min_score(result)
+        result = self._with_aims(self._fit_for_min_score(result))
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:
             say(f"Saved {self._harness.store.save(result)}")
-        return int(self._misses_min_score(result) or result.has_gaps())
+        return int(self._fails_a_gate(result) or result.has_gaps())
 
     def _compare(self) -> int:
         from local_llm_bench.harness.compare import paired
 
         result, notes = paired(*map(self._harness.read, self._flags.compare))
         self._present(result, *map(notice, notes))
-        return int(self._misses_min_score(result))
+        return int(self._fails_a_gate(result))
 
     def _list(self) -> int:
         keys = ("suite", "cases", "about")
@@ -283,7 +307,12 @@ class Commands:
         if result.voting and self._flags.names:
             result.voting.unnamed = []
         nodes = [*first, *terminal_view(result)]
+        if self._flags.use_this:
+            nodes += use_this(result) or [notice("There is no pick that one request could make.")]
         self._put_out(nodes, lambda: to_json(result), lambda: result_csv(result))
+        if self._flags.junit:
+            write_atomic(Path(self._flags.junit), junit_xml(result).encode())
+            say(f"Wrote {self._flags.junit}")
 
     def _put_out(self, nodes: list[Node], json: Callable[[], str], csv: Callable[[], str]) -> None:
         flags = self._flags
@@ -295,6 +324,10 @@ class Commands:
         elif flags.csv:
             write_atomic(Path(flags.csv), csv().encode())
             say(f"Wrote {flags.csv}")
+
+    def _fails_a_gate(self, result: Result) -> bool:
+        rows = result.baseline.rows if result.baseline else []
+        return self._misses_min_score(result) or any(row.is_worse for row in rows)
 
     def _misses_min_score(self, result: Result) -> bool:
         """It holds for the team where there is one, and otherwise for every model."""
@@ -310,14 +343,14 @@ class Commands:
         return bool(missed) or result.has_gaps()
 
 
-def _check_export(name: str | None) -> None:
+def _check_export(flag: str, name: str | None, is_ours: Callable[[str], bool]) -> None:
     """`--csv questions.csv` is an easy way to say the wrong thing, and must not destroy them."""
     if name and name != "-" and Path(name).is_file():
         with Path(name).open("rb") as file:
-            heading = file.readline(4096).decode("utf-8-sig", "replace")
-        if heading and not is_our_heading(heading):
+            beginning = file.read(4096).decode("utf-8-sig", "replace")
+        if beginning and not is_ours(beginning):
             raise InputError(
-                f"--csv would write over {name}, which is not an earlier export of a result. "
+                f"{flag} would write over {name}, which is not an earlier export of a result. "
                 "Choose another name. A suite is given without a flag."
             )
 

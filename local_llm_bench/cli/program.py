@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.base.errors import BenchError, InputError
 from local_llm_bench.base.options import declared
 from local_llm_bench.base.stop import Stop
@@ -18,6 +19,8 @@ from local_llm_bench.cli.flags import SETTING
 from local_llm_bench.engine.options import RunOptions
 from local_llm_bench.engine.request import RunRequest
 from local_llm_bench.engine.seats import parse_chain, parse_seat
+from local_llm_bench.mode import Mode
+from local_llm_bench.record import Seat
 from local_llm_bench.view.writers.terminal import plain
 
 INTERRUPTED = 130
@@ -43,6 +46,14 @@ def request_from_flags(flags: argparse.Namespace) -> RunRequest:
 def options_from_flags(flags: argparse.Namespace, holder: type) -> dict[str, Any]:
     values = {setting.name: getattr(flags, setting.name) for setting in declared(holder)}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def chosen_for_you(chain: list[Seat], catalog: Catalog, mode: Mode) -> str:
+    """What to say when no --chain was given."""
+    used = dict.fromkeys(seat.model for seat in chain)
+    others = [m.name for m in catalog.suited(mode.role_at("rest").needs) if m.name not in used]
+    left_out = f" Left out: {', '.join(others)}. `--chain all` takes every one." if others else ""
+    return f"No --chain was given, so using {', '.join(seat.id for seat in chain)}.{left_out}"
 
 
 def say(message: str) -> None:

@@ -59,6 +59,7 @@ class Caller:
         self._thinkers = Thinkers()
         self._openings: dict[str, set[int]] = {}  # by model: how its prompts have begun
         self._loaded_by_us: set[str] = set()
+        self.last_model: str | None = None
         self._started = time.perf_counter()
 
     @property
@@ -166,6 +167,7 @@ class Caller:
     ) -> BenchError | None:
         backend, memory = self.catalog.backends[model.server], self._memory[model.server]
         show(CallStarted(replace(call, timing=Timing())))
+        self.last_model = model.name
         try:
             with self._preparing, tries.loading():
                 ready = memory.prepare(request)

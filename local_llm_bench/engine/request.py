@@ -9,6 +9,7 @@ from typing import Any, Optional
 
 from local_llm_bench import __version__
 from local_llm_bench.backends.catalog import Catalog, unsuited, unusable
+from local_llm_bench.backends.interface import ModelInfo
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.machine import this_machine
 from local_llm_bench.base.options import check_options
@@ -143,7 +144,11 @@ def _cast(
 ) -> list[tuple[SeatRequest, Role]]:
     roles = {role.place: role for role in mode.roles}
     rest, first, apart = roles["rest"], roles.get("first"), roles.get("apart")
-    requested = request.chain or _default_seats(mode, rest, catalog)
+    requested = (
+        _spelled_out(request.chain, rest, catalog)
+        if request.chain
+        else _default_seats(mode, rest, catalog)
+    )
     cast = [(requested[0], first)] if first else []
     others = requested[len(cast) :]
     if not others:
@@ -166,9 +171,22 @@ def _cast(
     return cast
 
 
+def _spelled_out(chain: list[SeatRequest], role: Role, catalog: Catalog) -> list[SeatRequest]:
+    """`all` is every model that can take part, unless a model is called that."""
+    if {"all", "all:latest"} & catalog.models.keys() or all(s.model != "all" for s in chain):
+        return chain
+    every = [model.name for model in _suited(role, catalog)]
+    return [
+        replace(s, model=name) for s in chain for name in (every if s.model == "all" else [s.model])
+    ]
+
+
 def _default_seats(mode: Mode, role: Role, catalog: Catalog) -> list[SeatRequest]:
-    models = catalog.suited(role.needs)
-    if not models:
+    return [SeatRequest(model.name) for model in mode.default_chain(_suited(role, catalog))]
+
+
+def _suited(role: Role, catalog: Catalog) -> list[ModelInfo]:
+    if not (models := catalog.suited(role.needs)):
         kind = role.needs or "chat"
         raise InputError(f"No {kind} model is installed. {catalog.how_to_get_models()}")
-    return [SeatRequest(model.name) for model in mode.default_chain(models)]
+    return models

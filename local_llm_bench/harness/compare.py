@@ -11,6 +11,7 @@ from local_llm_bench.harness.result import Result, Totals
 from local_llm_bench.harness.revisions import question_of
 from local_llm_bench.records.case import Case
 from local_llm_bench.records.conditions import conditions_of
+from local_llm_bench.records.race import Race
 
 
 def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
@@ -29,6 +30,10 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     both = replace(first, cases=cases, repeats=repeats, setups=[], scores=[], stages=[], runs={})
     both.id, both.setup, both.changes = f"{first.id}+{second.id}", None, []
     both.revision, both.revision_of, both.command = 1, None, ""
+    both.baseline = both.race = None
+    if looks := sum(len(result.race.looks) for result in (first, second) if result.race):
+        # Where a race stopped hung on its scores, so the tests stay as strict as in the race.
+        both.race = Race(looks=[len(cases)] * looks, ended="all_asked")
     both.totals, both.judge, both.judgements = Totals(), None, []
     for side, result in (("A", first), ("B", second)):
         both.setups += [replace(s, name=f"{side}: {s.name}") for s in result.setups]

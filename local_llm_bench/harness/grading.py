@@ -36,6 +36,8 @@ def grade_trial(
     graded = Graded([], [])
     grader, team = _grader(result, modes, case), None
     for setup in result.setups:
+        if result.race and not result.race.is_in(setup.name, trial.number):
+            continue
         names = run_names(result, setup, trial)
         ready = names and all(has_ended(result.runs.get(name)) for name in names)
         if ready and (ended is None or ended in names):

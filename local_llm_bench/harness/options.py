@@ -13,6 +13,7 @@ from local_llm_bench.base.options import option
 from local_llm_bench.engine.options import MAX_PROMPT, MAX_TOKENS
 
 MOST_REPEATS = 100
+MARGIN = 0.03
 
 CallOrder = Literal["model", "case"]
 JudgeBy = Literal["rubric", "reference"]
@@ -58,6 +59,28 @@ class HarnessOptions:
         "Add the best member, asked as many times as the team made calls, then voted.",
         shown="team",
     )
+    race: bool = option(
+        "switch", False, "Race", "Stop asking setups that are out of the running.", shown="usual"
+    )
+    minutes: Optional[float] = option(
+        "decimal",
+        None,
+        "Minutes",
+        "End within this time, by racing.",
+        most=10_000,
+        blank="no limit",
+        shown="usual",
+    )
+    good_enough: Optional[float] = option(
+        "share", None, "Good enough", "Pick the fastest setup that scores this, such as 90%."
+    )
+    margin: float = option("share", MARGIN, "Margin", "A gap too small to matter.", blank="3%")
+    baseline: Optional[str] = option(
+        "text", None, "Baseline", "What is in use today: a setup's name, or a saved result."
+    )
+    vote: bool = option(
+        "switch", False, "Majority vote", "Add the seats' majority as a row, with no further call."
+    )
     order: CallOrder = option(
         "choice",
         "model",
@@ -98,6 +121,7 @@ class HarnessOptions:
     )
 
 
+AIMS = ("good_enough", "margin", "baseline")  # they change what is concluded, not what is asked
 CREDITS = ("author", "reviewer")  # not part of what is asked, so a command does not repeat them
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from local_llm_bench.backends.catalog import Catalog, unusable
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.base.options import given_options
+from local_llm_bench.base.options import flag_of, given_options
 from local_llm_bench.checks.check import Consent
 from local_llm_bench.checks.registry import answer_schema
 from local_llm_bench.checks.user_check import UserCheck
@@ -21,12 +22,15 @@ from local_llm_bench.engine.request import (
     provenance,
     seeded,
 )
-from local_llm_bench.harness.options import HarnessOptions, Protocol
+from local_llm_bench.engine.seats import typed
+from local_llm_bench.harness.options import AIMS, HarnessOptions, Protocol
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
+from local_llm_bench.harness.variants import Variant, prompt_for, with_variants
 from local_llm_bench.mode import Mode, Scoring, derive_seed
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, RunKind, Seat, Trial, new_id
 from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.records.photos import PhotoStore
+from local_llm_bench.records.race import Race
 from local_llm_bench.suites import select
 
 SAMPLING_TEMPERATURE = 0.7  # at 0, every sample would be the same
@@ -39,6 +43,7 @@ class HarnessRequest(HarnessOptions, RunRequest):
     suite: str = "basics"
     protocol: Optional[Protocol] = None  # for the suite "speed"
     use_check: Optional[bool] = None  # whether the file that --check named grades it
+    variant: list[Variant] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,9 @@ def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> li
     if modes.check and not scoring.uses_expect:
         raise InputError(f"{mode.title} mode does its own grading. Leave --check out.")
     needs_keys = not (ungraded or modes.check)
+    _check_deciding(request, modes, ungraded)
+    if request.race or request.minutes:
+        cases = sorted(cases, key=lambda case: _place_in_race(case, request.seed or 0))
     for case in cases:
         try:
             check_question(mode, case.question(), len(case.images))
@@ -106,6 +114,27 @@ def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> li
     return cases
 
 
+def _check_deciding(request: HarnessRequest, modes: HarnessModes, ungraded: bool) -> None:
+    given = given_options(request)
+    if ungraded and (
+        needing := [name for name in (*AIMS, "race", "minutes", "vote") if name in given]
+    ):
+        raise InputError(
+            f"The suite has no expected answers, so {flag_of(needing[0])} has no scores to go by."
+        )
+    if request.minutes == 0:
+        raise InputError("Minutes must be above 0.")
+    if (request.race or request.minutes) and (request.equal_cost or request.cold):
+        raise InputError("A race cannot go with --equal-cost or --cold. Leave one out.")
+    if request.vote and (modes.mode.takes_files or not modes.scoring.uses_expect):
+        raise InputError(f"{modes.mode.title} mode has no single answers to vote on.")
+
+
+def _place_in_race(case: Case, seed: int) -> bytes:
+    """Shuffled so that adding cases leaves the others in their order, to be reused."""
+    return hashlib.sha256(f"race/{seed}/{case.id}".encode(errors="replace")).digest()
+
+
 def new_result(
     suite: Suite,
     cases: list[Case],
@@ -116,6 +145,9 @@ def new_result(
 ) -> Result:
     settings = with_defaults(modes.mode, cases[0].settings | request.settings)
     chain = make_chain(modes.mode, request, settings, catalog, many=not modes.scoring.rows)
+    as_typed = ",".join(map(typed, chain))
+    if request.variant:
+        chain = with_variants(chain, request.variant, suite, catalog)
     _check_schemas(chain, cases)
     names = dict.fromkeys(name for case in cases for name in case.images)
     result_id, created = new_id()
@@ -138,7 +170,15 @@ def new_result(
     keep_options(result, request)
     if result.cold:
         result.order = "case"
+    if request.race or request.minutes:
+        result.race = Race(request.minutes)
     result.setups = _setups(result, modes, catalog)
+    if request.variant:
+        if result.setups[0].kind == "team":
+            raise InputError("Variants are run with each model alone. Leave the team's mode out.")
+        result.options["chain"] = as_typed
+    if request.vote and result.setups[-1].kind != "vote":
+        raise InputError("A majority vote needs at least two seats.")
     if request.equal_cost and result.setups[0].kind != "team":
         raise InputError("--equal-cost needs a team to match. Add --mode debate or orchestrator.")
     return result
@@ -146,7 +186,8 @@ def new_result(
 
 def keep_options(result: Result, request: HarnessRequest) -> None:
     for name, value in given_options(request).items():
-        if name != "judge" and hasattr(result, name):  # the field `judge` holds its seat
+        # These three fields hold more than the option: a seat, a race's state, a comparison.
+        if name not in ("judge", "race", "baseline") and hasattr(result, name):
             setattr(result, name, value)
         else:
             result.options[name] = value
@@ -204,7 +245,7 @@ def _run(
     in_own_mode = mode.name == result.mode
     return Run(
         mode=mode.name,
-        prompt=case.question(),
+        prompt=prompt_for(case, chain[0]),
         chain=seeded(chain, seed),
         rule="\n\n".join(filter(None, (case.rule, result.rule))),
         settings=with_defaults(mode, case.settings | result.settings if in_own_mode else {}),
@@ -279,7 +320,7 @@ def _setups(result: Result, modes: HarnessModes, catalog: Catalog) -> list[Row]:
         variant = modes.scoring.variant(result.cases, seat)
         name = f"{seat.id} ({variant})" if variant else seat.id
         setups.append(Row(name, "alone", [seat.id], variant=variant))
-    if team and len(members) > 1 and not result.ungraded:
+    if (team or result.options.get("vote")) and len(members) > 1 and not result.ungraded:
         about = "The members' own answers, counted by code."
         setups.append(Row("majority vote", "vote", [seat.id for seat in members], about=about))
     return setups

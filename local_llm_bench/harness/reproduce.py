@@ -23,7 +23,9 @@ def reproducing_command(result: Result, request: HarnessRequest, modes: HarnessM
     names_mode = result.mode != modes.solo.name or (request.mode and not result.protocol)
     flags: dict[str, object] = {
         "mode": names_mode and modes.mode.typed_name,
-        "chain": ",".join(typed(seat) for seat in result.chain if not apart(seat)),
+        "chain": result.options.get("chain")
+        or ",".join(typed(s) for s in result.chain if not apart(s)),
+        "variant": [variant.typed() for variant in request.variant],
         "moderator": "".join(typed(seat) for seat in result.chain if apart(seat)),
     }
     given = {name: value for name, value in flags.items() if value} | _options(request)

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Optional, Union
 
 from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import total
-from local_llm_bench.harness.options import MOST_REPEATS, CallOrder, JudgeBy, Protocol
+from local_llm_bench.harness.options import MARGIN, MOST_REPEATS, CallOrder, JudgeBy, Protocol
 from local_llm_bench.harness.upgrade import upgrade_run
 from local_llm_bench.record import BROKEN, Event, Photo, Provenance, Run, Seat, Status, read_event
 from local_llm_bench.records.case import Case, CheckFile, Outcome, Score
+from local_llm_bench.records.race import Race
 from local_llm_bench.records.review import UserGrade, UserKey
 from local_llm_bench.records.speed import Speed
 from local_llm_bench.records.voting import Voting
+from local_llm_bench.stats.baseline import Baseline, held_against
 from local_llm_bench.stats.confusion import confusions
+from local_llm_bench.stats.contest import Aims, Contest
+from local_llm_bench.stats.recommendation import Recommendation, recommend
+from local_llm_bench.stats.recommendation_text import recommendation_text
 from local_llm_bench.stats.summary import Comparison, Summary, compare, summarise
 from local_llm_bench.stats.verdict import Verdict, verdict
 
@@ -126,12 +132,19 @@ class Measured:
     type: str = "measured"
 
 
-ResultEvent = Union[RunBegun, RunChanged, Graded, SetupAdded, Measured]
+@dataclass
+class RaceChanged:
+    race: Race
+    type: str = "race_changed"
+
+
+ResultEvent = Union[RaceChanged, RunBegun, RunChanged, Graded, SetupAdded, Measured]
 _PLAIN_EVENTS: dict[str, type[ResultEvent]] = {
     "run_begun": RunBegun,
     "marked": Graded,
     "setup_added": SetupAdded,
     "measured": Measured,
+    "race_changed": RaceChanged,
 }
 
 
@@ -161,6 +174,8 @@ class Result:
     parallel: int = 1
     judge: Optional[Seat] = None
     judge_by: JudgeBy = "rubric"  # "rubric" falls back to the reference for a case without one
+    margin: float = MARGIN
+    good_enough: Optional[float] = None
     options: dict[str, Any] = field(default_factory=dict)  # those given that have no field here
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     ungraded: bool = False  # no case expects an answer
@@ -177,6 +192,9 @@ class Result:
     user_keys: list[UserKey] = field(default_factory=list)
     # What came of it:
     voting: Optional[Voting] = None  # never saved: it is read from the arena's votes when shown
+    recommendation: Optional[Recommendation] = None
+    baseline: Optional[Baseline] = None
+    race: Optional[Race] = None
     verdict: Optional[Verdict] = None
     summary: list[Summary] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
@@ -204,6 +222,8 @@ class Result:
         elif isinstance(event, Graded):
             self.scores += event.scores
             self.stages += event.stages
+        elif isinstance(event, RaceChanged):
+            self.race = event.race
         elif isinstance(event, Measured):
             self.speed = [*self.speed, event.speed]
         else:
@@ -241,20 +261,23 @@ class Result:
         return replace(self, scores=list(self.scores), stages=list(self.stages), runs=runs)
 
     def added_up(self) -> Result:
-        """With its summary up to date. One that is still running is copied, not changed."""
-        if self.status != "running":
+        """With its summary up to date. It is copied if it needs that, and never changed."""
+        is_before_recommendations = self.verdict and not self.recommendation
+        if self.status != "running" and not is_before_recommendations:
             return self
         copy = replace(self)
         copy.add_up()
+        if self.status != "running" and self.verdict and copy.verdict:
+            copy.verdict = replace(self.verdict, notes=copy.verdict.notes)
         return copy
 
     def add_up(self) -> None:
-        """Work out the summary, the comparisons, the verdict and the totals from the scores."""
+        """Work out the summary, the recommendation, the verdict and the totals from the scores."""
         names = [setup.name for setup in self.setups]
         row = {name: place for place, name in enumerate(names)}
         place = {case.id: number for number, case in enumerate(self.cases)}
         self.scores = sorted(self.scores, key=lambda s: (row[s.setup], place[s.case], s.repeat))
-        self.summary = summarise(self.scores, names)
+        self.summary, self.recommendation = self._summary(), None
         if self.ungraded:  # its cut answers alone must not make a score
             unrated: dict[str, Any] = {"rate": None, "interval": None, "flipped": None}
             self.summary = [replace(line, scored=0, cases=0, **unrated) for line in self.summary]
@@ -263,22 +286,53 @@ class Result:
         by_setup = {} if self.check else confusions(self.cases, self.scores)
         for line in self.summary:
             line.confusion = by_setup.get(line.setup, {})
-        # What was never asked could still change the verdict, just as what went unscored could.
-        unasked = self.unasked()
-        everything = self.scores + unasked
-        summary = summarise(everything, names) if unasked else self.summary
+        # What is still to be asked could change the verdict, just as what went unscored could.
+        scores = self._compared() if self.race else self.scores + self.unasked()
         self.comparisons, self.verdict = [], None
         for variant in sorted({setup.variant for setup in self.setups}):
             group = [setup.name for setup in self.setups if setup.variant == variant]
-            pairs = compare(everything, group)
-            rows = [line for line in summary if line.setup in group]
-            found = verdict(everything, group, rows, pairs, {s.name: s.kind for s in self.setups})
+            pairs = compare(scores, group, self._caution())
+            rows = [line for line in self.summary if line.setup in group]
+            found = verdict(scores, group, rows, pairs, {s.name: s.kind for s in self.setups})
             self.comparisons += pairs
             if self.verdict is None:
                 self.verdict = found
+                self._recommend(self.contest(rows))
             else:
-                self.verdict.details.append(f"Ranked apart, on the {variant}: {found.headline}")
+                apart = f"Ranked apart, on the {variant}: {found.headline}"
+                self.verdict.details.append(apart)
+                self.verdict.notes.append(apart)
+        if self.baseline:
+            self.baseline = held_against(self.baseline, self.contest(self.summary), self.margin)
         self.totals = self._totals()
+
+    def aims(self) -> Aims:
+        return Aims(self.margin, self.good_enough)
+
+    def contest(self, summary: list[Summary] | None = None) -> Contest:
+        out = [drop.setup for drop in self.race.dropped] if self.race else []
+        return Contest(self._compared(), summary or self._summary(), self._caution(), out)
+
+    def _recommend(self, contest: Contest) -> None:
+        if found := recommend(contest, self.aims()):
+            skipped = len(self.cases) - self.race.asked if self.race else 0
+            found.text = recommendation_text(found, contest, self.aims(), skipped)
+        self.recommendation = found
+
+    def _summary(self) -> list[Summary]:
+        summary = summarise(self.scores, [row.name for row in self.setups], self._caution())
+        unasked = Counter(score.setup for score in self.unasked())
+        return [replace(line, unasked=unasked[line.setup]) for line in summary]
+
+    def _caution(self) -> dict[str, int] | None:
+        return {row.name: self.race.caution(row.name) for row in self.setups} if self.race else None
+
+    def _compared(self) -> list[Score]:
+        """A race's setups are compared as of its last look, wherever it was stopped."""
+        if not (self.race and self.race.asked):
+            return self.scores
+        looked_at = {case.id for case in self.cases[: self.race.asked]}
+        return [score for score in self.scores if score.case in looked_at]
 
     def flaw(self) -> str | None:
         if not 1 <= self.repeats <= MOST_REPEATS:
@@ -314,12 +368,16 @@ class Result:
         return [score for score in unscored if not any(check.label for check in score.checks)]
 
     def unasked(self) -> list[Score]:
+        """What is still to be asked. What a race has left out is not."""
+        if self.race and self.race.ended:
+            return []
         if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:
             return []
         asked = {(score.setup, score.case, score.repeat) for score in self.scores}
         return [
             Score(setup.name, case.id, "unscored", repeat=repeat)
             for setup in self.setups
+            if not (self.race and self.race.drop_of(setup.name))
             for case in self.cases
             for repeat in range(self.repeats)
             if (setup.name, case.id, repeat) not in asked

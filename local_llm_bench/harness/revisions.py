@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import replace
 
 from local_llm_bench.backends.catalog import Catalog
@@ -22,6 +23,7 @@ from local_llm_bench.harness.reproduce import with_check
 from local_llm_bench.harness.result import Regraded, Result
 from local_llm_bench.record import new_id
 from local_llm_bench.records.case import Case, CheckFile, Outcome, Suite
+from local_llm_bench.records.race import Race
 from local_llm_bench.records.store import BusyError
 from local_llm_bench.suites import load_suite, sheet_choices
 
@@ -83,6 +85,8 @@ def reopen(
         for run in result.runs.values():
             if run.kind == "sample":
                 run.interrupt()
+    if result.race:
+        _reopen_race(result, result.race)
     result.status, result.error = "running", None
     earned = {key_of(score): score for score in result.scores if score.outcome in ("pass", "fail")}
     grade_all(result, modes)
@@ -91,6 +95,27 @@ def reopen(
         earned.get(key_of(score), score) if score.outcome == "unscored" else score
         for score in result.scores
     ]
+
+
+def _reopen_race(result: Result, race: Race) -> None:
+    """A setup is back in if any answer that it dropped out on is to be asked again."""
+    redone = {
+        s.setup for s in result.scores for name in s.runs if result.runs[name].status != "done"
+    }
+    if redone or race.ended == "out_of_time":
+        race.ended = None
+    if redone:  # but no vote, which needs all its members
+        votes = {row.name for row in result.setups if row.kind == "vote"}
+        race.dropped = [d for d in race.dropped if d.setup not in redone - votes]
+
+
+def _end_race(result: Result) -> None:
+    """Make it a full run, in which every setup is asked every case."""
+    if result.race is None:
+        raise InputError("It is no race, so it is asked in full anyway.")
+    result.race = None
+    result.options = {k: v for k, v in result.options.items() if k not in ("race", "minutes")}
+    result.command = re.sub(r" --race(?= |$)| --minutes [\d.]+", "", result.command)
 
 
 def next_revision(result: Result) -> Result:
@@ -181,3 +206,15 @@ def _check_same_servers(result: Result, catalog: Catalog) -> None:
             recorded.warnings = list(dict.fromkeys([*recorded.warnings, warning]))
         if recorded.machine != now.machine:
             recorded.machine = None
+
+
+def set_race(result: Result, full: bool, minutes: float | None) -> None:
+    """What a resume may change of a race."""
+    if full and minutes is not None:
+        raise InputError("A full run has no time limit. Give only one of the two.")
+    if full:
+        _end_race(result)
+    elif minutes is not None:
+        if result.race is None or not 0 < minutes <= 10_000:
+            raise InputError("Minutes go with a race only, and must be from above 0 to 10,000.")
+        result.race.minutes = minutes

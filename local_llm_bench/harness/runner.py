@@ -15,7 +15,7 @@ from local_llm_bench.engine.driver import ActiveRun, Driver, FindSaved
 from local_llm_bench.engine.server_lock import sole_use
 from local_llm_bench.harness.grading import grade_trial, has_ended
 from local_llm_bench.harness.judge import judge_runs, read_judgements
-from local_llm_bench.harness.plan import HarnessModes, new_runs, sampled_setup, trials
+from local_llm_bench.harness.plan import HarnessModes, new_runs, run_names, sampled_setup, trials
 from local_llm_bench.harness.progress import Progress, suite_progress
 from local_llm_bench.harness.result import (
     Result,
@@ -152,9 +152,9 @@ class SuiteRunner(Runner):
             if not (has_ended(saved.get(run.id)) and saved[run.id].prompt == run.prompt)
         ]
 
-    def _ask(self, setups: list[Row]) -> None:
+    def _ask(self, setups: list[Row], only: list[Trial] | None = None) -> None:
         result, caller = self._result, self._caller
-        groups = [self._open_runs(setups, trial) for trial in trials(result)]
+        groups = [self._open_runs(setups, trial) for trial in only or trials(result)]
         self._reserve(run for group in groups for run in group)
         if result.order == "model":
             groups = [[run for group in groups for run in group]]
@@ -168,8 +168,15 @@ class SuiteRunner(Runner):
 
     def _open_runs(self, setups: list[Row], trial: Trial) -> list[Run]:
         result = self._result
-        runs = {run.id: run for s in setups for run in new_runs(result, self._modes, s, trial)}
-        return [run for run in runs.values() if not has_ended(result.runs.get(run.id))]
+        ended = {
+            name
+            for s in setups
+            for name in run_names(result, s, trial)
+            if has_ended(result.runs.get(name))
+        }
+        open_rows = (s for s in setups if not ended.issuperset(run_names(result, s, trial)))
+        runs = {run.id: run for s in open_rows for run in new_runs(result, self._modes, s, trial)}
+        return [run for run in runs.values() if run.id not in ended]
 
     def _is_complete(self) -> bool:
         return not (self._result.unasked() or self._result.owes_samples() or self._unjudged())

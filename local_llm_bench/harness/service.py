@@ -6,9 +6,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.base.errors import InputError, NotFoundError
+from local_llm_bench.base.options import check_options, flag_of
 from local_llm_bench.base.privacy import with_identity
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.checks.check import Consent
@@ -16,10 +18,13 @@ from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.engine.request import provenance
 from local_llm_bench.engine.retries import patience
+from local_llm_bench.harness.baseline import find_baseline
 from local_llm_bench.harness.judge import appoint_judge
 from local_llm_bench.harness.named_check import NamedCheck, check_to_rescore, check_to_resume
+from local_llm_bench.harness.options import HarnessOptions
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
 from local_llm_bench.harness.progress import Progress
+from local_llm_bench.harness.race import RaceRunner
 from local_llm_bench.harness.reproduce import reproducing_command
 from local_llm_bench.harness.result import Result, ResultEvent
 from local_llm_bench.harness.reuse import SavedCalls
@@ -87,6 +92,7 @@ class Harness:
         check: NamedCheck | None = None,
     ) -> None:
         self.runs = runs
+        self.reads_files = False  # a baseline may be a path in the terminal, never on the page
         self.allow_code = allow_code
         self.check = check
         self.store = Store(Result, runs / "harness")
@@ -108,12 +114,29 @@ class Harness:
                 return self.store.open(file.name)
             raise
 
+    def _read_baseline(self, name: str) -> Result:
+        return self.read(Path(with_identity(name))) if self.reads_files else self.store.open(name)
+
+    def with_aims(self, result: Result, aims: dict[str, Any]) -> Result:
+        """The same answers, concluded from with another margin, good-enough score or baseline."""
+        if not aims:
+            return result
+        if result.ungraded or result.protocol:
+            raise InputError(f"It has no scores, so {flag_of(min(aims))} has nothing to go by.")
+        wanted = HarnessOptions(**aims)
+        check_options(wanted)
+        result = replace(result, **{n: getattr(wanted, n) for n in aims.keys() - {"baseline"}})
+        if wanted.baseline:
+            result.baseline = find_baseline(wanted.baseline, result, self._read_baseline)
+        result.add_up()
+        return result
+
     def begin(
         self, request: HarnessRequest, save: bool = True, needs_score: bool = False
     ) -> OpenResult:
         """All that can be checked without a server is checked before one is asked."""
         photo_store = PhotoStore(self.runs)
-        runner: type[Runner] = SuiteRunner
+        runner: type[Runner]
         if request.suite == SPEED:
             runner = SpeedRunner
             modes = self.modes(None)
@@ -134,6 +157,9 @@ class Harness:
             catalog = self.read_catalog()
             result = new_result(suite, cases, request, modes, catalog, photo_store)
             result.suite.source = source_of(name)
+            runner = RaceRunner if result.race else SuiteRunner
+            if request.baseline:
+                result.baseline = find_baseline(request.baseline, result, self._read_baseline)
             if request.judge is not None:
                 appoint_judge(result, request.judge, request.judge_by, catalog)
         result.author, result.reviewer = request.author, request.reviewer
@@ -164,7 +190,12 @@ class Harness:
             if suite and name in suite.image_files:
                 photo_store.add_file(suite.image_files[name])
             photo_store.read(photo.id)
-        return self._opened(OpenResult(SuiteRunner, result, modes, catalog, photo_store), store)
+        return self._opened(
+            OpenResult(
+                RaceRunner if result.race else SuiteRunner, result, modes, catalog, photo_store
+            ),
+            store,
+        )
 
     def rescore(self, result: Result, suite: Suite | None, use_check: bool = False) -> Result:
         """With `use_check`, the named check grades it whichever did before."""

@@ -74,6 +74,7 @@ def _result_rows(result: Result) -> ResultRows:
         rows = [
             _score_row(result, setup, [seats[name] for name in setup.seats], scores[setup.name])
             for setup in result.setups
+            if not result.race or len(scores[setup.name]) == len(result.cases) * result.repeats
             if setup.seats and not is_labelled(result)
         ]
     chain = [_identity(result, seat) for seat in result.chain]

@@ -46,7 +46,10 @@ class Conditions:
             "temperature": "default" if self.temperature is None else f"{self.temperature:g}",
             "persona": self.persona and repr(self.persona),
             "thinking": self.thinking,
-            **{name: repr(v) if name == "rule" else str(v) for name, v in self.options.items()},
+            **{
+                name: repr(v) if name in ("rule", "template") else str(v)
+                for name, v in self.options.items()
+            },
         }
         return {name: value for name, value in parts.items() if value}
 
@@ -72,6 +75,7 @@ def unheeded_thinking(runs: Iterable[Run], setup: Provenance | None) -> list[str
 def conditions_of(seat: Seat, think: bool, setup: Provenance | None) -> Conditions:
     model = (setup and setup.models.get(seat.model)) or ModelInfo(seat.model)
     server = setup.servers.get(model.server) if setup else None
+    own = seat.options | ({"template": seat.template} if seat.template else {})
     return Conditions(
         server=(model.server, server.kind if server else None),
         weights=model.digest or (own_name(seat.model), model.quantization),
@@ -79,7 +83,7 @@ def conditions_of(seat: Seat, think: bool, setup: Provenance | None) -> Conditio
         persona=seat.persona,
         can_think=model.may("thinking"),
         thinking=thinking_of(seat, think, model),
-        options={name: value for name, value in seat.options.items() if name != "think"},
+        options={name: value for name, value in own.items() if name != "think"},
     )
 
 

@@ -10,7 +10,7 @@ from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.result import Result
 from local_llm_bench.records.case import Case, Score
 from local_llm_bench.scorecard.gallery import artifact_nodes
-from local_llm_bench.scorecard.tables import setup_chip
+from local_llm_bench.scorecard.tables import best_first, setup_chip
 from local_llm_bench.view.widgets import (
     Tone,
     badge,
@@ -24,6 +24,7 @@ from local_llm_bench.view.widgets import (
 )
 
 MOST_ROWS = 2000
+_MOST_WIDE = 6  # setups, above which a cell has only its mark
 _MOST_QUOTED = 2000  # characters of a prompt or a key
 _REUSED = "°"
 _LOOK: dict[str, tuple[str, Tone]] = {
@@ -47,11 +48,13 @@ def cells_of(result: Result) -> Cells:
 
 
 def case_grid(result: Result) -> list[Node]:
-    cells, names = cells_of(result), [setup.name for setup in result.setups]
+    cells, names = cells_of(result), _columns(result)
     counts = dict.fromkeys(("all", "wrong", "different", "cut", *_RARE_FLAGS), 0)
-    corrected = {key.case for key in result.user_keys}
+    corrected, is_compact = {key.case for key in result.user_keys}, len(names) > _MOST_WIDE
+    answered = {case for case, _ in cells}
+    cases = [case for case in result.cases if not result.race or case.id in answered]
     rows = []
-    for case in result.cases[:MOST_ROWS]:
+    for case in cases[:MOST_ROWS]:
         by_setup = [cells.get((case.id, name), []) for name in names]
         flags = _flags(by_setup, case.id in corrected)
         for flag in flags:
@@ -68,12 +71,12 @@ def case_grid(result: Result) -> list[Node]:
             scope="row",
             title=wording.excerpt(case.prompt, 300),
         )
-        marks = (_cell(scores) for scores in by_setup)
+        marks = (_cell(scores, is_compact) for scores in by_setup)
         rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
     head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
-    grid = h("table.grid", h("thead", h("tr", *head)), h("tbody", *rows))
+    grid = h("table.grid", h("thead", h("tr", *head)), h("tbody", *rows), data_compact=is_compact)
     nodes = [_filters(counts), h("div.scroll", grid)]
-    if any(score.extracted for score in result.scores) and result.repeats == 1:
+    if any(score.extracted for score in result.scores) and result.repeats == 1 and not is_compact:
         nodes.append(footnote("After a mark comes what the check read in the answer."))
     if counts["unsure"]:
         nodes.append(footnote("✓? and ✗? are unsure: the check had to guess."))
@@ -81,9 +84,14 @@ def case_grid(result: Result) -> list[Node]:
         nodes.append(footnote("* marks a grade that the user gave, or a key that they corrected."))
     if any(score.reused for score in result.scores):
         nodes.append(footnote(f"{_REUSED} marks an answer that was reused from a saved result."))
-    if len(result.cases) > MOST_ROWS:
+    if len(cases) > MOST_ROWS:
         nodes.append(notice(f"These are the first {MOST_ROWS:,} cases. The CSV has them all."))
     return nodes
+
+
+def _columns(result: Result) -> list[str]:
+    """They keep their places while the grid fills in."""
+    return [s.name for s in result.setups] if result.status == "running" else best_first(result)
 
 
 def answers(result: Result, cases: list[Case]) -> list[Node]:
@@ -168,7 +176,7 @@ def _flags(by_setup: list[list[Score]], corrected: bool) -> list[str]:
     return [flag for flag, holds in found.items() if holds]
 
 
-def _cell(scores: list[Score]) -> Node:
+def _cell(scores: list[Score], is_compact: bool) -> Node:
     if not scores:
         return h("td.muted", "·")
     looks = [_LOOK[score.outcome] for score in scores]
@@ -181,7 +189,7 @@ def _cell(scores: list[Score]) -> Node:
     outcome = scores[0].outcome + _aside(_reused(scores[0]))
     return h(
         f"td.{tone}",
-        f"{marks} {wording.excerpt(read, room)}" if read else marks,
+        f"{marks} {wording.excerpt(read, room)}" if read and not is_compact else marks,
         title=f"{outcome}: {wording.excerpt(scores[0].reason, 200)}",
         data_action="open",
         data_case=scores[0].case,

@@ -7,15 +7,20 @@ from dataclasses import replace
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.harness.progress import suite_progress
+from local_llm_bench.harness.race import race_progress
 from local_llm_bench.harness.result import Result
 from local_llm_bench.record import BROKEN
 from local_llm_bench.scorecard import grid, tables
 from local_llm_bench.scorecard.by_tag import by_tag
 from local_llm_bench.scorecard.check_tables import check_tables
+from local_llm_bench.scorecard.decision import conclusion, race_block
 from local_llm_bench.scorecard.export import scores_csv
 from local_llm_bench.scorecard.gallery import gallery
 from local_llm_bench.scorecard.judged import judged_blocks
+from local_llm_bench.scorecard.pairs import comparisons_table
 from local_llm_bench.scorecard.presentation import Presentation
+from local_llm_bench.scorecard.scores import score_plot, scores_table, variants_table
+from local_llm_bench.scorecard.use_this import use_this
 from local_llm_bench.view.widgets import fold, section
 
 MOST_IN_TERMINAL = 40  # cases, above which the grid is left to the page and the report
@@ -29,11 +34,16 @@ def _extent(result: Result) -> str:
 
 
 def _score_blocks(result: Result) -> list[Node]:
-    scores = section("Scores", *tables.scores_table(result), tables.score_plot(result))
-    blocks = [scores, *_case_blocks(result)]
-    if result.status != "running" and (pairs := tables.comparisons_table(result)):
-        blocks.append(fold("Pair by pair", pairs, kind="block"))
-    return blocks
+    has_ended = result.status != "running"
+    recipe = use_this(result) if has_ended else []
+    pairs = comparisons_table(result) if has_ended else None
+    blocks = [
+        fold("Use this", *recipe, hint="a request to copy", kind="aside") if recipe else None,
+        section("Scores", *scores_table(result), score_plot(result)),
+        *_case_blocks(result),
+        fold("Pair by pair", pairs, kind="block") if pairs else None,
+    ]
+    return [block for block in blocks if block]
 
 
 def _case_blocks(result: Result) -> list[Node]:
@@ -41,15 +51,16 @@ def _case_blocks(result: Result) -> list[Node]:
 
 
 def _answers(result: Result) -> list[Node]:
-    shown = grid.answers(result, result.cases[: grid.MOST_ROWS])
+    asked = result.race.asked if result.race and result.race.ended else len(result.cases)
+    shown = grid.answers(result, result.cases[: min(asked, grid.MOST_ROWS)])
     return [h("section.block", h("h2", "Answers"), *shown, data_only="export")]
 
 
 def _terminal_scores(result: Result) -> list[Node]:
-    # Rows that all say "can't tell" add nothing to the verdict.
+    # Rows that all say "can't tell" add nothing to the recommendation.
     decided = any(pair.could_win for pair in result.comparisons)
-    pairs = tables.comparisons_table(result) if decided and len(result.setups) <= 6 else None
-    nodes = [*_terminal_grid(result), *tables.scores_table(result), *_findings(result), pairs]
+    pairs = comparisons_table(result) if decided and len(result.setups) <= 3 else None
+    nodes = [*_terminal_grid(result), *scores_table(result), *_findings(result), pairs]
     return [node for node in nodes if node]
 
 
@@ -60,6 +71,8 @@ def _terminal_grid(result: Result) -> list[Node]:
 def _findings(result: Result) -> list[Node]:
     own_tables = check_tables(result)  # which show their checks' part-scores in more detail
     found = (
+        ("Models and prompts", variants_table(result)),
+        ("The race", race_block(result)),
         *gallery(result),
         *own_tables,
         ("Part-scores", None if own_tables else tables.metrics_table(result)),
@@ -85,10 +98,11 @@ SCORES = Presentation(
     terminal_blocks=_terminal_scores,
     csv=scores_csv,
     report_blocks=_answers,
-    verdict=lambda result: result.verdict,
+    verdict=conclusion,
     is_resumable=_is_resumable,
 )
-# No percentage sums up labels, so they get no table of scores, no comparison and no verdict.
+RACE = replace(SCORES, progress=race_progress)
+# No percentage sums up labels, so they get no table of scores, no comparison and no pick.
 LABELS = replace(
     SCORES,
     blocks=_case_blocks,

@@ -1,74 +1,43 @@
-"""The scorecard's tables: scores, part-scores, stages, pairs and changes."""
+"""The scorecard's small tables (part-scores, stages, changes), and the notes under its scores."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
-from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.result import Result, Row
 from local_llm_bench.records.conditions import shown_temperature, unheeded_thinking
-from local_llm_bench.stats.summary import Comparison, Summary
 from local_llm_bench.view.cards import COLOURS
-from local_llm_bench.view.charts import Point, interval_bar, plot
 from local_llm_bench.view.widgets import footnote, notice, number_cell, row, table
 
 
 def setup_chip(result: Result, name: str) -> Node:
-    return h("span.seat", name, data_colour=_colour(result, name))
+    return h("span.seat", name, data_colour=setup_colour(result, name))
 
 
-def scores_table(result: Result) -> list[Node]:
-    headings = ["Setup", "Score", "95% interval", "Passed", "Cut", "Unscored"]
-    any_unsure = any(line.unsure for line in result.summary)
-    any_by_user = any(line.by_user for line in result.summary)
-    headings += ["Unsure"] * any_unsure + ["By the user"] * any_by_user
-    headings += ["Flipped"] * (result.repeats > 1) + ["Time/task", "Tokens/task"]
-    has_team = any(setup.kind == "team" for setup in result.setups)
-    rows = []
-    for line in result.summary:
-        cells = [
-            setup_chip(result, line.setup),
-            number_cell(wording.percent(line.rate), line.rate),
-            _interval(result, line),
-            number_cell(f"{line.passed}/{line.scored}", line.passed),
-            _count(line.cut),
-            _count(line.unscored),
-            *([_count(line.unsure)] if any_unsure else []),
-            *([_count(line.by_user)] if any_by_user else []),
-            *([_count(line.flipped)] if result.repeats > 1 else []),
-            number_cell(wording.seconds(line.seconds_per_task), line.seconds_per_task),
-            _count(line.tokens_per_task),
-            *([_count(line.calls_per_task, 1)] if has_team else []),
-        ]
-        rows.append(row(*cells, data_key=line.setup))
-    grid = table(headings + ["Calls/task"] * has_team, rows, kind="scores", sortable=True)
-    return [grid, *notes(result)]
+def best_first(result: Result) -> list[str]:
+    """The setups' names, with those that dropped out of a race last."""
+    rates = {line.setup: line.rate for line in result.summary}
+
+    def place(setup: Row) -> tuple[str, float, float]:
+        drop = result.race.drop_of(setup.name) if result.race else None
+        rate = rates.get(setup.name)
+        return setup.variant, -drop.after if drop else -math.inf, 1 if rate is None else -rate
+
+    return [setup.name for setup in sorted(result.setups, key=place)]
 
 
 def notes(result: Result) -> list[Node]:
     return [footnote(text) for text in (*_who(result), *_caveats(result), _cost(result)) if text]
 
 
-def score_plot(result: Result) -> Node | None:
-    points = [
-        Point(
-            line.setup,
-            _colour(result, line.setup),
-            line.seconds_per_task,
-            line.rate * 100,
-            [end * 100 for end in line.interval],
-        )
-        for line in result.summary
-        if line.rate is not None and line.interval and line.seconds_per_task is not None
-    ]
-    return plot(points, "Seconds per task", "Score (%)", top=100)
-
-
 def metrics_table(result: Result) -> Node | None:
     names = dict.fromkeys(name for line in result.summary for name in line.metrics)
     rows = [
-        row(name, *(_count(line.metrics.get(name), 2) for line in result.summary)) for name in names
+        row(name, *(count_cell(line.metrics.get(name), 2) for line in result.summary))
+        for name in names
     ]
     return table(["Mean, 0 to 1", *(line.setup for line in result.summary)], rows) if rows else None
 
@@ -86,24 +55,6 @@ def stages_table(result: Result) -> Node | None:
     return table(["Stage", "How often", "In"], rows) if rows else None
 
 
-def comparisons_table(result: Result) -> Node | None:
-    rows = [
-        row(
-            setup_chip(result, pair.a),
-            setup_chip(result, pair.b),
-            _count(pair.a_only),
-            _count(pair.b_only),
-            number_cell(_p(pair.p), pair.p),
-            number_cell(_p(pair.p_corrected), pair.p_corrected),
-            _finding(pair),
-        )
-        for pair in result.comparisons
-        if pair.cases
-    ]
-    headings = ["A", "B", "A better on", "B better on", "p", "Corrected", "Better"]
-    return table(headings, rows) if rows else None
-
-
 def changes_table(result: Result) -> Node | None:
     if result.revision == 1:
         return None
@@ -115,32 +66,15 @@ def changes_table(result: Result) -> Node | None:
     return h("div", lead, table(["Setup", "Case", "Change", "Why"], rows))
 
 
-def _colour(result: Result, name: str) -> int:
+def setup_colour(result: Result, name: str) -> int:
     """A member alone has its seat's colour, and the other rows take those that follow."""
     names = [setup.name for setup in result.setups]
     members = [seat.id for seat in result.chain if seat.id in names]
     return list(dict.fromkeys([*members, *names])).index(name) % COLOURS
 
 
-def _interval(result: Result, line: Summary) -> Node:
-    if line.interval is None or line.rate is None:
-        return wording.UNKNOWN
-    bar = interval_bar(line.rate, line.interval, _colour(result, line.setup))
-    return h(
-        "td.interval", bar, h("span", wording.interval(line.interval)), data_value=line.interval[0]
-    )
-
-
-def _count(value: float | None, digits: int = 0) -> Node:
+def count_cell(value: float | None, digits: int = 0) -> Node:
     return number_cell(wording.number(value, digits), value)
-
-
-def _p(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
-def _finding(pair: Comparison) -> str:
-    return pair.winner or ("hangs on cut or unscored" if pair.could_win else "can't tell")
 
 
 def _some(case_ids: list[str], most: int = 4) -> str:
@@ -176,7 +110,7 @@ def _cost(result: Result) -> str:
     )
     if result.parallel > 1 and totals.wall_s:
         parts.append(f"{tokens / totals.wall_s:,.1f} tokens a second over all calls together")
-    return f"{'; '.join(parts)}. Time per task leaves loading out."
+    return f"{'; '.join(parts)}. Time per task is the median, and leaves loading out."
 
 
 def _caveats(result: Result) -> list[str]:

@@ -21,7 +21,7 @@ from local_llm_bench.scorecard.presentation import Presentation
 from local_llm_bench.scorecard.reused import reuse_notices
 from local_llm_bench.scorecard.review import decision_buttons, review_offer
 from local_llm_bench.scorecard.speed import SPEEDS
-from local_llm_bench.scorecard.suite import LABELS, SCORES
+from local_llm_bench.scorecard.suite import LABELS, RACE, SCORES
 from local_llm_bench.scorecard.ungraded import UNGRADED
 from local_llm_bench.stats.verdict import Verdict
 from local_llm_bench.view.faults import fault_notices
@@ -36,7 +36,7 @@ def presentation_of(result: Result) -> Presentation:
         return SPEEDS
     if result.ungraded:
         return UNGRADED
-    return LABELS if is_labelled(result) else SCORES
+    return LABELS if is_labelled(result) else RACE if result.race else SCORES
 
 
 def result_view(result: Result, modes: HarnessModes, with_answers: bool = False) -> Node:

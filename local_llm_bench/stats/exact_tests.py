@@ -11,14 +11,15 @@ POWER = 0.8
 
 _Z95 = 1.959963984540054
 _MAX_SIZE = 30  # finer differences than one part in this many are rounded
+_ROUND_NUMBERS = (5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
 _SMALLEST_P = 1e-12  # the Fourier sum cannot resolve less
 
 
-def wilson(passed: float, cases: int) -> tuple[float, float]:
+def wilson(passed: float, cases: int, z: float = _Z95) -> tuple[float, float]:
     """Wilson's 95% interval for a pass rate. `passed` may be a sum of per-case means."""
-    middle = passed + _Z95**2 / 2
-    half = _Z95 * math.sqrt(passed * (cases - passed) / cases + _Z95**2 / 4)
-    whole = cases + _Z95**2
+    middle = passed + z**2 / 2
+    half = z * math.sqrt(passed * (cases - passed) / cases + z**2 / 4)
+    whole = cases + z**2
     return max(0.0, (middle - half) / whole), min(1.0, (middle + half) / whole)
 
 
@@ -59,6 +60,12 @@ def sign_flip(differences: Mapping[int, int]) -> float:
         sizes[abs(size)] += count
         total += size * count
     return _two_tails(dict(sizes.most_common()), abs(total))
+
+
+def p_ahead(differences: Mapping[int, int]) -> float:
+    """The one-sided p for the first setup being the better."""
+    is_ahead = sum(size * count for size, count in differences.items()) > 0
+    return sign_flip(differences) / 2 if is_ahead else 1.0
 
 
 def _two_tails(sizes: Mapping[int, int], total: int) -> float:
@@ -134,3 +141,9 @@ def _moments(differences: Mapping[float, int]) -> tuple[int, float, float]:
     lead = abs(sum(size * count for size, count in differences.items()))
     squares = sum(size**2 * count for size, count in differences.items())
     return sum(differences.values()), round(lead, 9), squares
+
+
+def round_up(count: int) -> int:
+    """To a round number of cases, upwards, so that what is said of it holds."""
+    scale: int = 10 ** max(0, len(str(count)) - 2)
+    return next(n * scale for n in _ROUND_NUMBERS if n * scale >= count)

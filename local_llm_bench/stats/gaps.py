@@ -38,6 +38,10 @@ class Gap(NamedTuple):
             low, high = (middle, high) if self._z(middle) < z else (low, middle)
         return high
 
+    def is_below(self, true_gap: float, z: float) -> bool:
+        """Whether `at_most(z)` is below this gap."""
+        return bool(self.cases) and self._z(true_gap) > z
+
     def _z(self, true_gap: float) -> float:
         """How many standard errors the observed gap lies below this one."""
         n, split = self.cases, max(self.squares, abs(self.total))

@@ -12,6 +12,7 @@ from typing import NamedTuple, Optional
 
 from local_llm_bench.records.case import Outcome, Score
 from local_llm_bench.stats.exact_tests import ALPHA, holm, sign_flip, wilson
+from local_llm_bench.stats.gaps import critical_z
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Summary:
     tokens_per_task: Optional[float] = None
     calls_per_task: Optional[float] = None
     metrics: dict[str, float] = field(default_factory=dict)
+    typical_seconds: Optional[float] = None  # the median, which one stall does not move
+    unasked: int = 0  # answers still to be asked for
     unsure: int = 0  # passes and fails for which a check had to guess
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)  # {expected: {picked: n}}
     by_user: int = 0  # grades that the user gave
@@ -80,30 +83,41 @@ def tally(scores: Iterable[Score], setups: Sequence[str]) -> dict[str, dict[str,
     }
 
 
-def summarise(scores: Sequence[Score], setups: Sequence[str]) -> list[Summary]:
-    """One summary a setup, in the order of `setups`."""
+def summarise(
+    scores: Sequence[Score], setups: Sequence[str], caution: Mapping[str, int] | None = None
+) -> list[Summary]:
+    """One summary a setup, in the order of `setups`. `caution` is each one's in a race."""
     tallies = tally(scores, setups)
     # A call that failed at once would make its setup look fast and cheap.
     counted: dict[str, list[Score]] = defaultdict(list)
     for score in scores:
         if score.outcome != "unscored":
             counted[score.setup].append(score)
-    return [_summary(setup, Counter(tallies[setup].values()), counted[setup]) for setup in setups]
+    return [
+        _summary(
+            setup, Counter(tallies[setup].values()), counted[setup], (caution or {}).get(setup, 1)
+        )
+        for setup in setups
+    ]
 
 
-def _summary(setup: str, tallies: Mapping[Tally, int], scores: list[Score]) -> Summary:
+def _summary(
+    setup: str, tallies: Mapping[Tally, int], scores: list[Score], caution: int
+) -> Summary:
     scored = [(case, count) for case, count in tallies.items() if case.scored]
     cases = sum(count for _, count in scored)
     passes = math.fsum(count * case.passed / case.scored for case, count in scored)
     repeated = any(case.scored > 1 for case, _ in scored)
     flipped = sum(count for case, count in scored if 0 < case.passed < case.scored)
+    widened = [critical_z(ALPHA / 2 / caution)] if caution > 1 else []
+    times = sorted(s.seconds for s in scores if s.seconds is not None and math.isfinite(s.seconds))
     return Summary(
         setup,
         passed=sum(case.passed * count for case, count in scored),
         scored=len(scores),
         cut=sum(case.cut * count for case, count in scored),
         unscored=sum(case.unscored * count for case, count in tallies.items()),
-        interval=[round(end, 3) for end in wilson(passes, cases)] if cases else None,
+        interval=[round(end, 3) for end in wilson(passes, cases, *widened)] if cases else None,
         rate=passes / cases if cases else None,
         cases=cases,
         flipped=flipped if repeated else None,
@@ -111,6 +125,7 @@ def _summary(setup: str, tallies: Mapping[Tally, int], scores: list[Score]) -> S
         tokens_per_task=_mean([score.tokens for score in scores]),
         calls_per_task=_mean([score.calls for score in scores]),
         metrics=_metrics(scores),
+        typical_seconds=times[(len(times) - 1) // 2] if times else None,
         unsure=sum(not score.sure for score in scores),
         by_user=sum(score.by_user for score in scores),
         ungraded=sum(score.outcome == "ungraded" for score in scores),
@@ -172,17 +187,22 @@ def differences(a: Mapping[str, Tally], b: Mapping[str, Tally]) -> Differences:
     return found
 
 
-def compare(scores: Sequence[Score], setups: Sequence[str]) -> list[Comparison]:
+def compare(
+    scores: Sequence[Score], setups: Sequence[str], caution: Mapping[str, int] | None = None
+) -> list[Comparison]:
     """Every pair of setups, in the order of `setups`."""
     tallies = tally(scores, setups)
     comparisons, extremes = [], []
     for a, b in combinations(setups, 2):
         _, observed, lowest, highest = differences(tallies[a], tallies[b])
-        p = sign_flip(observed)
+        times = min(caution[a], caution[b]) if caution else 1
+        p = min(1.0, times * sign_flip(observed))
         a_only = sum(count for size, count in observed.items() if size > 0)
         b_only = sum(count for size, count in observed.items() if size < 0)
         comparisons.append(Comparison(a, b, a_only, b_only, p, cases=sum(observed.values())))
-        low, high = (p if end == observed else sign_flip(end) for end in (lowest, highest))
+        low, high = (
+            p if end == observed else min(1.0, times * sign_flip(end)) for end in (lowest, highest)
+        )
         extremes.append((_ps(lowest, low), _ps(highest, high)))
     for comparison, corrected in zip(comparisons, holm([each.p for each in comparisons])):
         comparison.p_corrected = corrected

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Optional
 
-from local_llm_bench.base.wording import counted
+from local_llm_bench.base.wording import counted, listed
 from local_llm_bench.records.case import Score
-from local_llm_bench.stats.exact_tests import ALPHA, POWER, gap_bounds, more_cases
+from local_llm_bench.stats.exact_tests import ALPHA, POWER, gap_bounds, more_cases, round_up
 from local_llm_bench.stats.summary import (
     Comparison,
     Differences,
@@ -26,7 +26,6 @@ _Wins = set[tuple[str, str]]  # (winner, loser)
 
 _LEVEL = 0.02  # a smaller gap is too slight to plan from...
 _WORTH_FINDING = 0.05  # ...so the plan is for a gap of this size
-_ROUND_NUMBERS = (5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
 _ABOUT_AS_FAST = 1.15  # times vary by this factor from one run to the next
 _IDS_SHOWN = 5
 
@@ -41,6 +40,7 @@ class Verdict:
     more_cases: Optional[int] = None  # to tell `best` from its closest rival
     all_failed: list[str] = field(default_factory=list)
     all_passed: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what holds whichever setup is the best
 
 
 def verdict(
@@ -55,14 +55,18 @@ def verdict(
     `kinds` tells the setups that are a "team" from those "alone".
     """
     tallies = tally(scores, setups)
-    asked = [row for row in summary if row.scored or row.unscored]
+    asked = [row for row in summary if row.scored or row.unscored or row.unasked]
+    notes = _gaps(asked)
     if not any(row.scored for row in asked):
         result = Verdict("none", "No verdict: nothing was scored.", _gaps(asked))
     elif len(asked) == 1:
         result = _single(asked[0])
     else:
         result = _contest(asked, comparisons, tallies)
-        result.details += _team_against_member(result, asked, comparisons, kinds or {})
+        if match := _team_and_member(asked, comparisons, kinds or {}):
+            notes.insert(0, f"{_team_against_member(*match)}.")
+            result.details += _team_finding(result, *match, len(comparisons))
+    result.notes = notes
     if asked:
         result.details += [f"{name} has no answers yet." for name in setups if not tallies[name]]
     if len(setups) > 1:
@@ -90,7 +94,7 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     leaders = [row for row in ranked if row.setup in top]
     if len(_top_group(names, possible)) < len(top):
         # Another setup's answers can matter too, by easing the correction.
-        unsettled = [row for row in leaders if row.cut or row.unscored] or rows
+        unsettled = [row for row in leaders if row.cut or row.unscored or row.unasked] or rows
         headline = f"No verdict yet: {_open_answers(unsettled)} could change it."
         return Verdict("withheld", headline, _gaps(unsettled) + _wins_said(names, wins))
 
@@ -119,34 +123,37 @@ def _contest(rows: list[Summary], comparisons: Sequence[Comparison], tallies: _T
     _note_fastest(result, [best, *rivals])
     if (pair := against.get(result.fastest or "")) and pair.p <= ALPHA:
         result.details.append(_caution(best.setup, pair))
-    if any(row.cut or row.unscored for row in rows):
-        result.details.append(f"The {_open_answers(rows)} could not change this verdict.")
+    if any(row.cut or row.unscored or row.unasked for row in rows):
+        result.details.append(f"The {_open_answers(rows)} could not change which setups lead.")
     return result
 
 
-def _team_against_member(
-    so_far: Verdict,
-    rows: list[Summary],
-    comparisons: Sequence[Comparison],
-    kinds: Mapping[str, str],
-) -> list[str]:
-    """What a team was run to find out, unless that has been said."""
+def _team_and_member(
+    rows: list[Summary], comparisons: Sequence[Comparison], kinds: Mapping[str, str]
+) -> tuple[str, Comparison] | None:
+    """The team's best row, and its comparison with the best model alone."""
     ranked = sorted((row for row in rows if row.scored), key=lambda row: -(row.rate or 0))
     team = next((row for row in ranked if kinds.get(row.setup) == "team"), None)
     member = next((row for row in ranked if kinds.get(row.setup) == "alone"), None)
     if not (team and member):
+        return None
+    return team.setup, next(p for p in comparisons if {p.a, p.b} == {team.setup, member.setup})
+
+
+def _team_against_member(team: str, pair: Comparison) -> str:
+    won, lost = _won_and_lost(team, pair)
+    return (
+        f"Against the best model alone, {_other(pair, team)}, {team} won "
+        f"{counted(won, 'question')} and lost {lost}"
+    )
+
+
+def _team_finding(so_far: Verdict, team: str, pair: Comparison, comparisons: int) -> list[str]:
+    """What a team was run to find out, unless that has been said."""
+    if any(_head_to_head(side, pair, comparisons) in so_far.details for side in (pair.a, pair.b)):
         return []
-    pair = next(pair for pair in comparisons if {pair.a, pair.b} == {team.setup, member.setup})
-    if any(
-        _head_to_head(side, pair, len(comparisons)) in so_far.details for side in (pair.a, pair.b)
-    ):
-        return []
-    won, lost = _won_and_lost(team.setup, pair)
     finding = f"{pair.winner} is better" if pair.winner else "we can't tell which is better"
-    return [
-        f"Against the best model alone, {member.setup}, {team.setup} won "
-        f"{counted(won, 'question')} and lost {lost}: {finding}."
-    ]
+    return [f"{_team_against_member(team, pair)}: {finding}."]
 
 
 def _other(pair: Comparison, side: str) -> str:
@@ -170,13 +177,13 @@ def _headline(names: list[str], top: list[str], tallies: _Tallies) -> Verdict:
     same = all(tallies[name].keys() == cases for name in names)
     on = f"On {counted(len(cases), 'question')}," if same else "On the questions they share,"
     rest = [name for name in names if name not in top]
-    beaten = _listed(rest) if len(rest) < 3 else f"the other {len(rest)} setups"
+    beaten = listed(rest) if len(rest) < 3 else f"the other {len(rest)} setups"
     if len(top) == 1:
         return Verdict("winner", f"{on} {top[0]} is better than {beaten}.")
     if rest:
         return Verdict(
             "leaders",
-            f"{on} {_listed(top)} are better than {beaten}, but we can't tell which is best.",
+            f"{on} {listed(top)} are better than {beaten}, but we can't tell which is best.",
         )
     if len(top) == 2:
         return Verdict("cant_tell", f"{on} we can't tell whether {top[0]} or {top[1]} is better.")
@@ -186,8 +193,9 @@ def _headline(names: list[str], top: list[str], tallies: _Tallies) -> Verdict:
 def _open_answers(rows: list[Summary]) -> str:
     """Such as "2 cut answers and 1 unscored answer"."""
     cut, unscored = sum(row.cut for row in rows), sum(row.unscored for row in rows)
-    counts = ((cut, "cut answer"), (unscored, "unscored answer"))
-    return _listed([counted(count, noun) for count, noun in counts if count])
+    unasked = sum(row.unasked for row in rows)
+    counts = ((cut, "cut answer"), (unscored, "unscored answer"), (unasked, "unasked answer"))
+    return listed([counted(count, noun) for count, noun in counts if count])
 
 
 def _gaps(rows: list[Summary]) -> list[str]:
@@ -197,17 +205,17 @@ def _gaps(rows: list[Summary]) -> list[str]:
     said = []
     if cut:
         said.append(
-            f"Cut answers count as not passed ({_listed(cut)}): "
+            f"Cut answers count as not passed ({listed(cut)}): "
             "resume with more tokens (--resume, --max-tokens) to ask again."
         )
     if unscored:
-        said.append(f"Unscored answers are left out ({_listed(unscored)}).")
+        said.append(f"Unscored answers are left out ({listed(unscored)}).")
     return said
 
 
 def _wins_said(names: list[str], wins: _Wins) -> list[str]:
     beaten = {name: [other for other in names if (name, other) in wins] for name in names}
-    return [f"{name} is better than {_listed(beaten[name])}." for name in names if beaten[name]]
+    return [f"{name} is better than {listed(beaten[name])}." for name in names if beaten[name]]
 
 
 def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
@@ -247,7 +255,7 @@ def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, l
         bound = counted(math.ceil(100 * widest), "point")
         return None, [f"Any real gap between the two is probably under {bound}."]
     sought = gap if gap >= _LEVEL else _WORTH_FINDING
-    more = _roughly(more_cases(observed, sought, alpha))
+    more = round_up(more_cases(observed, sought, alpha))
     plan = f"about {more:,} more questions would have an {POWER:.0%} chance of showing"
     if gap < _LEVEL:
         state = "nearly level" if gap else "level"
@@ -258,16 +266,10 @@ def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, l
     ]
 
 
-def _roughly(count: int) -> int:
-    """Rounded up, so that the stated chance holds."""
-    scale: int = 10 ** max(0, len(str(count)) - 2)
-    return next(n * scale for n in _ROUND_NUMBERS if n * scale >= count)
-
-
 def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
     """`rows` are the best, then its rivals. One unknown time leaves the fastest unknown."""
     rows = [row for row in rows if row.passed]  # being quick to fail is no merit
-    times = [row.seconds_per_task for row in rows if row.seconds_per_task is not None]
+    times = [row.typical_seconds for row in rows if row.typical_seconds is not None]
     if not rows or len(times) < len(rows):
         return
     best, fastest = rows[0], rows[times.index(min(times))]
@@ -275,7 +277,7 @@ def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
     level = [row.setup for row, time in zip(rows, times) if time <= min(times) * _ABOUT_AS_FAST]
     if len(level) > 1:
         result.fastest = level[0]
-        result.details.append(f"{_listed(level)} are about as fast: {_seconds(min(times))} a task.")
+        result.details.append(f"{listed(level)} are about as fast: {_seconds(min(times))} a task.")
     if len(rows) == 1 or len(level) > 1:
         return
     if fastest is best:
@@ -303,19 +305,17 @@ def _note_unanimous(result: Verdict, tallies: _Tallies) -> None:
     if failed:
         hidden = len(failed) - _IDS_SHOWN
         ids = failed[:_IDS_SHOWN] + ([f"{hidden:,} more"] if hidden > 0 else [])
-        result.details.append(
-            f"Every setup failed {counted(len(failed), 'question')} ({_listed(ids)}): "
+        doubt = (
+            f"Every setup failed {counted(len(failed), 'question')} ({listed(ids)}): "
             f"check the expected answer{'s' if len(failed) > 1 else ''}."
         )
+        result.details.append(doubt)
+        result.notes.append(doubt)
     if passed:
         result.details.append(
             f"Every setup passed {counted(len(passed), 'question')}: "
             "harder ones would do more to separate them."
         )
-
-
-def _listed(items: list[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def _percent(share: float) -> str:

@@ -12,6 +12,8 @@ BAR_WIDTH = 120
 WIDTH, HEIGHT = 640, 280
 RADIUS = 5
 LEFT, RIGHT, TOP, BOTTOM = 52, 20, 14, 42
+_LETTER, _LINE = 6.4, 14  # about how wide and how high a label's text is drawn
+_LONGEST_LABEL = 40
 
 
 @dataclass
@@ -81,11 +83,41 @@ def plot(
             shapes.append(h("circle.point", tip, cx=here[0], cy=here[1], r=RADIUS + 3 * over))
         marks.append(h("g", *shapes, data_colour=own[0].colour))
         legend.append(h("span.seat", name, data_colour=own[0].colour))
+    is_labelled = len(series) == len(points)
+    if is_labelled:
+        marks += _point_labels([(p.name, x(p.x), y(p.y)) for p in points])
     described = f"{y_label} against {x_label}. The table has the same figures."
     picture = h(
         "svg", *axes, *marks, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=described
     )
-    return h("figure.plot", picture, h("figcaption", *legend), data_only="html")
+    caption = h("figcaption", *legend)
+    return h("figure.plot", picture, caption, data_only="html", data_labelled=is_labelled)
+
+
+def _point_labels(points: list[tuple[str, float, float]]) -> list[Node]:
+    """Each name goes in the nearest free place, with a line to its point if that is far."""
+    taken = [(x - RADIUS, x + RADIUS, y) for _, x, y in points]
+    nodes = []
+    for name, x, y in sorted(points, key=lambda point: point[2]):
+        text = name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
+        width = len(text) * _LETTER
+        places = [
+            (left, left + width, y + lines * _LINE)
+            for lines in sorted(range(-16, 17), key=abs)
+            for left in (x + 2 * RADIUS, x - 2 * RADIUS - width)
+            if LEFT <= left <= WIDTH - width and TOP - 6 <= y + lines * _LINE <= HEIGHT - BOTTOM
+        ]
+        free = (
+            (left, right, at)
+            for left, right, at in places
+            if not any(left < b and a < right and abs(at - y2) < _LINE - 1 for a, b, y2 in taken)
+        )
+        left, right, at = next(free, places[0])
+        taken.append((left, right, at))
+        near, anchor = (left, "start") if left > x else (right, "end")
+        leader = h("line.rule", x1=x, y1=y, x2=round(near, 1), y2=round(at, 1)) if at != y else None
+        nodes.append(h("g.name", leader, _label(text, round(near, 1), round(at + 4, 1), anchor)))
+    return nodes
 
 
 def _label(text: str, x: float, y: float, anchor: str = "middle") -> Node:

@@ -69,7 +69,7 @@ def test_seven_against_eight_cannot_be_told_apart(score, suite, fake):
     assert result["summary"][0]["interval"] == [0.397, 0.892]
     (pair,) = result["comparisons"]
     assert (pair["a_only"], pair["b_only"], pair["p"], pair["winner"]) == (0, 1, 1, None)
-    assert "can't tell" in ran.err and "more questions" in ran.err
+    assert "Use mid:3b: 80%" in ran.err and "best guess" in ran.err and "more questions" in ran.err
     assert [json.loads(path.read_text()) for path in saved()] == [result]
     assert fake.loads == ["tiny:1b", "mid:3b"] and result["totals"]["loads"] == 2
     assert {chat["options"]["temperature"] for chat in fake.chats} == {0}

@@ -89,7 +89,7 @@ def test_not_withheld_over_answers_that_change_nothing():
     # The cut answers could decide second place, but not first.
     result = said(a="p" * 30, b="c" * 12 + "f" * 18, c="f" * 30)
     assert result.kind == "winner"
-    assert "The 12 cut answers could not change this verdict." in result.details
+    assert "The 12 cut answers could not change which setups lead." in result.details
 
 
 @pytest.mark.parametrize("setups", [2, 3])

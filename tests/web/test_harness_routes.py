@@ -31,14 +31,14 @@ def test_an_uploaded_suite_is_scored_listed_opened_and_exported(web):
     result = web.finished(path)
     assert [line["passed"] for line in result["summary"]] == [1, 1]
     (entry,) = web.get("/api/harness").json["results"]
-    assert "can't tell" in entry["headline"] and not entry["resumable"]
+    assert "best guess" in entry["headline"] and not entry["resumable"]
     wrong = result["scores"][1]
     cell = text_of(web.get(f"{path}/cell?case={wrong['case']}&setup=tiny:1b").json["view"])
     assert wrong["reason"] in cell and "What is 3+3?" in cell and "It is 4." in cell
     assert web.get(f"{path}/cell?case=none&setup=tiny:1b").status == 404
     assert web.get(f"{path}/scores.csv").body.count(b"\r\n") == 5
     markdown = web.get(f"{path}/report.md").body.decode()
-    assert markdown.index("can't tell") < markdown.index("Scores") < markdown.index("It is 4.")
+    assert markdown.index("best guess") < markdown.index("Scores") < markdown.index("It is 4.")
     assert web.post(f"{path}/rescore").json["id"] != result["id"]
 
 

@@ -16,6 +16,7 @@ from local_llm_bench.base.nodes import Node
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
 from local_llm_bench.harness.review import Decision, reviewed
+from local_llm_bench.harness.revisions import set_race
 from local_llm_bench.harness.service import Harness, OpenResult
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
@@ -35,6 +36,8 @@ from local_llm_bench.web.routes.suites import OWN, SuiteRoutes
 @dataclass
 class Resumption:
     max_tokens: Optional[int] = None
+    full: bool = False  # carry a race on to the whole suite
+    minutes: Optional[float] = None
 
 
 @dataclass
@@ -86,10 +89,14 @@ class HarnessRoutes:
         return self._submit(opened.result.id, lambda: opened)
 
     def _resume(self, request: Request, result_id: str) -> Response:
-        room, store = request.json(Resumption).max_tokens, self._harness.store
-        return self._submit(
-            result_id, lambda: self._harness.resume(store.open(result_id), store, room)
-        )
+        wanted, store = request.json(Resumption), self._harness.store
+
+        def reopened() -> OpenResult:
+            result = store.open(result_id)
+            set_race(result, wanted.full, wanted.minutes)
+            return self._harness.resume(result, store, wanted.max_tokens)
+
+        return self._submit(result_id, reopened)
 
     def _submit(self, result_id: str, prepare: Callable[[], OpenResult]) -> Response:
         def make_job() -> Job[Result]:

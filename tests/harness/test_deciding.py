@@ -1,0 +1,207 @@
+"""The recommendation, variants, the baseline and a race, through the command line."""
+
+import json
+import re
+import shlex
+from urllib.request import urlopen
+from xml.etree import ElementTree
+
+import pytest
+
+import harness
+from tests.support.fake_ollama import FakeModel, Reply
+from tests.support.programs import asked, program, runs_folder, serving
+
+THREE = ("--chain", "tiny:1b,mid:3b,big:8b")
+
+
+def sheet(folder, rows):
+    path = folder / "doubling.csv"
+    lines = (f"What is twice {n}?,{2 * n}\n" for n in range(1, rows + 1))
+    path.write_text("question,answer\n" + "".join(lines))
+    return path
+
+
+def knowing(**tenths):
+    """Each model is right on so many of every ten questions."""
+
+    def reply(body):
+        n = int(re.search(r"twice (\d+)", asked(body))[1])
+        return f"It is {2 * n if n % 10 < tenths[body['model'].partition(':')[0]] else 0}."
+
+    return reply
+
+
+@pytest.fixture
+def score(fake, capsys):
+    fake.max_loaded, fake.reply = 1, knowing(tiny=2, mid=5, big=10, eyes=1)
+    return program(harness.main, capsys, "--host", fake.url)
+
+
+def saved():
+    return max((runs_folder() / "harness").glob("*.json"))
+
+
+def test_a_recommendation_leads_and_scores_come_best_first(score, tmp_path):
+    ran = score(sheet(tmp_path, 30), *THREE, "--json")
+    found = ran.json["recommendation"]
+    assert (found["use"], found["top"], found["shown"]) == ("big:8b", "big:8b", True)
+    assert found["text"] == "Use big:8b: 100% (89–100%). It is shown to be the best."
+    assert found["text"] in ran.err
+    assert [line["setup"] for line in ran.json["summary"]] == ["tiny:1b", "mid:3b", "big:8b"]
+    rows = re.findall(r"^\W*(\w+:\db) +\d+%.* (\S+ [GM]B)", ran.err, re.M)
+    assert rows == [("big:8b", "5.0 GB"), ("mid:3b", "2.0 GB"), ("tiny:1b", "800 MB")]
+
+
+def test_use_this_is_a_request_that_works(score, tmp_path, fake):
+    chain = ("--chain", "tiny:1b,big:8b@top_k=7", "--rule", "Be 'brief'.")
+    out = score(sheet(tmp_path, 10), *chain, "--use-this").out
+    words = shlex.split(out[out.index("curl ") : out.index("Its last message")])
+    with urlopen(words[1], words[-1].encode()) as reply:
+        assert json.load(reply)["message"]["content"].startswith("It is ")
+    sent = fake.chats[-1]
+    assert (sent["model"], sent["options"]["top_k"]) == ("big:8b", 7)
+    assert sent["messages"][0] == {"role": "system", "content": "Be 'brief'."}
+    for line in ("FROM big:8b", "PARAMETER top_k 7", '''SYSTEM """Be 'brief'."""'''):
+        assert line in out
+
+
+def test_variants_share_one_load_a_model(score, tmp_path, fake):
+    (tmp_path / "terse.txt").write_text("Be terse.\n")
+    (tmp_path / "wrap.txt").write_text("Q: {question}\nA:")
+    (tmp_path / "cool.json").write_text('{"rule": "Be calm.", "top_k": 3}')
+    files = {"terse": "terse.txt", "wrap": "wrap.txt", "cool": "cool.json"}
+    flags = [
+        word for name, file in files.items() for word in ("--variant", f"{name}={tmp_path / file}")
+    ]
+    ran = score(sheet(tmp_path, 4), "--chain", "tiny:1b,big:8b", *flags, "--json")
+    names = [line["setup"] for line in ran.json["summary"]]
+    assert names == [f"{model} [{name}]" for model in ("tiny:1b", "big:8b") for name in files]
+    assert fake.loads == ["tiny:1b", "big:8b"]
+    sent = {
+        (*(m["content"] for m in body["messages"]), body["options"].get("top_k"))
+        for body in fake.chats
+        if "twice 1?" in asked(body)
+    }
+    assert sent == {
+        ("Be terse.", "What is twice 1?", None),
+        ("Q: What is twice 1?\nA:", None),
+        ("Be calm.", "What is twice 1?", 3),
+    }
+    assert "Models and prompts" in ran.err
+    again = score(*shlex.split(ran.json["command"])[2:], "--json")
+    assert [line["setup"] for line in again.json["summary"]] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("{questoin}", "question"), ("{question} {answer}", "answer")]
+)
+def test_a_template_that_cannot_be_fair_is_refused(score, tmp_path, fake, text, cause):
+    (tmp_path / "bad.txt").write_text(text)
+    ran = score(sheet(tmp_path, 4), *THREE, "--variant", f"bad={tmp_path / 'bad.txt'}")
+    assert (ran.status, fake.chats) == (2, [])
+    assert "The variant bad" in ran.err and cause in ran.err
+
+
+def test_a_vote_is_a_row_for_free(score, tmp_path, fake):
+    result = score(sheet(tmp_path, 10), *THREE, "--vote", "--json").json
+    vote = result["summary"][-1]
+    assert (vote["setup"], vote["passed"], len(fake.chats)) == ("majority vote", 5, 30)
+
+
+def test_a_baseline_gates_ci(score, tmp_path):
+    file, report = sheet(tmp_path, 40), tmp_path / "junit.xml"
+    ran = score(file, "--chain", "mid:3b,big:8b", "--baseline", "big:8b", "--junit", report)
+    assert ran.status == 1
+    assert "mid:3b is worse than big:8b by more than 3 points" in ran.out
+    suites = {s.get("name"): s for s in ElementTree.parse(report).getroot()}
+    counts = {name: (s.get("tests"), s.get("failures")) for name, s in suites.items()}
+    assert counts == {"mid:3b": ("40", "20"), "big:8b": ("40", "0"), "baseline": ("1", "1")}
+
+    ran = score("--show", saved(), "--baseline", "mid:3b", "--junit", report)
+    assert ran.status == 0
+    assert "big:8b is no worse than mid:3b" in ran.out
+
+
+def test_a_saved_baseline_holds_when_the_prompt_is_reworded(score, tmp_path, fake):
+    file = sheet(tmp_path, 40)
+    score(file, "--chain", "big:8b")
+    today = saved()
+    assert score(file, "--chain", "big:8b", "--baseline", today).status == 0
+    fake.reply = knowing(big=4)
+    ran = score(file, "--chain", "big:8b", "--template", "Say: {question}", "--baseline", today)
+    assert ran.status == 1
+    assert "(-60 on 40 cases)" in ran.out
+
+
+def test_junit_writes_over_nothing_else(score, tmp_path):
+    file = sheet(tmp_path, 4)
+    before = file.read_bytes()
+    assert score(file, *THREE, "--junit", file).status == 2
+    assert file.read_bytes() == before
+
+
+def test_a_race_drops_setups_and_can_be_carried_on(score, tmp_path, fake):
+    ran = score(sheet(tmp_path, 100), *THREE, "--race", "--json")
+    result = ran.json
+    assert (ran.status, result["status"], result["race"]["ended"]) == (0, "done", "one_left")
+    assert [(d["setup"], d["after"]) for d in result["race"]["dropped"]] == [
+        ("tiny:1b", 24),
+        ("mid:3b", 24),
+    ]
+    assert (len(fake.chats), len(fake.loads)) == (72, 3)
+    assert not any(line["unscored"] or line["unasked"] for line in result["summary"])
+    assert result["recommendation"]["use"] == "big:8b"
+    assert "out after 24" in ran.err and "--full" in ran.err
+    assert "tiny:1b" not in score("--leaderboard").out
+
+    full = score("--resume", saved(), "--full", "--json").json
+    assert (full["race"], len(fake.chats)) == (None, 300)
+    assert [line["passed"] for line in full["summary"]] == [20, 50, 100]
+    assert "--race" not in full["command"]
+    assert "tiny:1b" in score("--leaderboard").out
+
+
+def test_a_race_that_was_stopped_resumes_to_the_same_end(score, tmp_path, fake):
+    file, fake.reply = sheet(tmp_path, 120), knowing(tiny=2, mid=9, big=10)
+    whole = score(file, *THREE, "--race", "--json", "--no-save").json
+    calls = len(fake.chats)
+    with serving(fake.url) as client:
+        upload = client.post("/api/suites?name=doubling.csv", file.read_bytes()).json
+        answer, path = fake.reply, []
+
+        def stopping(body):
+            if len(fake.chats) == calls + 60:
+                client.post(f"{path[0]}/stop")
+            return answer(body)
+
+        fake.reply = stopping
+        chain = [{"model": name} for name in THREE[1].split(",")]
+        started = client.post("/api/harness", {"suite": upload["id"], "chain": chain, "race": True})
+        path.append(f"/api/harness/{started.json['id']}")
+        assert client.finished(path[0])["status"] == "interrupted"
+        client.post(f"{path[0]}/resume", {})
+        resumed = client.finished(path[0])
+    assert resumed["race"] == whole["race"]
+    assert len(fake.chats) <= 2 * calls + 1
+
+
+def test_all_models_within_a_time_limit(score, tmp_path, fake):
+    answer = knowing(tiny=10, mid=10, big=10, eyes=10)
+    fake.reply = lambda body: Reply(answer(body), delay=0.01)
+    ran = score(sheet(tmp_path, 400), "--chain", "all", "--minutes", "0.05", "--json")
+    result = ran.json
+    assert (ran.status, result["status"], result["race"]["ended"]) == (0, "done", "out_of_time")
+    assert {line["setup"] for line in result["summary"]} == {
+        "tiny:1b",
+        "mid:3b",
+        "big:8b",
+        "eyes:2b",
+    }
+    assert len(fake.chats) < 400
+    assert not any(line["unscored"] for line in result["summary"])
+
+
+def test_the_models_that_were_left_out_are_named(score, tmp_path, fake):
+    fake.models += [FakeModel(f"tiny:{n}b") for n in range(2, 8)]
+    assert re.search(r"Left out: \S+.*--chain all", score(sheet(tmp_path, 2)).err)
