@@ -33,7 +33,7 @@ class Played(NamedTuple):
 
 
 def read_subjects(file: Path) -> list[Marks]:
-    subjects = json.loads(file.read_bytes())["subjects"]
+    subjects = json.loads(file.read_bytes())
     return [
         {
             model: [pick == key for pick, key in zip(picks, subject["key"])]

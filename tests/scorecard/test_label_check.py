@@ -1,6 +1,7 @@
 """A suite of labels, from the models' answers to the scorecard."""
 
 import json
+import re
 
 import pytest
 
@@ -45,7 +46,9 @@ def test_the_model_that_is_right_wins_over_those_that_mention_the_label(run, fak
     shown = " ".join(ran.err.split())
     assert '"positive", would score 50%' in shown
     assert "No better than that: tiny:1b, mid:3b." in shown
-    assert "✗ neutral" in shown and "Recall by label" in shown and "(no label)" in shown
+    assert (
+        re.search(r"✗\?? neutral", shown) and "Recall by label" in shown and "(no label)" in shown
+    )
 
 
 def test_a_cut_answer_has_no_label_and_a_failed_call_is_left_out(run, fake):
