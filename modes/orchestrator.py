@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import cycle
 
 from local_llm_bench.base.nodes import Node, h
@@ -28,6 +29,7 @@ from local_llm_bench.view.markdown.blocks import source_blocks
 from local_llm_bench.view.widgets import clamped, notice, section, verbatim
 
 MOST_SUBTASKS = 6
+_PROSE_FENCE = re.compile(r"```(?:markdown|md|text|plaintext)?\s*")  # around a whole plan
 
 PLAN = """You lead a team of workers. Split the task below into at most {most} subtasks. \
 Each subtask goes to a worker who sees only that subtask: not the task, and not the other \
@@ -50,6 +52,10 @@ Task:
 
 def parse_plan(text: str) -> Plan:
     lines = text.splitlines()
+    plan = read_plan(lines, source_blocks(lines))
+    if plan.subtasks:
+        return plan
+    lines = ["" if _PROSE_FENCE.fullmatch(line) else line for line in lines]
     return read_plan(lines, source_blocks(lines))
 
 

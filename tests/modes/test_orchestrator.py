@@ -67,6 +67,18 @@ from tests.support.programs import asked, play
         ("चरण १: जोड़ें\nचरण २: घटाएँ", ["जोड़ें", "घटाएँ"]),
         ("## 1️⃣ 調査\n### 1‑1 市場\n## 2️⃣ 設計", ["調査\n### 1‑1 市場", "設計"]),
         ("### ✅ Step ①：調査\n### ✅ Step ②：設計\n---\n## 予算", ["調査", "設計"]),
+        ("**Sub‑task\u202f1 – a**\n1. x\n2. y\n\n**Sub‑task\u202f2 – b**", ["a\n1. x\n2. y", "b"]),
+        ("**Nhiệm vụ phụ 1:** Cộng\n\n**Nhiệm vụ phụ 2:** Trừ", ["Cộng", "Trừ"]),
+        ("Then add the 1.\nThen add the 2.", []),
+        ("* **Worker 1 (sums):** a\n* **Worker 2 (tax):** b", ["(sums): a", "(tax): b"]),
+        ("* a\n* b\n\n**Reasoning:**\n\n1. c\n2. d", ["a", "b"]),
+        ("* a\n* b\n\n**Notes:**\n\n* c", ["a", "b"]),
+        ("```markdown\n1. a\n2. b\n```", ["a", "b"]),
+        ("Subtask 1: a\n\nSubtask 2: b\n\nSend them, and I'll merge.", ["a", "b"]),
+        ("### 1. a\nb\n\n### 2. c\nd\n\nПотом я напишу итоговый ответ.", ["a\nb", "c\nd"]),
+        ("### 1. a\nb\n\n### 2. c\nd\n\n¡Espero que te sirva!", ["a\nb", "c\nd"]),
+        ("### 1. a\nb\n\n### 2. c\nd\n\nUse euros.", ["a\nb", "c\nd\n\nUse euros."]),
+        ("**1. a**\n* b\n\n**2. c**\n* d\n\n**My own part:**\n\nMerge.", ["a\n* b", "c\n* d"]),
         # As smollm2:1.7b wrote them:
         ("1. Gold (Au)\n2. Iron (Fe)\n3. Silver (Ag)", ["Gold (Au)", "Iron (Fe)", "Silver (Ag)"]),
         (

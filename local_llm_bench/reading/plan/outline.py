@@ -18,11 +18,13 @@ _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0e7f-]){0,19}?"  # with the vowel signs 
 _NUMBERED = re.compile(
     r"[ \t]*(?:(?P<heading>#{1,6}) +|[-*•+] +|(?P<cell>\|) *)?(?P<bold>[*_]{1,3})?"
     r"(?:[\u2190-\u23ff\u2500-\u2bff\U0001f300-\U0001faff]\ufe0f? ?){0,2}[*_]{0,2}[(（\[]?"
-    rf"(?P<label>(?:{_WORD} )??{_WORD} ?[#№]?)??"
-    rf"(?P<n>\d{{1,2}}(?![\d,]|[.:‑-]\d)|[①-⑳{_CJK}]|(?<![^\W_])(?:[IVX]{{1,4}}|[A-H])(?![^\W_]))"
+    rf"(?P<label>(?:{_WORD} ){{0,3}}?{_WORD} ?[#№]?)??"
+    rf"(?P<n>\d{{1,2}}(?![\d,]|[.:-]\d)|[①-⑳{_CJK}]|(?<![^\W_])(?:[IVX]{{1,4}}|[A-H])(?![^\W_]))"
     r"(?P<keycap>\ufe0f?\u20e3)?(?P<suffix>[步部阶段階章日周週目단계]{1,2})?[*_]{0,3}"
-    r"(?P<stop> ?\\?[:.)\]：．、）|]| [-–—]|[–—]|\s*$)?"
+    r"(?P<stop> ?\\?[:.)\]：．、）|]| [-–—]|[–—]|\s*$|(?= [(（][^()]{1,40}[)）][*_]{0,3}[:：]))?"
 )
+# gpt-oss writes "Sub‑task 1" with a hyphen and a space that do not break.
+_PLAIN_GAPS = str.maketrans("\u2010\u2011\xa0\u2009\u202f", "--   ")
 _BOLD_LINE = re.compile(r"\s*[^\w*]{0,4}(\*\*|__)(?:(?!\1).)+\1(?: ?[(（].*[)）])?[:：]?\s*")
 _KINDS = {"p": "text", "ol": "item", "ul": "bullet", "hr": "rule", "table": "row"}
 
@@ -69,7 +71,11 @@ def _parts(lines: list[str], block: Block) -> Iterator[Part]:
 
 
 def _numbered(part: Part, line: str) -> Part:
-    found = _NUMBERED.match(line[:120]) if part.kind not in ("other", "rule") else None
+    found = (
+        _NUMBERED.match(line[:120].translate(_PLAIN_GAPS))
+        if part.kind not in ("other", "rule")
+        else None
+    )
     if not found:
         return part
     label = re.sub(r"\W", "", (found["label"] or "") + (found["suffix"] or "")).casefold()
@@ -78,6 +84,9 @@ def _numbered(part: Part, line: str) -> Part:
     in_title = part.kind == "title" and written.isdigit() and line[found.end() :][:1] in " \u3000（"
     if not (set_off or in_title) or (part.kind == "bullet" and not label):
         return part
+    is_named = part.kind == "title" or (found["stop"] or "").endswith((":", "："))
+    if len((found["label"] or "").split()) > 2 and not is_named:
+        return part  # "Then add the 2."
     if written.isascii() and written.isalpha() and not (label or part.kind == "title"):
         return part  # "A: 42", or the options of a question
     form = found["heading"] or ("row" if found["cell"] else "bold" if found["bold"] else "list")

@@ -22,7 +22,7 @@ _STEPS = re.compile(
 )
 _ASIDE = re.compile(
     r"\b(?:answers?|results?|notes?|tips?|summary|conclusion|overview|introduction|considerations"
-    r"|explanation|example|additional|remember)\b|hinweis|tipps|fazit|antwort|remarque|conseil"
+    r"|explanation|reasoning|rationale|example|additional|remember)\b|hinweis|tipps|fazit|antwort|remarque|conseil"
     r"|réponse|\bnotas?\b|consejo|respuesta|conclus|примечани|совет|ответ|итог|вывод|заключени"
     r"|注意|ポイント|まとめ|補足|結論|最後に|はじめに|总结|结论|答案|提示|참고|결론",
     re.I,
@@ -40,6 +40,14 @@ _CLOSING = re.compile(
     r"|I|these|receiving)|let me know|I will|I'll|I hope|good luck|feel free|note|so|diese[rs]?"
     r"|ces|est[oa]s|следуя|эти|итак|таким образом)\b"
     r"|以上|これら|この(?:よう|計画|プラン)|通过|这些|希望)",
+    re.I,
+)
+# A last paragraph that speaks of the teamwork is for the user, since a worker knows nothing of it.
+_TEAMWORK = re.compile(
+    r"\bsub\W?tasks|\b(?:each|every|all) (?:sub\W?task|worker)|\bworkers|\bfinal answer|\bI['’]ll\b"
+    r"|\bI will\b|teilaufgaben|endgültige antwort|sous-tâches|réponse finale|subtare[af]a?s"
+    r"|res?p[uo]e?sta final|risposta finale|подзадач|(?:итогов|окончательн)\w+ ответ"
+    r"|ワーカー|サブタスク|最終回答|子任务|最终答案|작업자|최종 답",
     re.I,
 )
 # A pair of marks, or the half that is left of one which began before the item's number.
@@ -83,15 +91,24 @@ class _Reader:
     def starts(self) -> tuple[list[int], str]:
         """Where each subtask starts, and what was guessed."""
         lists = self._series()
-        if not lists:
-            bullets = [at for at, part in enumerate(self.parts) if part.kind == "bullet"]
-            sections = self._sections()
+        aside = self._first_aside()
+        if not lists or lists[0][0] > aside:
+            bullets = [at for at, part in enumerate(self.parts[:aside]) if part.kind == "bullet"]
+            sections = [] if lists else self._sections()
             return (sections, UNNUMBERED) if sections else (bullets, "")
         items = [at for each in lists for at in each]
         if self.parts[items[0]].style == "list" and (sections := self._around(lists)):
             return sections, UNNUMBERED
         restarts = any(len(each) > 1 for each in lists[:-1])  # not "1. 1. 1."
         return items, RESTARTS * restarts
+
+    def _first_aside(self) -> int:
+        """Where a plan in bullets gives way to "Notes:" and the like, or else its end."""
+        kinds = [part.kind for part in self.parts]
+        first = kinds.index("bullet") + 1 if "bullet" in kinds else len(kinds)
+        titles = [at for at in range(first, len(kinds)) if kinds[at] == "title"]
+        name = self._first_line(titles[-1]) if titles and not self.parts[titles[-1]].style else ""
+        return titles[-1] if _is_aside(name) and not _STEPS.search(name) else len(kinds)
 
     def _first_line(self, at: int) -> str:
         return self.lines[self.parts[at].start]
@@ -235,8 +252,8 @@ class _Reader:
         """`prose` is the most paragraphs that an earlier subtask has."""
         first = starts[-1]
         own, limit = self.parts[first], self._section_end(first, len(self.parts))
-        inner = {part.level for part in self.parts[starts[0] : first]}
         earlier = set(range(starts[0], first)) - set(starts)
+        inner = {self.parts[at].level for at in earlier}
         has_text = own.kind == "title" or any(self.parts[at].kind == "text" for at in earlier)
         for at in range(first + 1, limit):
             part, line = self.parts[at], self._first_line(at)
@@ -252,11 +269,21 @@ class _Reader:
             prose -= 1
             after_prose = self.parts[at - 1].kind != "bullet" or at + 1 < limit
             heading_inside = own.is_heading and part.is_heading
-            if not heading_inside and (_CLOSING.match(line) or (prose < 0 and _is_aside(line))):
+            if not heading_inside and _CLOSING.match(line):
+                return at
+            if not heading_inside and prose < 0 and self._is_for_the_user(at, own, inner):
                 return at
             if prose < 0 and not (own.kind in ("title", "text") and after_prose):
                 return at
         return limit
+
+    def _is_for_the_user(self, at: int, own: Part, inner: set[int]) -> bool:
+        """Of a paragraph that the last subtask has more than the others."""
+        line = self._first_line(at)
+        is_farewell = at == len(self.parts) - 1 and line.rstrip(" *_").endswith(("!", "！"))
+        is_new_title = self.parts[at].kind == "title" and self.parts[at].level not in inner
+        is_new_title = is_new_title and self.parts[at].level <= own.level
+        return is_farewell or is_new_title or _is_aside(line) or bool(_TEAMWORK.search(line))
 
 
 def _leads_to_more(lead_in: str, is_title: bool) -> bool:
