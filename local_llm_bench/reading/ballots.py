@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from local_llm_bench.reading.attribution import AGREES, STANDS_BY, own_sentences
 from local_llm_bench.reading.plain_text import BOX_CLOSE, BOX_OPEN, plain
 
 _VOTE = re.compile(
     r"(?i:\bvot(?:e|ing)\b(?: is| for| goes to)?"
     r"[\s:=*_\"'`(\[<-]{1,8}"
     r"(?:(?:answer|option)[\s*_(]{1,4})?)(?P<letter>[A-Z]\b|[a-z]\b(?! \w))(?!['’]\w)"
-    r"(?P<more>[*_)]{0,3} ?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b)?"
+    r"(?P<more>[*_)]{0,3} ?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b(?! (?:is|was|has)\b))?"
     # "A good answer" begins with an article, and "A provides the working" with a letter.
-    r"(?P<word> (?!because|since|(?:as|is|for|was|with|due|and|did|got)\b"
+    r"(?P<word> (?!because|since|(?:as|is|for|was|with|due|and|did|got|gave|had)\b"
     r"|(?:[a-z]{1,20}ly |best )?[a-z]{1,20}[^\Wisu]s\b)[a-z])?"
 )
 _LONE_LETTER = re.compile(r"\W{0,6}(?:(?:answer|option)\W{1,4})?([a-z])\W{0,6}", re.IGNORECASE)
@@ -29,21 +30,6 @@ _ECHO = re.compile(r"(?im)^(yes|no), (?=(?:I )?changed my mind: \1\b)")
 _SAID = re.compile(
     r"\bI(?P<no>(?: have| did| do|'ve)? not| (?:have|did|do)n['’]t)?(?: have|['’]ve)?"
     r" change(?(no)d?|d) my (?:mind|answer)\b",
-    re.IGNORECASE,
-)
-_MY_ANSWER = r"my (?:\w+ )?(?:answer|position|conclusion|response)"
-_STANDS_BY = re.compile(
-    rf"\bI (?:still |will )?(?:stand by|keep|maintain|stick (?:with|to|by)) {_MY_ANSWER}\b"
-    rf"|\b(?:{_MY_ANSWER}|the answer)(?: as it stands now)? (?:still )?(?:stands\b(?! now)"
-    r"|(?:is|remains|stays) (?:still )?(?:the same|unchanged)|has(?: not|n't) changed)"
-    r"|\bI (?:have|did)(?: not|n't) changed? my (?:mind|answer)\b|^same (?:answer|as before)\b",
-    re.IGNORECASE,
-)
-_AGREES = re.compile(
-    r"\bI(?: \w+ly| now| also| still| must| have to| will)? (?:agree|concur|side|go) with"
-    r" (?:both )?(?:speakers? (?P<first>\d+)(?:(?:,| and|, and) (?:speaker )?\d+){0,11}"
-    r"|the others?|everyone|all)\b"
-    r"|\bspeaker (?P<right>\d+)(?:'s (?:answer|solution))? is (?:right|correct)\b",
     re.IGNORECASE,
 )
 _DISAGREES = re.compile(r"I (?:still )?(?:disagree|do(?: not|n't) agree) with speaker \d+\W*", re.I)
@@ -111,10 +97,11 @@ def read_turn(text: str) -> Turn:
     words = plain(answer)
     if _EMPTY_LABEL.fullmatch(words) or _DISAGREES.fullmatch(words):
         return Turn("", changed)
-    pointer = _AGREES.search(words) or _STANDS_BY.search(words)
+    words = "\n".join(own_sentences(words))
+    pointer = STANDS_BY.search(words) or AGREES.search(words)
     if not pointer or _is_doubted(words, pointer.start()) or _adds_to(pointer):
         return Turn(answer, changed)
-    if pointer.re is _STANDS_BY:
+    if pointer.re is STANDS_BY:
         return Turn("", changed)
     return Turn("", changed, int(pointer["first"] or pointer["right"] or 0))
 
@@ -123,6 +110,8 @@ def _adds_to(pointer: re.Match[str]) -> bool:
     """Whether a turn that points to an answer also gives one."""
     before, after = pointer.string[: pointer.start()], pointer.string[pointer.end() :]
     before = "" if _EMPTY_LABEL.fullmatch(before) else before
-    rest = (_SPEAKER.sub("speaker", _STANDS_BY.sub("", part)) for part in (before, after))
+    if pointer.re is STANDS_BY:  # "That is clever, but I keep my answer"
+        before = re.sub(r"(?i)\b(?:but|however),? \Z", "", before)
+    rest = (_SPEAKER.sub("speaker", STANDS_BY.sub("", part)) for part in (before, after))
     is_long = len(pointer.string.split()) > _LONGEST_POINTER
     return is_long or any(map(_OWN_ANSWER.search, rest))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from local_llm_bench.base import wording
 from local_llm_bench.reading import stance
+from local_llm_bench.reading.attribution import AGREES, STANDS_BY, own_sentences
 from local_llm_bench.reading.choices import settled_choice
 from local_llm_bench.reading.final_part import boxed, without_run_on
 from local_llm_bench.reading.language import spaced, with_english_labels
@@ -19,19 +20,15 @@ from local_llm_bench.reading.sentences import sentence_spans
 
 LONGEST = 140  # characters
 
-_ANOTHER = re.compile(
-    r"\b(?:speakers? \d+|(?:the )?other speakers?|the others"
-    r"|my (?:previous|earlier|original|initial|first) answer(?: was| of))\b",
-    re.I,
+_LABEL = re.compile(rf"{stance.ANSWER_LABEL}|^(?:my |final )*answer$", re.I | re.M)
+_AFTER_POINTER = re.compile(
+    r"(?: as (?:it was )?(?:before|in \w+ \w+)| from round \d+|'s(?: \w+)?)?\W*", re.I
 )
-_AGREES = re.compile(
-    r"(?<!not )(?<!n't )\b(?:agree|concur|stand by|maintain"
-    r"|(?:is|are|was|were) (?:right|correct))\b"
-    r"|\bas speaker \d+ (?:said|noted|showed|pointed|stated)|\blike speaker",
-    re.I,
+_CONCLUDES = re.compile(
+    r"^\W{0,4}(?:my |final )*(?:conclusion|recommendation|verdict|bottom line|TL;DR)"
+    r"(?::\s*|\n)(?=\S)",
+    re.I | re.M,
 )
-_TURNS_AWAY = re.compile(r"\b(?:but|however|whereas)\b,?|;|,(?= (?:I|my|the|so|it)\b)", re.I)
-_LABEL = re.compile(rf"{stance.ANSWER_LABEL}|^(?:final )?answer$", re.I | re.M)
 _WANTS_NUMBER = re.compile(r"\d|\bhow (?:many|much|long|old|far)\b|\b(?:what|which) year", re.I)
 # "Let's work it out:" repeats the question as much as an answer does.
 _LEAD_IN = re.compile(r"(?:to \w+|let(?:'s| us| me)|okay|sure|here)\b|.*[:?]$", re.I)
@@ -40,6 +37,7 @@ _WANTS_WORDS = re.compile(
     r"(?:is|are|was|does|do|did|can|should|will|would|who|why|where)\b(?!.*\bhow m)", re.I
 )
 _OUTRIGHT = re.compile(r"(?:Yes|No)[,.]|(?!Okay|Sure|Alright)\w+\.$")  # "No, …", "Canberra."
+_CHECKS = re.compile(r"\W{0,3}(?:to |let's |double-)?(?:check|verif)", re.I)
 _SUMS_UP = re.compile(
     r"(?:so|therefore|thus|hence|overall|ultimately|in (?:conclusion|summary|short))\b", re.I
 )
@@ -53,24 +51,16 @@ class Position(NamedTuple):
 def read_position(answer: str, question: str) -> Position:
     """Its box, its "the answer is", the option or number that it settles on, or its conclusion."""
     text = plain(abridged(without_run_on(answer, question)))
-    said = [text[start:end].strip() for start, end in sentence_spans(text)]
-    own = list(filter(None, map(_without_others, said)))
-    words, sure = _settled(own or said, question)
+    own = [sentence for sentence in own_sentences(text) if not _only_points(sentence)]
+    words, sure = _settled(own or [text[a:b].strip() for a, b in sentence_spans(text)], question)
     words = words.replace(BOX_OPEN, "").replace(BOX_CLOSE, "")
     return Position(wording.excerpt(words, LONGEST), sure and bool(own))
 
 
-def _without_others(sentence: str) -> str:
-    """Of "Speaker 2 got 10, but I get 5" only "I get 5" is left."""
-    other = _ANOTHER.search(sentence)
-    if not other:
-        return sentence
-    turn = _TURNS_AWAY.search(sentence, other.end())
-    if _AGREES.search(sentence[: turn.start() if turn else None]):
-        return sentence
-    before = sentence[: other.start()].rpartition(", ")[0]
-    after = sentence[turn.end() :].strip() if turn else ""
-    return after if after and not _ANOTHER.search(after) else before * (len(before.split()) > 1)
+def _only_points(sentence: str) -> bool:
+    """Such as "My answer is the same as in round 0", which is not what the answer is."""
+    pointer = STANDS_BY.search(sentence) or AGREES.search(sentence)
+    return bool(pointer and _AFTER_POINTER.fullmatch(sentence, pointer.end()))
 
 
 def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
@@ -86,7 +76,8 @@ def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
     wants_number = _WANTS_NUMBER.search(question) and not _WANTS_WORDS.match(asked.ask)
     if wants_number and (not declared or any(map(str.isdigit, declared))):
         reading = settled_number(text, question)
-        for sentence in filter(None, [declared, *reversed(sentences)]):
+        checks_last = sorted(sentences[::-1], key=lambda each: bool(_CHECKS.match(each)))
+        for sentence in filter(None, [declared, *checks_last]):
             numbers = numerals(spaced(sentence))
             if ends := [number.end for number in numbers if number.value in reading.values]:
                 # A number from the middle of a reply may be a step, or beside the point.
@@ -119,6 +110,10 @@ def _conclusion(sentences: list[str], asked: Question) -> tuple[str, bool]:
     whole = " ".join(sentences)
     if len(whole) <= LONGEST:
         return whole, True
+    *before, after = _CONCLUDES.split("\n".join(sentences))
+    if before:
+        first = after[: sentence_spans(after)[0][1]]
+        return first, len(first) <= LONGEST
     if closing := [sentence for sentence in sentences[-3:] if _SUMS_UP.match(sentence)]:
         return closing[-1], len(closing[-1]) <= LONGEST
     if _OUTRIGHT.match(sentences[0]):
