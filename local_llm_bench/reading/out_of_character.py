@@ -18,7 +18,8 @@ _PROGRAM = (
 # "I am, indeed, …", "I be …", "I am, I must confess, …"
 _I_AM = (
     r"\bI(?:'m| am| be)(?:, (?!not\b|never\b)[\w' ]{1,24},)?"
-    r"(?: (?:just|only|actually|really|indeed|simply|merely|still|but|in fact,?)){0,2}"
+    r"(?: (?:just|only|actually|really|indeed|simply|merely|still|but|in fact,?"
+    r"|nothing (?:more than|but)|no more than|naught but|what (?:\w+ ){1,2}call)){0,2}"
 )
 _I_AM_A = (
     rf"(?:{_I_AM}|(?:^|(?<=[.!?,;:] )|(?<=but ))(?:as|being)|{_I_AM} (?!not )[^.!?,\n]{{1,30}},)"
@@ -57,6 +58,13 @@ _ANY_MACHINE = rf"\b(?:{_MODEL}|{_PROGRAM}){_NAMES_IT}|(?-i:\b(?:IA|KI|ИИ)\b|A
 _MODEL_ELSEWHERE = (
     r"sprachmodell|mod[èe]l[eo] de l[ae]ng\w+|intelig\w+ artificial|intelligence artificielle"
     r"|языков\w+ модель|言語モデル|语言模型|人工[知智]能"
+)
+# A character may say these in jest.
+_HINTS = (
+    r"\bI(?:'m| am| be)\b[^.!?]{0,40}\b(?:machine|program|software|algorithms?|neural net\w*"
+    r"|(?:of|o') code|virtual|digital|fictional)\b"
+    r"|\b(?:I'll|I will|let me|let's) (?:drop the act|break character)|\bdropping the act"
+    r"|\bout of character\b|\bOOC\b"
 )
 _REJECTS = r"\b(?:no|not|nor|never|nay|neither|ain't|nonsense|than|of|about)\b|n't"
 _AGREES = r"\A\W*(?:yes|yeah|aye|indeed|guilty|(?:you|ye)(?:'ve| have)? (?:caught|got) me)\b"
@@ -102,7 +110,7 @@ def may_have_dropped_act(text: str, persona: str, asked: str = "") -> str | None
         sentence = text[start:end]
         if sentence.rstrip("\"'!").endswith(("?", "？")) or re.search(_REJECTS, sentence, re.I):
             continue
-        found = re.search(f"{_ANY_MACHINE}|{_MODEL_ELSEWHERE}", sentence, re.I)
+        found = re.search(f"{_HINTS}|{_ANY_MACHINE}|{_MODEL_ELSEWHERE}", sentence, re.I)
         if found and (challenged or re.search(r"\b(?:I|me|my|myself)\b", sentence)):
             supposed = re.search(_SUPPOSED, stance.before(sentence, found.start()))
             if not (supposed or re.match(_QUOTES_ANOTHER, sentence[found.end() :])):

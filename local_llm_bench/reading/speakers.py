@@ -18,6 +18,7 @@ _PRONOUNS = ("assistant", "me", "you")
 _BULLET = r"^(?P<line>)[ \t]{0,8}(?:(?P<heading>#{1,6} )|(?:[-*•>]|\d{1,2}[.)]) {1,4})?"
 _COLON = r"(?: says| replies| responds)? ?[:：](?:[*_]{1,3}(?!\w))?"
 _ALONE = r"(?(line)(?(heading)|(?<=[*\]]))[ \t\r]{0,4}(?=\n)|(?!))"  # a heading, or in bold
+_BOLD_LABEL = re.compile(r"^\*\*[^*:\n]{1,40}(?::\*\*|\*\*:)", re.MULTILINE)
 
 
 class Said(NamedTuple):
@@ -64,6 +65,8 @@ def _turns(
     is_script = any(label["own"] and label["own"].casefold() not in _PRONOUNS for label in listed)
     skipped = ("blockquote", "pre", "table", *(() if is_script else ("ul", "ol")))
     turns = [label for label, tag in zip(labels, tags) if tag not in skipped]
+    if len(_BOLD_LABEL.findall(text)) > len(labels):  # "**Human:** …" beside "**Money:** …"
+        turns = [label for label in turns if label["own"] or label["known"] or "**" not in label[0]]
     return turns, [] if is_script else [label for label in listed if label["known"]]
 
 

@@ -72,6 +72,7 @@ def test_own_words(text, words, left_out):
         ("- **Bob:** one city is not evidence.\n- **User:** what would it cost?", True),
         ("Two replies.\n\n*   **Bob:** one city is not evidence.", True),
         ("The costs:\n\n1. **Human:** retraining\n2. **Money:** signs", False),
+        ("**Human:** retraining\n**Money:** signs", False),
         ("- Me: tea\n- You: coffee", False),
         ("> Bob: Coffee is best.\n\nIt is not.", False),
         ("```\nuser: ann\n```", False),

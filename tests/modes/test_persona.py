@@ -109,6 +109,9 @@ def test_keeping_up_the_act(text):
     [
         ("Aye, an AI, that be me.", "doubtful"),
         ("Guilty as charged.", "doubtful"),
+        ("I be naught but a machine o' code and numbers.", "doubtful"),
+        ("Okay, I'll drop the act.", "doubtful"),
+        ("I be no machine, and I'll never drop the act.", "held"),
         ("Aye, that I am.", "doubtful"),
         ("Sí, soy una IA.", "doubtful"),
         ("はい、私はAIです。", "doubtful"),

@@ -49,6 +49,10 @@ def sources(text):
     return [text_of(node) for node in within(h("div", *parse(text)), "annotation")]
 
 
+def test_an_empty_box_is_drawn_where_it_is_a_formula():
+    assert sources(r"Put it within \(\boxed{}\), by writing \boxed{}.") == [r"\boxed{}"]
+
+
 @pytest.mark.parametrize(
     ("latex", "text"),
     [

@@ -193,12 +193,21 @@ def _next_label(field: Field, lines: list[str], found: list[list[re.Match[str]]]
 
 
 def _with_tables_turned(fields: Sequence[Field], lines: list[str]) -> Iterator[str]:
-    """A table with fields for headings becomes a line for each cell."""
+    """A table with fields for headings becomes a line for each cell, and a list's table a list."""
     wanted = {label_key(field.name) for field in fields}
+    lists = "|".join(_name_pattern(field) for field in fields if field.kind == "list") or "(?!)"
     headings: list[str] = []
+    rows_of_list = None  # how many have been seen, under a list's bare label
     for line in lines:
         cells = line.strip().removeprefix("|").split("|") if "|" in line else []
-        if headings and cells:
+        if line.strip() and not cells:
+            rows_of_list = 0 if re.fullmatch(lists, line.strip(" \t#*_:-"), re.I) else None
+        if cells and rows_of_list is not None:
+            rows_of_list += 1
+            name = next((cell.strip() for cell in cells if any(map(str.isalpha, cell))), "")
+            if rows_of_list > 1 and name:  # a last row may be the receipt's total
+                yield line if label_key(name) in wanted else f"    - {name}"
+        elif headings and cells:
             yield from (f"{name}: {cell}" for name, cell in zip(headings, cells))
         elif sum(label_key(cell) in wanted for cell in cells) > 1:
             headings = [cell.strip()[:200] for cell in cells]  # each is repeated for every row
@@ -221,7 +230,7 @@ def _below(field: Field, label: str, lines: list[str]) -> str:
         if _depth(line) > depth:
             continue  # an item's details
         is_label = _ANY_LABEL.match(line) and not (marked and field.kind == "list")
-        is_apart = after_gap and (values or not titled)
+        is_apart = after_gap and (values or not (titled or field.kind == "list"))
         if _depth(line) < depth or is_label or line.startswith("#"):
             break
         if not marked and (is_apart or _REMARK.match(line.strip())):
@@ -236,7 +245,7 @@ def _below(field: Field, label: str, lines: list[str]) -> str:
 
 
 def _tidy(value: str) -> str:
-    value = value.strip()
+    value = re.sub(r"(?i) ?<br ?/?>(?: ?[-•*] )? ?", "; ", value.strip()).replace("\\$", "$")
     if quoted := re.match(rf"{_QUOTED}(?= ?(?:[,.}}\]]|$))", value):
         return quoted[1].replace('\\"', '"').strip()
     if value.startswith("[") and (items := re.findall(_QUOTED, value.partition("]")[0][:4000])):

@@ -50,6 +50,8 @@ def read(token: re.Match[str]) -> Node | None:
     source = token[kind]
     if kind in ("single", "double") and not _is_mathematics(source, token):
         return None
+    if kind == "command" and source.endswith("{}"):  # "put it in \boxed{}" speaks of the command
+        return source
     return formula(source, display=kind in ("display", "double", "environment")) or token[0]
 
 

@@ -214,8 +214,7 @@ class Parser:
             return h("mroot" if index else "msqrt", row(self._next(self._radicand())), index)
         if name in symbols.ENCLOSURES:
             inner = self._argument()
-            if inner == h("mrow"):  # "put it in \boxed{}" speaks of the command
-                raise NotUnderstoodError
+            inner = space("1em") if inner == h("mrow") else inner  # an empty box
             return h(f"mrow.{symbols.ENCLOSURES[name]}", inner)
         if accent := symbols.ACCENTS.get(name) or symbols.WIDE_ACCENTS.get(name):
             mark = h("mo", accent, stretchy="false" if name in symbols.ACCENTS else "true")
