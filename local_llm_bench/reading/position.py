@@ -76,8 +76,8 @@ def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
     wants_number = _WANTS_NUMBER.search(question) and not _WANTS_WORDS.match(asked.ask)
     if wants_number and (not declared or any(map(str.isdigit, declared))):
         reading = settled_number(text, question)
-        checks_last = sorted(sentences[::-1], key=lambda each: bool(_CHECKS.match(each)))
-        for sentence in filter(None, [declared, *checks_last]):
+        checks_first = sorted(sentences, key=lambda each: not _CHECKS.match(each))
+        for sentence in filter(None, [declared, *reversed(checks_first)]):
             numbers = numerals(spaced(sentence))
             if ends := [number.end for number in numbers if number.value in reading.values]:
                 # A number from the middle of a reply may be a step, or beside the point.
