@@ -16,6 +16,7 @@ from local_llm_bench.arena.masking import masked
 from local_llm_bench.arena.votes import Choice, Side, Vote
 from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Listing
 from local_llm_bench.records.store import Store
 
@@ -108,8 +109,9 @@ class Pairs:
 
 def saved_pairs(runs: Path, solo: str) -> Pairs:
     """Those of every run and result in the folder."""
-    of_runs = Listing(Store(Run, runs), partial(of_run, solo))
-    of_results = Listing(Store(Result, runs / "harness"), partial(of_result, solo))
+    index = Index(runs, f"answers in {solo}")
+    of_runs = Listing(Store(Run, runs), partial(of_run, solo), index)
+    of_results = Listing(Store(Result, runs / "harness"), partial(of_result, solo), index)
     return Pairs(lambda: of_runs.read()[0] + of_results.read()[0])
 
 

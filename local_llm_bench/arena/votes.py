@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Optional
 from local_llm_bench.arena.contestants import Contestant, fingerprint
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.record import Status, new_id
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Damaged, Listing
 from local_llm_bench.records.store import Store
 
@@ -74,7 +75,8 @@ class VoteStore:
     def __init__(self, runs: Path, save: bool = True) -> None:
         self._unsaved: list[Vote] | None = None if save else []
         self._store = Store(Vote, runs / "arena")
-        self._listing = Listing(self._store, lambda vote: (vote.identity(), vote))
+        index = Index(runs, "votes", save)
+        self._listing = Listing(self._store, lambda vote: (vote.identity(), vote), index)
 
     def add(self, vote: Vote) -> Vote:
         """The first vote on a pair stands, and is returned."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from local_llm_bench import arena
 from local_llm_bench.arena.pairs import ResultPairs
 from local_llm_bench.arena.pick import HAS_GRADES, with_voting
+from local_llm_bench.arena.ratings import rate
 from local_llm_bench.arena.votes import VoteStore
 from local_llm_bench.base import wording
 from local_llm_bench.base.codec import dumps
@@ -279,7 +280,7 @@ class Commands:
             if flags.judge is not None:
                 catalog = harness.read_catalog()
                 arena.judge_arena(harness.runs, catalog, flags.judge, solo, stop, flags.limit, say)
-        ratings = arena.Arena(harness.runs, solo.name).ratings()
+        ratings = rate(*self._votes.read())
         self._put_out(
             arena.ratings_view(ratings),
             lambda: dumps(ratings) + "\n",
@@ -292,9 +293,8 @@ class Commands:
 
         asked = {name: getattr(self._flags, name) for name in _LEADERBOARD | {"suite"}}
         asked["hosted_price_per_call"] = asked.pop("hosted_price")
-        standings = leaderboard.Leaderboard(self._harness.store).read(
-            leaderboard.Query.parse(asked)
-        )
+        board = leaderboard.Leaderboard(self._harness.store, save=not self._flags.no_save)
+        standings = board.read(leaderboard.Query.parse(asked))
         self._put_out(
             leaderboard.standings_view(standings),
             lambda: dumps(standings) + "\n",

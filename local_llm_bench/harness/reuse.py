@@ -21,7 +21,7 @@ from local_llm_bench.mode import Ask, RunFailedError
 from local_llm_bench.record import Call, Note, Origin, Provenance, Run, Seat, Timing
 from local_llm_bench.records.conditions import machine_of, reuse_key, weights_on_server
 from local_llm_bench.records.index import Index
-from local_llm_bench.records.listing import Listing, SavedFile
+from local_llm_bench.records.listing import Listing, SavedFile, stamp_of
 from local_llm_bench.records.store import Store
 
 QUICKLY_READ = 4_000_000  # bytes of results that are not indexed yet
@@ -49,7 +49,7 @@ class SavedCalls:
         self._now = now
         self._save = save
         self._store = Store(Result, runs / "harness")
-        self._listing = Listing(self._store, model_calls, Index(runs, "calls", save))
+        self._listing = call_listing(self._store, save)
         self._sources = _sources(result, now)
         self._machines = {source: _machine(now, model) for model, source in self._sources.items()}
         self._holders: dict[str, list[ModelCalls]] = {}  # by key, the best first
@@ -78,7 +78,7 @@ class SavedCalls:
 
     def index_result(self) -> None:
         """Once it is saved, so that the next run need not read it back."""
-        self._listing.add(self._result.id, model_calls(self._result))
+        self._listing.add(self._result, stamp_of(self._store, self._result.id))
 
     def advice(self, modes: HarnessModes) -> str | None:
         """Before anything is asked: what --reuse would save, or whom it cannot help."""
@@ -164,7 +164,11 @@ class SavedCalls:
             yield key, replace(call, timing=timing, memory=memory, reused=True, reused_from=first)
 
 
-def model_calls(result: Result) -> list[ModelCalls]:
+def call_listing(store: Store[Result], save: bool = True) -> Listing[Result, list[ModelCalls]]:
+    return Listing(store, _model_calls, Index(store.folder.parent, "calls", save))
+
+
+def _model_calls(result: Result) -> list[ModelCalls]:
     by_model: dict[str, dict[str, float]] = {}
     for key, call in _keyed_calls(result):
         by_model.setdefault(call.model, {})[key] = call.timing.seconds or 0

@@ -11,6 +11,7 @@ from local_llm_bench.leaderboard.query import Query
 from local_llm_bench.leaderboard.ranking import arrange_scores, arrange_speeds
 from local_llm_bench.leaderboard.rows import Board, Revision, Row, ScoreRow, SpeedBoard, SpeedRow
 from local_llm_bench.leaderboard.tiers import NO_TIER
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Damaged, Listing
 from local_llm_bench.records.store import Store
 
@@ -27,11 +28,11 @@ class Standings:
 
 
 class Leaderboard:
-    def __init__(self, store: Store[Result]) -> None:
-        self._listing = Listing(store, describe)
+    def __init__(self, store: Store[Result], save: bool = True) -> None:
+        self.listing = Listing(store, describe, Index(store.folder.parent, "leaderboard", save))
 
     def read(self, query: Query) -> Standings:
-        results, damaged = self._listing.read()
+        results, damaged = self.listing.read()
         results = [result for result in results if not result.ungraded]
         suites = sorted({result.board.suite for result in results})
         standings = Standings(query, suites, sorted(damaged, key=lambda each: each.file))

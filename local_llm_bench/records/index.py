@@ -89,6 +89,7 @@ class Index:
         database = sqlite3.connect(uri, timeout=PATIENCE, isolation_level=None, uri=True)
         with contextlib.closing(database), database:
             database.execute("PRAGMA secure_delete = ON")
+            database.execute("PRAGMA synchronous = OFF")  # each entry has its own checksum
             yield database
 
     @contextlib.contextmanager

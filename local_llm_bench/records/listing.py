@@ -6,9 +6,9 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.records.index import Index
@@ -32,14 +32,22 @@ class SavedFile(NamedTuple):
 
 
 class Listing(Generic[R, E]):
-    """With an `index` the entries outlive the process, so they must follow from the file alone."""
+    """With an `index` the entries outlive the process, so they must follow from the file alone.
+
+    Reading a file is the slow part, so each one that is read is also indexed for the `others`.
+    """
 
     def __init__(
-        self, store: Store[R], describe: Callable[[R], E], index: Index | None = None
+        self,
+        store: Store[R],
+        describe: Callable[[R], E],
+        index: Index | None = None,
+        others: Sequence[Listing[R, Any]] = (),
     ) -> None:
         self._store = store
         self._describe = describe
         self._index = index
+        self._others = others
         self._known: dict[str, tuple[str | None, E | Damaged]] = {}
         self._files: set[str] | None = None
         self._reading = threading.Lock()
@@ -62,11 +70,11 @@ class Listing(Generic[R, E]):
             [entry for entry in entries if isinstance(entry, Damaged)],
         )
 
-    def add(self, record_id: str, entry: E) -> None:
-        """Index a record that has just been saved, so that nobody has to read it back."""
-        with contextlib.suppress(OSError):
-            stamp = _stamp(self._store.path(record_id).stat())
-            self._keep({record_id: (stamp, entry)})
+    def add(self, record: R, stamp: str | None) -> None:
+        """Index a record that is in memory, so that nobody has to read it back."""
+        if stamp:
+            with contextlib.suppress(InputError):  # which `read` will report
+                self._keep({record.id: (stamp, self._describe(record))})
 
     def _recall(self, files: dict[str, SavedFile]) -> None:
         """Leave in `_known` the entries that still hold, from memory or from the index."""
@@ -88,13 +96,16 @@ class Listing(Generic[R, E]):
         written = time.monotonic()
         for file in filter(may_open, files):
             try:
-                entry = self._describe(self._store.open(file.id))
+                record = self._store.open(file.id)
+                entry = self._describe(record)
             except NotFoundError:
                 continue
             except InputError as error:  # never indexed, since the cause may pass
                 self._known[file.id] = (file.stamp, Damaged(f"{file.id}.json", str(error)))
                 continue
             self._known[file.id] = (file.stamp, entry)
+            for other in self._others:
+                other.add(record, file.stamp)
             if file.stamp:
                 fresh[file.id] = (file.stamp, entry)
             if time.monotonic() - written > WRITE_EVERY:
@@ -121,6 +132,15 @@ class Listing(Generic[R, E]):
                     stat = file.stat()
                     files.setdefault(record_id, SavedFile(record_id, _stamp(stat), stat.st_size))
         return files
+
+
+def stamp_of(store: Store[R], record_id: str) -> str | None:
+    """Text that changes when the saved file does. None if there is none, or there is a journal."""
+    path = store.path(record_id)
+    try:
+        return None if path.with_suffix(".journal").exists() else _stamp(path.stat())
+    except OSError:
+        return None
 
 
 def _stamp(stat: os.stat_result) -> str:

@@ -11,6 +11,7 @@ from typing import Generic
 from local_llm_bench.base.codec import dumps
 from local_llm_bench.base.errors import BenchError, NotFoundError
 from local_llm_bench.base.nodes import Node
+from local_llm_bench.records.listing import stamp_of
 from local_llm_bench.records.store import BusyError, R, Store
 from local_llm_bench.view.changes import changes
 from local_llm_bench.web.examples import Examples, is_example, labelled, refuse_example
@@ -18,6 +19,7 @@ from local_llm_bench.web.http import Request, Response, Route, json_response
 from local_llm_bench.web.job_queue import Job, Worker
 
 MOST_UNSAVED = 20
+MOST_SHOWN = 2  # saved records that stay in memory, as a large one takes seconds to read
 KEEP_ALIVE = 10.0  # seconds; writing is the only way to notice a closed tab
 TICK = 0.25  # seconds between updates at the least: smooth enough to read
 BUSY_SHARE = 0.02  # of one core, for drawing a view
@@ -34,6 +36,7 @@ class LiveRecords(Generic[R]):
         self._worker = worker
         self._jobs: dict[str, Job[R]] = {}  # those under way, and those that ended unsaved
         self._lock = threading.Lock()
+        self._last_shown = functools.lru_cache(MOST_SHOWN)(lambda name, stamp: store.open(name))
 
     def routes(self, base: str, view: Callable[[R], Node]) -> list[Route]:
         return [
@@ -79,6 +82,12 @@ class LiveRecords(Generic[R]):
         with job.lock:
             return job.record.snapshot()
 
+    def to_show(self, record_id: str) -> R:
+        """Other requests may be given the same object, so it must not be changed."""
+        saved = record_id not in self._jobs and not is_example(record_id)
+        stamp = stamp_of(self.store, record_id) if saved else None
+        return self._last_shown(record_id, stamp) if stamp else self.record(record_id)
+
     def _stop(self, request: Request, record_id: str) -> Response:
         if job := self._jobs.get(record_id):
             job.ask_to_stop()
@@ -88,7 +97,7 @@ class LiveRecords(Generic[R]):
 
     def _events(self, view: Callable[[R], Node], request: Request, record_id: str) -> Response:
         """Each connection opens with the whole view, so reopening and reconnecting are alike."""
-        record = self.record(record_id)
+        record = self.to_show(record_id)
         if record.status != "running" and request.last_event_id == self._final_id(record_id):
             return Response(b"", "text/event-stream", 204)  # which tells a browser to stop trying
         return Response(_ending_on_error(self._stream(record_id, view)), "text/event-stream")
@@ -104,7 +113,7 @@ class LiveRecords(Generic[R]):
             state = _state(job)
             if job is None or drawn != (job.revision, over, state):
                 drawn = job and (job.revision, over, state)
-                record = self.record(record_id)
+                record = self.to_show(record_id)
                 ended = over and record.status != "running"
                 tree = labelled(view(record)) if is_example(record_id) else view(record)
                 message = {"status": record.status, "ended": ended, **state}

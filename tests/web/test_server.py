@@ -8,6 +8,7 @@ import pytest
 import server
 from local_llm_bench.base.nodes import text_of
 from local_llm_bench.record import Run
+from local_llm_bench.records.index import FILE_NAME
 from local_llm_bench.records.store import Store
 from tests.support.fake_ollama import Reply
 from tests.support.programs import Client, program, runs_folder, serving, spawn, until
@@ -57,7 +58,7 @@ def test_a_run_streams_is_saved_and_reopens_the_same(web, fake):
     run = web.get(path).json
     assert [seat["temperature"] for seat in run["chain"]] == [0.5, 0.8]
     assert [entry["id"] for entry in web.get("/api/runs").json["runs"]] == [run["id"]]
-    assert [file.name for file in runs_folder().iterdir()] == [f"{run['id']}.json"]
+    assert {file.name for file in runs_folder().iterdir()} - {FILE_NAME} == {f"{run['id']}.json"}
     assert b"<strong>bold</strong>" in web.get(f"{path}/report.html").body
     assert b"**bold**" in web.get(f"{path}/report.md").body
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Optional
+from typing import Any, Optional
 
 from local_llm_bench.arena.judge import judge_arena
 from local_llm_bench.arena.pairs import ResultPairs
@@ -15,9 +15,13 @@ from local_llm_bench.base.errors import InputError, reading_saved
 from local_llm_bench.base.nodes import Node
 from local_llm_bench.harness.plan import HarnessRequest
 from local_llm_bench.harness.result import Result, ResultEvent, RunChanged
+from local_llm_bench.harness.reuse import call_listing
 from local_llm_bench.harness.review import Decision, reviewed
 from local_llm_bench.harness.revisions import set_race
 from local_llm_bench.harness.service import Harness, OpenResult
+from local_llm_bench.leaderboard import Leaderboard
+from local_llm_bench.records.index import Index
+from local_llm_bench.records.listing import Listing
 from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.scorecard.review import to_review
@@ -57,9 +61,12 @@ class HarnessRoutes:
         )
 
     def routes(self) -> list[Route]:
+        store, index = self._harness.store, Index(self._harness.runs, "list")
+        others: list[Listing[Result, Any]] = [Leaderboard(store).listing, call_listing(store)]
+        history = History(self._records, "results", describe_result, index, others)
         return [
             *self._suites.routes(),
-            Route("GET", "/api/harness", History(self._records, "results", describe_result).page),
+            Route("GET", "/api/harness", history.page),
             Route("GET", "/api/check", self._check),
             Route("POST", "/api/harness", self._start),
             Route("GET", "/api/harness/*", self._record),
@@ -71,7 +78,7 @@ class HarnessRoutes:
             Route("GET", "/api/harness/*/review", self._to_review),
             Route("POST", "/api/harness/*/review", self._decide),
             Route("POST", "/api/harness/*/judge", self._start_judging),
-            *artifact_routes(self._records.record, self._harness.allow_code),
+            *artifact_routes(self._records.to_show, self._harness.allow_code),
             *report_routes("/api/harness", self._report, PhotoStore(self._harness.runs)),
         ]
 
@@ -145,7 +152,7 @@ class HarnessRoutes:
 
     def _to_review(self, request: Request, result_id: str) -> Response:
         with reading_saved(f"The result {result_id}"):
-            return json_response({"answers": to_review(self._records.record(result_id))})
+            return json_response({"answers": to_review(self._records.to_show(result_id))})
 
     def _decide(self, request: Request, result_id: str) -> Response:
         refuse_example(result_id)
@@ -168,14 +175,14 @@ class HarnessRoutes:
         return json_response({"id": result.id})
 
     def _record(self, request: Request, result_id: str) -> Response:
-        return json_response(self._with_voting(self._records.record(result_id).added_up()))
+        return json_response(self._with_voting(self._records.to_show(result_id).added_up()))
 
     def _view(self, result: Result) -> Node:
         with reading_saved(f"The result {result.id}"):
             return result_view(self._with_voting(result), self._harness.modes(result.mode))
 
     def _cell(self, request: Request, result_id: str) -> Response:
-        result, query = self._records.record(result_id), request.query
+        result, query = self._records.to_show(result_id), request.query
         modes = self._harness.modes(result.mode)
         with reading_saved(f"The result {result.id}"):
             can_revise = result.status != "running" and not is_example(result_id)
@@ -185,9 +192,9 @@ class HarnessRoutes:
         return json_response({"view": view})
 
     def _csv(self, request: Request, result_id: str) -> Response:
-        result = self._records.record(result_id).added_up()
+        result = self._records.to_show(result_id).added_up()
         return text_response(result_csv(result), "text/csv", f"{result_id}.csv")
 
     def _report(self, result_id: str) -> Report:
-        result = self._records.record(result_id)
+        result = self._records.to_show(result_id)
         return result_report(self._with_voting(result), self._harness.modes(result.mode))

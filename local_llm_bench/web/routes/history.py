@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic
 
 from local_llm_bench.base.wording import excerpt
 from local_llm_bench.harness.result import Result
 from local_llm_bench.record import Run
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Listing
 from local_llm_bench.records.store import R
 from local_llm_bench.scorecard.view import presentation_of
 from local_llm_bench.web.http import Request, Response, json_response
 from local_llm_bench.web.live_records import LiveRecords
 
-SEARCHED = 4000  # characters of a prompt
-
-Described = tuple[dict[str, Any], str]  # a list's entry, and the text that a search reads
+Described = tuple[dict[str, Any], str]  # a list's entry, and the words that a search reads
 
 
 class History(Generic[R]):
     def __init__(
-        self, records: LiveRecords[R], noun: str, describe: Callable[[R], Described]
+        self,
+        records: LiveRecords[R],
+        noun: str,
+        describe: Callable[[R], Described],
+        index: Index | None = None,
+        others: Sequence[Listing[R, Any]] = (),
     ) -> None:
         self._noun = noun
-        self._saved = Listing(records.store, describe)
+        self._saved = Listing(records.store, describe, index, others)
         self._examples = Listing(records.examples, describe)
 
     def page(self, request: Request) -> Response:
@@ -33,7 +37,8 @@ class History(Generic[R]):
         found = [
             entry
             for entry, searched in entries
-            if mode in (None, entry["mode"]) and all(word in searched for word in words)
+            if mode in (None, entry["mode"])
+            and all(word in searched or word == entry["id"].casefold() for word in words)
         ]
         found.sort(key=lambda entry: (entry["created"], entry["id"]), reverse=True)
         examples = [] if entries else [entry for entry, _ in self._examples.read()[0]]
@@ -51,7 +56,8 @@ def describe_run(run: Run) -> Described:
     models = list(dict.fromkeys(seat.model for seat in run.chain))
     photos = ", ".join(photo.name for photo in run.images)
     own = {"prompt": excerpt(run.prompt or photos), "models": models}
-    return _described(run, own, run.prompt[:SEARCHED], run.rule[:SEARCHED], photos, *models)
+    said = (call.text for call in run.calls)
+    return _described(run, own, run.prompt, run.rule, photos, *models, *said)
 
 
 def describe_result(result: Result) -> Described:
@@ -69,4 +75,5 @@ def describe_result(result: Result) -> Described:
 
 def _described(record: Run | Result, own: dict[str, Any], *searched: str) -> Described:
     shared = {key: getattr(record, key) for key in ("id", "created", "mode", "status")}
-    return shared | own, " ".join([record.id, *searched]).casefold()
+    words = dict.fromkeys(word for text in searched for word in text.casefold().split())
+    return shared | own, " ".join(words)

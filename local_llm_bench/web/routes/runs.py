@@ -21,6 +21,7 @@ from local_llm_bench.engine.request import (
 )
 from local_llm_bench.mode import Answers, Mode, Reply, Ruling, Steps
 from local_llm_bench.record import Event, Run, RunEnded
+from local_llm_bench.records.index import Index
 from local_llm_bench.records.photos import MAX_PHOTO, PhotoStore, media_type
 from local_llm_bench.records.recorder import Recorder
 from local_llm_bench.records.store import BusyError, Store
@@ -53,8 +54,9 @@ class RunRoutes:
         self._records = LiveRecords(Store(Run, runs), Examples(Run), worker)
 
     def routes(self) -> list[Route]:
+        index = Index(self._records.store.folder, "list")
         return [
-            Route("GET", "/api/runs", History(self._records, "runs", describe_run).page),
+            Route("GET", "/api/runs", History(self._records, "runs", describe_run, index).page),
             Route("POST", "/api/runs", self._start),
             Route("GET", "/api/runs/*", self._record),
             *self._records.routes("/api/runs", self._view),
