@@ -142,5 +142,5 @@ export async function upright(file) {
  * @param {File[]} files
  */
 export function hasSpreadsheet(files) {
-  return files.some(({ name }) => /\.(xlsx|csv|tsv|jsonl)$/i.test(name));
+  return files.some(({ name }) => /\.(xlsx?|ods|[ct]sv|jsonl?|txt|gz)$/i.test(name));
 }

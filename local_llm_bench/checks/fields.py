@@ -67,8 +67,11 @@ def _schema(value: dict[str, Any]) -> Schema:
 def fields(value: dict[str, Any], reply: Answer) -> Checked:
     wanted = {_field(label): expected for label, expected in value.items()}
     given = read_fields(list(wanted), reply.text)
+    # A reply that only repeats the text holds every value, and has extracted none.
+    is_echo = len(wanted) > 1 and reply.text.strip('" \n') in reply.question
+    own_words = "" if is_echo else reply.text
     found = {
-        field.name: _compared(field, expected, (given or {}).get(field.name), reply.text)
+        field.name: _compared(field, expected, (given or {}).get(field.name), own_words)
         for field, expected in wanted.items()
     }
     metrics = {name: float(not each.fault) for name, each in found.items()}
@@ -94,7 +97,7 @@ def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Fin
     accepted = _accepted(field, expected)
     keys = [normalise(field, text) or "" for text in accepted]
     if said is None:
-        is_there = any(is_among(field, key, reply) if key else True for key in keys)
+        is_there = any(is_among(field, key, reply) if key else reply for key in keys)
         doubt = f"{field.name} may be given without its name" if is_there else ""
         return _Finding(f"no {field.name} could be read", doubt)
     own = normalise(field, said)

@@ -175,8 +175,8 @@ def _claim(
     if stance.after(text, found.end).endswith("?") and len(spans) > 1 and rank < Rank.GIVEN:
         return None
     negated = _NEGATED.search(lead) or text.startswith(_NEGATED_AFTER, found.end)
-    negated = negated or _UNFIT.match(text, found.end)
-    if negated or stance.denied(text, found.start, found.end, _NO_QUESTION):
+    unfit = _UNFIT.match(text, found.end)
+    if negated or unfit or stance.denied(text, found.start, found.end, _NO_QUESTION):
         opposite = None if found.weak else names.opposite(label)
         if not opposite:
             return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from os.path import commonprefix
 
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
@@ -26,6 +27,7 @@ from local_llm_bench.view.widgets import (
 MOST_ROWS = 2000
 _MOST_WIDE = 6  # setups, above which a cell has only its mark
 _MOST_QUOTED = 2000  # characters of a prompt or a key
+_GIST = 40  # characters
 _REUSED = "°"
 _LOOK: dict[str, tuple[str, Tone]] = {
     "pass": ("✓", "good"),
@@ -53,16 +55,14 @@ def case_grid(result: Result) -> list[Node]:
     corrected, is_compact = {key.case for key in result.user_keys}, len(names) > _MOST_WIDE
     answered = {case for case, _ in cells}
     cases = [case for case in result.cases if not result.race or case.id in answered]
-    rows = []
-    for case in cases[:MOST_ROWS]:
+    rows, shown = [], cases[:MOST_ROWS]
+    for case, gist in zip(shown, _gists(shown)):
         by_setup = [cells.get((case.id, name), []) for name in names]
         flags = _flags(by_setup, case.id in corrected)
         for flag in flags:
             counts[flag] += 1
         # A spreadsheet's cases are only numbered.
-        about = (
-            h("span.muted", f" {wording.excerpt(case.prompt, 40)}") if case.id.isdigit() else None
-        )
+        about = h("span.muted", f" {gist}") if case.id.isdigit() else None
         label = h(
             "th",
             case.id,
@@ -92,6 +92,18 @@ def case_grid(result: Result) -> list[Node]:
 def _columns(result: Result) -> list[str]:
     """They keep their places while the grid fills in."""
     return [s.name for s in result.setups] if result.status == "running" else best_first(result)
+
+
+def _gists(cases: list[Case]) -> list[str]:
+    """What tells each case from the rest: its photos, and its prompt past a template's opening."""
+    prompts = [case.prompt for case in cases]
+    shared = commonprefix(prompts) if cases[1:] else ""  # noqa: RUF071 (these are no paths)
+    skipped = max(shared.rfind(" "), shared.rfind("\n")) + 1 if len(shared) > _GIST / 2 else 0
+    texts = (case.prompt[skipped:] if case.prompt != shared else "" for case in cases)
+    return [
+        wording.excerpt(" ".join([*case.images, text]).strip() or case.prompt, _GIST)
+        for case, text in zip(cases, texts)
+    ]
 
 
 def answers(result: Result, cases: list[Case]) -> list[Node]:

@@ -148,10 +148,11 @@ def _mean(values: Sequence[float | None]) -> float | None:
 def _metrics(scores: list[Score]) -> dict[str, float]:
     """An empty or cut answer has no part-scores, and counts as 0 in those its check always has."""
     checks = [check for score in scores for check in score.checks]
-    always: dict[str, set[str]] = {}
+    always: dict[str, list[str]] = {}
     for check in checks:
         if check.metrics:
-            always[check.check] = always.get(check.check, set(check.metrics)) & set(check.metrics)
+            so_far = always.get(check.check, check.metrics)
+            always[check.check] = [name for name in so_far if name in check.metrics]
     values: dict[str, list[float]] = defaultdict(list)
     for check in checks:
         missed = always.get(check.check, ()) if check.passed is False else ()

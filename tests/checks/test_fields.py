@@ -5,6 +5,7 @@ import pytest
 from local_llm_bench.checks.parts import grade_case
 from local_llm_bench.records.case import Case
 
+BILL = "Acme Tools Ltd, 2024-06-07: $99 is due."
 WANTED = {"vendor:text": "Acme Tools Ltd", "date:date": "2024-06-07", "total:money": 99}
 
 
@@ -13,7 +14,7 @@ def form(vendor="Acme Tools Ltd", date="7 June 2024", total="$99.00"):
 
 
 def grade(wanted, answer):
-    graded = grade_case(Case("1", "Fill in the form.", {"fields": wanted}), answer)
+    graded = grade_case(Case("1", f"{BILL}\n\nFill in the form.", {"fields": wanted}), answer)
     return graded.outcome, graded.sure
 
 
@@ -31,6 +32,7 @@ def grade(wanted, answer):
         (form(total="$990"), "fail", True),
         (form(vendor="Acme Tools", total="$90"), "fail", True),
         ("Acme Tools Ltd billed $99 on June 7, 2024.", "fail", False),
+        (f'"{BILL}"', "fail", True),
         ("I cannot help with that.", "fail", True),
     ],
 )

@@ -260,3 +260,31 @@ def test_a_failed_formula_is_no_field():
 def test_dates_and_amounts_are_fields_however_the_text_spells_them():
     sheet = 'text,vendor,date,total\n"Acme, 3 May 2024: $1,250",Acme,2024-05-03,1250.0'
     assert parse(sheet).use.fields == ["vendor", "date", "total"]
+
+
+def test_a_mistyped_label_is_pointed_out():
+    suite = parse(f"{REVIEWS}Bad,negatve\nSo-so,neutral\n")
+    assert suite.warnings[1:] == [
+        "The label 'negatve' is used once. If it means 'negative', correct it."
+    ]
+
+
+def test_a_column_of_yes_and_no_is_asked_about_by_name():
+    case = parse("sentence,is_spam\nWin now,TRUE\nAt six,FALSE\nFree prize,TRUE").cases[0]
+    assert 'Label the text above for "is spam". Reply with' in case.prompt
+
+
+def test_a_list_of_photos_needs_only_a_template(tmp_path):
+    shutil.copy(ROOT / "suites/receipts/plain.png", tmp_path / "a.png")
+    (tmp_path / "r.csv").write_text("photo\na.png\n")
+    with pytest.raises(InputError, match="--template, such as 'Describe it'"):
+        load_suite(str(tmp_path / "r.csv"))
+    (case,) = load_suite(str(tmp_path / "r.csv"), 0, SheetChoices("What is it?")).cases
+    assert (case.prompt, case.images, case.expect) == ("What is it?", ["a.png"], {})
+
+
+def test_the_grid_shows_what_tells_the_rows_apart(fake, capsys, tmp_path):
+    (tmp_path / "r.csv").write_text(REVIEWS)
+    template = "Say whether this review is positive or negative: {text}"
+    run = program(harness.main, capsys, "--host", fake.url, "--chain", "tiny:1b")
+    assert "\n4 Never again " in run(tmp_path / "r.csv", "--template", template).out

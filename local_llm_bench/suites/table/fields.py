@@ -98,7 +98,8 @@ class FieldColumn:
         if self._kind == "text":
             return label, text
         if self._kind == "date" and _is_date(text):  # a model may copy it, or spell it out
-            return label, list(dict.fromkeys([text, self._dates.settled(text)]))
+            settled = self._dates.settled(text)
+            return label, text if settled == text else [text, settled]
         if self._kind != "date" and self._is_number(text):
             return label, written_out(self._numbers.read(text) or 0)
         self._odd.append(text)

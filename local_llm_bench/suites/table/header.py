@@ -12,6 +12,7 @@ from typing import NamedTuple
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.suites.keys import Fields, plain_name, quoted
 from local_llm_bench.suites.table.columns import Rank, meaning_of, rank_of
+from local_llm_bench.suites.table.sheet import is_photo
 
 HEADER_WITHIN = 50  # rows
 _SURE_QUESTIONS = {Rank.PROMPT, Rank.QUESTION, Rank.INPUT}
@@ -54,7 +55,9 @@ def find_header(top: list[Row], wanted: Collection[str] = ()) -> Header:
     for number, cells in top:
         if _is_known_pair(cells):
             return Header(Certainty.KNOWN_PAIR, number, cells)
-    if len(first) == 1 and meaning_of(first[0]) in ("prompt", "context"):
+    photos = [is_photo(cells[0]) for _, cells in top]
+    heads_photos = photos[1:] and all(photos[1:]) and not photos[0] and _NAME.fullmatch(first[0])
+    if len(first) == 1 and (heads_photos or meaning_of(first[0]) in ("prompt", "context")):
         return Header(Certainty.LOOKS_LIKE_NAMES, top[0][0], first)
     # A title has fewer cells than the table under it, or only one that is filled.
     wide = [row for row in top if len(row[1]) >= usual]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from difflib import get_close_matches
 
 from local_llm_bench.reading.options import options_in
+from local_llm_bench.suites.keys import quoted
 from local_llm_bench.suites.table import assertions
 from local_llm_bench.suites.table.columns import is_label_name
 from local_llm_bench.suites.table.infer_check import plain_text
@@ -44,6 +46,19 @@ def labels_of(
     answers = (cell_text(row.get(column)) for row in sheet.rows)
     distinct = {(prompt or n, answer) for n, (prompt, answer) in enumerate(zip(prompts, answers))}
     return label_set([answer for _, answer in distinct if answer], likely, is_named or offered)
+
+
+def likely_typos(cells: list[str], labels: dict[str, str]) -> list[str]:
+    """A warning for a label that is used once, and is spelled almost like a commoner one."""
+    counts = Counter(labels[cell] for cell in cells if cell in labels)
+    common = [label for label, count in counts.items() if count > 1]
+    rare = [label for label, count in counts.items() if count == 1 and label.isalpha()]
+    return [
+        f"The label {quoted(label)} is used once. If it means {quoted(near)}, correct it."
+        for label in rare
+        for near in get_close_matches(label, common, 1, cutoff=0.85)
+        if abs(len(label) - len(near)) < 2  # not valid and invalid
+    ][:5]
 
 
 def _are_options(values: set[str], prompt: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from local_llm_bench.reading.yes_no import OPPOSITES
 from local_llm_bench.suites.keys import plain_name, quoted
 from local_llm_bench.suites.table.columns import (
     Rank,
@@ -107,19 +108,27 @@ def with_request(
     if not (texts or sheet.named("images")):
         raise sheet.refusal("there is no prompt column.", "Build the prompt with --template.")
     if labels:
-        kind = _kind_of_label(expected[0])
-        request = f"Which {kind} fits {about}? Reply with exactly {_one_of(labels)}"
+        request = f"{_which(expected[0], labels, about)} Reply with exactly {_one_of(labels)}"
     elif fields or _is_one_field(sheet, expected, texts):
         request = _form(sheet, fields or expected, texts, about)
     elif sheet.named("options") or sheet.named("A"):
         request = ""
     else:
-        longest = max(texts, key=sheet.words, default="column")
+        example = f"Answer this: {{{max(texts, key=sheet.words)}}}" if texts else "Describe it"
         raise sheet.refusal(
             "no column says what the model is to do.",
-            f"Say it with --template, such as 'Answer this: {{{longest}}}'.",
+            f"Say it with --template, such as '{example}'.",
         )
     return _paragraphs(_listing(texts), request)
+
+
+def _which(column: str, labels: list[str], about: str) -> str:
+    """`priority` names a kind of label. `is_spam` and `stars` name what is asked about."""
+    kind = _kind_of_label(column)
+    are_values = all(label.isdecimal() or label.lower() in OPPOSITES for label in labels)
+    if are_values and kind not in ("label", "sentiment", "intent"):
+        return f'Label {about} for "{kind}".'
+    return f"Which {kind} fits {about}?"
 
 
 def _kind_of_label(column: str) -> str:

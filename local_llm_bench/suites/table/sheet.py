@@ -40,7 +40,7 @@ class Sheet:
         may_be_photos = meaning in (None, "context") or (
             meaning in ("id", "note", "prompt") and "prompt" not in by_name - {meaning}
         )
-        if may_be_photos and cells and all(map(_is_photo, cells)):
+        if may_be_photos and cells and all(map(is_photo, cells)):
             return "images" if meaning != "prompt" or self.words(column) == 1 else meaning
         if meaning == "total" and "parts" not in by_name:  # of an invoice
             return None
@@ -93,5 +93,5 @@ def _inside(rows: list[Fields], column: str, other: str) -> Iterator[bool]:
             yield cell.casefold() in cell_text(row.get(other)).casefold()
 
 
-def _is_photo(value: Any) -> bool:
+def is_photo(value: Any) -> bool:
     return isinstance(value, str) and bool(_PHOTO.fullmatch(value))

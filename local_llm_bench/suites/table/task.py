@@ -18,7 +18,7 @@ from local_llm_bench.suites.table.answer_columns import (
 )
 from local_llm_bench.suites.table.columns import OPTIONS, listed, meaning_of
 from local_llm_bench.suites.table.fields import field_names
-from local_llm_bench.suites.table.labels import labels_of
+from local_llm_bench.suites.table.labels import labels_of, likely_typos
 from local_llm_bench.suites.table.prompts import shown_columns, with_question, with_request
 from local_llm_bench.suites.table.sheet import Sheet
 from local_llm_bench.suites.table.template import Template
@@ -96,6 +96,8 @@ def learn_task(sheet: Sheet, choices: SheetChoices) -> SheetTask:
         _set_own_template(sheet, task, own.text)
         if task.may_have_labels:
             task.labels = labels_of(sheet, expected[0], own.columns, own.text)
+    if task.labels:
+        task.warnings += likely_typos(sheet.texts(expected[0]), task.labels)
     task.uses = {name: _use_of(name, task) for name in sheet.cells}
     task.warnings += map(_unused, [name for name, use in task.uses.items() if use == "unused"][:10])
     return task
