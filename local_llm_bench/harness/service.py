@@ -37,6 +37,7 @@ from local_llm_bench.records.photos import PhotoStore
 from local_llm_bench.records.speed import SPEED
 from local_llm_bench.records.store import Journal, Store, read_record
 from local_llm_bench.suites import load_suite, sheet_choices
+from local_llm_bench.suites.table.answer_columns import NO_ANSWERS, NoExpectedColumnError
 
 NO_SCORE = "The suite has no expected answers, so there is no score. Leave --min-score out."
 SUITE_CHANGED = (
@@ -145,7 +146,7 @@ class Harness:
             result = speed_result(request, modes, catalog)
         else:
             name = with_identity(request.suite)  # as a recorded command spells it
-            suite = load_suite(name, request.seed or 0, sheet_choices(vars(request)))
+            suite = _load(name, request)
             modes = self.modes(request.mode or suite.mode, any(case.images for case in suite.cases))
             if request.moderator is None:
                 known = {setting.name for setting in modes.mode.settings} & suite.settings.keys()
@@ -227,3 +228,14 @@ class Harness:
             opened.photo_store.save()
             opened.journal = store.begin(opened.result)
         return opened
+
+
+def _load(name: str, request: HarnessRequest) -> Suite:
+    """The user's own check is given the whole row, so it needs no expected column."""
+    try:
+        return load_suite(name, request.seed or 0, sheet_choices(vars(request)))
+    except NoExpectedColumnError:
+        if not request.use_check:
+            raise
+    request.expected = [NO_ANSWERS]
+    return load_suite(name, request.seed or 0, sheet_choices(vars(request)))

@@ -67,6 +67,14 @@ def test_it_grades_a_sheet_with_no_expected_column(graded, sheet, file):
     assert (outcomes(result), result["summary"][0]["rate"]) == (["pass", "fail"], 0.5)
 
 
+def test_a_column_that_only_the_check_reads_needs_no_flag(graded, run, sheet, file):
+    sheet.write_text("prompt,keyword\nSay one,one\nSay two,three\n")
+    result = graded().json
+    assert outcomes(result) == ["pass", "fail"]
+    sheet.write_text("prompt,keyword\nSay one,one\nSay two,two\n")
+    assert outcomes(run("--rescore", result["id"], "--check", file, "--json").json) == ["pass"] * 2
+
+
 def test_a_json_case_gives_its_id_prompt_and_reference(run, file, tmp_path):
     case = {"id": "a", "prompt": "1+1?", "expect": {"number": 2}, "reference": "2"}
     (tmp_path / "s.json").write_text(json.dumps({"cases": [case]}))

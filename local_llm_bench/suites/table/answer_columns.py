@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from local_llm_bench.base.errors import did_you_mean
+from local_llm_bench.base.errors import InputError, did_you_mean
 from local_llm_bench.suites.keys import plain_name, quoted
 from local_llm_bench.suites.table import assertions
 from local_llm_bench.suites.table.columns import Rank, rank_of
@@ -15,6 +15,10 @@ NO_ANSWERS = "none"  # given as the expected column
 OWN_CHECKS = ("expect", "parts", "settings")  # a row with one of these needs no answer
 _LONGEST_SAMPLE = 12  # words; few replies would hold a longer answer word for word
 _MARKED = re.compile(r"(?:expected|gold)_\D")  # expected_vendor, expected_total
+
+
+class NoExpectedColumnError(InputError):
+    """Some column may hold the right answers, but nothing says which."""
 
 
 def chosen_answers(sheet: Sheet, names: tuple[str, ...]) -> list[str]:
@@ -75,10 +79,8 @@ def _guessed(sheet: Sheet, free: list[str]) -> list[str]:
     if not unknown or len(sheet.cells) == 1:
         return []
     hint = did_you_mean(unknown[0], ["expected", "expect"], cutoff=0.75)
-    raise sheet.refusal(
-        f"there is no expected column.{hint}",
-        f"Name it with --expected COLUMN, or give --expected {NO_ANSWERS} to grade nothing.",
-    )
+    cure = f"Name it with --expected COLUMN, or give --expected {NO_ANSWERS} to grade nothing."
+    raise NoExpectedColumnError(str(sheet.refusal(f"there is no expected column.{hint}", cure)))
 
 
 def _label_or_fields(sheet: Sheet, free: list[str], unknown: list[str]) -> list[str]:
