@@ -121,7 +121,7 @@ def _ask(argv: Sequence[str] | None) -> int:
             saved = recorder.close() if recorder else None
 
     print_nodes(
-        [*mode.summary(run), *fault_notices(run.calls), *ending_notice(run), done_table(run)], out
+        [*mode.summary(run), *fault_notices([run]), *ending_notice(run), done_table(run)], out
     )
     if flags.json:
         sys.stdout.write(to_json(run))

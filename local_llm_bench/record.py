@@ -104,7 +104,7 @@ class Call:
     reused_from: Optional[Origin] = None  # set when that call is another result's
     bad_tool_call: Optional[str] = None  # why the server could not read the model's tool call
     retries: int = 0  # tries that failed before this one; their time is in no timing
-    may_pass: bool = False  # it failed in a way that asking later may mend
+    put_off: bool = False  # it failed in a way that may pass, and was to be asked once more
     shrunk_from: Optional[int] = None  # the context that it was to have, had memory sufficed
 
     @property

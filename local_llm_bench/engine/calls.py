@@ -29,7 +29,7 @@ from local_llm_bench.engine.thinking_models import TRIAL_TOKENS, Thinkers, is_sa
 from local_llm_bench.engine.timing import Stopwatch, total
 from local_llm_bench.mode import Ask
 from local_llm_bench.reading.thinking import split_so_far, split_thinking
-from local_llm_bench.record import CUT, Call, CallStarted, Event, Seat, Task, TextArrived, Timing
+from local_llm_bench.record import CUT, Call, CallStarted, Event, Run, Seat, Task, TextArrived, Timing
 from local_llm_bench.records.conditions import thinking_of
 from local_llm_bench.records.photos import PhotoStore
 
@@ -81,7 +81,7 @@ class Caller:
             call.max_tokens, call.dropped = task.max_tokens, len(ask.messages) - len(messages)
             call.retries = tries.failures
             if why := self.retries.set_aside.get(model.name):
-                call.finish, call.error, call.may_pass = "failed", why, True
+                call.finish, call.error, call.put_off = "failed", why, True
                 break
             request = self._request(task, ask, call, model)
             call.shrunk_from = self.contexts.shrunk_from(model) if sizes_context else None
@@ -94,7 +94,10 @@ class Caller:
                 if not tries.again(error, request, sizes_context):
                     break
             elif _ran_out_of_context(call, request):
-                if (fitting := self._make_room(ask, messages, request, model)) is None:
+                fitting = self._make_room(ask, messages, request, model)
+                # A chat that is scored must not forget its old turns for our lack of memory.
+                is_unfair = call.shrunk_from and isinstance(task, Run) and task.trial
+                if fitting is None or (is_unfair and len(fitting) < len(messages)):
                     _blame_shrinking(call, request)
                     break
                 messages = fitting
@@ -108,9 +111,9 @@ class Caller:
         return call
 
     def _settle(self, call: Call, model: ModelInfo) -> None:
-        if call.may_pass and self.stop.asked:
+        if call.put_off and self.stop.asked:
             call.finish, call.error = "stopped", f"Stopped while waiting to try again: {call.error}"
-        call.may_pass = call.may_pass and self.retries.is_worth_asking_later(model)
+        call.put_off = call.put_off and self.retries.is_worth_asking_later(model)
 
     def context_of(self, seat: Seat) -> int:
         model = self.catalog.find(seat.model)
@@ -195,6 +198,7 @@ class Caller:
         ending, size = None, 0
         try:
             for chunk in backend.chat(request, self.stop):
+                self.retries.last_heard = time.monotonic()
                 size += len(chunk.text) + len(chunk.thinking)
                 if size > MAX_ANSWER:
                     raise ServerError(f"The answer is longer than {MAX_ANSWER:,} characters.")
@@ -292,13 +296,13 @@ def _set_failure(call: Call, request: Request, error: BenchError, stop: Stop) ->
         call.error = f"The prompt does not fit a context of {context:,} tokens ({error})."
     else:
         call.finish, call.error = "failed", without_identity(str(error))
-        call.may_pass = may_pass(error)
+        call.put_off = may_pass(error)
 
 
 def _blame_shrinking(call: Call, request: Request) -> None:
     """A call that ran out of a context which we had made smaller says nothing about the model."""
     if call.shrunk_from and _ran_out_of_context(call, request):
-        call.finish, call.may_pass = "failed", True
+        call.finish, call.put_off = "failed", True
         call.error = (
             f"It ran out of context, which was shrunk from {call.shrunk_from:,} to "
             f"{request.context:,} tokens for lack of memory. Close other programs to free some."

@@ -74,17 +74,21 @@ class Driver:
         """Answer identical asks from these calls instead of asking again."""
         self._known.update((call.key, call) for call in calls if call.has_text)
 
-    def drive(self, actives: Iterable[ActiveRun]) -> None:
-        """Play until all have ended. After a stop, the unfinished ones are left running."""
+    def drive(self, actives: Iterable[ActiveRun], is_last: bool = True) -> None:
+        """Play until all have ended. After a stop, the unfinished ones are left running.
+
+        Unless `is_last`, a run with a failed call waits too, for the last drive to ask it again.
+        """
         for active in actives:
             self._advance(active, None)
             if self._caller.stop.asked:  # saved answers are graded here, which can take long
                 break
         self._keep()
-        while (self._queues or self._put_off) and not self._caller.stop.asked:
+        while (self._queues or (is_last and self._put_off)) and not self._caller.stop.asked:
             if not self._queues:
                 self._caller.retries.start_afresh()
-                for key in self._put_off:
+                # From the far end, so that the prompts which got a model set aside come last.
+                for key in reversed(self._put_off):
                     self._queue(key)
                 self._put_off = []
             load, queue = next(iter(self._queues.items()))
@@ -117,7 +121,8 @@ class Driver:
 
     def _deliver(self, key: str, call: Call) -> None:
         call.key, first = key, self._waiting[key][0]
-        if call.may_pass and call.finish == "failed" and not first.failed:
+        call.put_off = call.put_off and not first.failed
+        if call.put_off:
             first.failed = call  # it is recorded, but its mode waits for the second asking
             self._put_off.append(key)
             self._emit(first.active.run, CallEnded(call))

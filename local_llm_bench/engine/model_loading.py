@@ -57,6 +57,7 @@ class Memory:
     def forget(self) -> None:
         """After a failure or an unload, nothing is known about what is loaded."""
         self._last = None
+        self._preloaded.clear()
 
     def abandon(self, request: Request) -> None:
         _abandoned[self._backend.address.url] = request

@@ -11,6 +11,7 @@ import math
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -33,12 +34,13 @@ from local_llm_bench.engine.context_size import Contexts, message_tokens
 PATIENCE = 180.0  # seconds for which one fault is waited out
 SETTING = "LLM_BENCH_PATIENCE"
 TRIES = 3  # of one call, before the model is tried on something else
+MOST_UNANSWERED = 5  # calls, before a model that has answered none of them is set aside
 # As shares of the patience, so that one number scales every wait: 1 s, 15 s and 6 s.
 FIRST_PAUSE, LONGEST_PAUSE, BEFORE_BLAME = 1 / 180, 1 / 12, 1 / 30
 
-# How long a server may send nothing, in seconds. The rates are a fifth of a 2-core CPU's or less.
+# How long a server may send nothing, in seconds. The rates are those of a very slow machine.
 SILENCE = 120.0
-TO_LOAD_A_GB, TO_READ_A_TOKEN_PER_GB, TO_READ_A_PHOTO = 100.0, 0.25, 300.0
+TO_LOAD_A_GB, TO_READ_A_TOKEN_PER_GB, TO_READ_A_PHOTO = 40.0, 0.25, 300.0
 UNKNOWN_SIZE = 5e9  # bytes
 LONGER_AFTER_A_STALL = 4  # times, once the model has shown that it was only slow
 
@@ -66,8 +68,10 @@ class Retries:
         self.on_wait: Callable[[str], None] = lambda reason: None
         self.outage: NoServerError | None = None  # set once a server is given up
         self.has_waited = False
+        self.last_heard = -math.inf  # when a piece of any reply last came
         self.gone: set[str] = set()  # the servers that are given up
         self.answered: set[str] = set()  # models
+        self._unanswered: Counter[str] = Counter()  # calls, by model
         self.set_aside: dict[str, str] = {}  # why, by model
         self.on_last_chance: set[str] = set()  # the models that have not answered since they were
 
@@ -76,14 +80,21 @@ class Retries:
         self.on_last_chance.discard(model.name)
         self.gone.discard(model.server)
 
+    def note_failure(self, model: ModelInfo, fault: BenchError) -> None:
+        """Of a call whose model can still say hello, but may fail at all that the job asks."""
+        self._unanswered[model.name] += 1
+        if model.name not in self.answered and self._unanswered[model.name] >= MOST_UNANSWERED:
+            self.put_aside(model, fault)
+
     def is_worth_asking_later(self, model: ModelInfo) -> bool:
         for_good = model.name in self.set_aside and model.name in self.on_last_chance
-        return bool(self.patience) and not for_good and model.server not in self.gone
+        is_open = not (self.stop.asked or for_good or model.server in self.gone)
+        return bool(self.patience) and is_open
 
     def start_afresh(self) -> None:
         """Before failed calls are asked again: each model has one more chance, at full size."""
         for name in self.set_aside.keys() - self.on_last_chance:
-            del self.set_aside[name]
+            del self.set_aside[name], self._unanswered[name]
             self.on_last_chance.add(name)
         self.contexts.restore_once()
 
@@ -183,7 +194,10 @@ class Tries:
             self._slowness = LONGER_AFTER_A_STALL
         is_first, self._has_recovered = not self._has_recovered, self._has_recovered or was_down
         self._waited_s = self._pause_s = 0.0
-        return was_down and is_first
+        if was_down and is_first:
+            return True
+        job.note_failure(model, fault)
+        return False
 
     def _is_models_fault(self, fault: BenchError, request: Request) -> bool:
         job, model = self._job, self._model
@@ -241,6 +255,8 @@ class Tries:
             is_waiting = is_probe or (self.failures and not has_begun)
             if job.stop.at_once or (job.stop.asked and is_waiting):
                 raise ConnectionLostError("Stopped.")
+            # A call that is queued behind another of ours is silent for as long as that one writes.
+            silent_s = min(silent_s, time.monotonic() - job.last_heard)
             if silent_s >= allowed and not has_begun:
                 url = job.catalog.backends[model.server].address.url
                 raise StalledError(f"{url} sent nothing for {_duration(allowed)}.")

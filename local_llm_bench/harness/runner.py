@@ -164,7 +164,8 @@ class SuiteRunner(Runner):
             if result.cold:
                 for model in dict.fromkeys(seat.model for seat in result.chain):
                     caller.unload(model)
-            self._driver.drive(map(self._begin, group))
+            self._driver.drive(map(self._begin, group), is_last=False)
+        self._driver.drive([])
 
     def _open_runs(self, setups: list[Row], trial: Trial) -> list[Run]:
         result = self._result

@@ -133,7 +133,7 @@ def _progress(result: Result, so_far: Progress) -> Node:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup) + reuse_notices(result)
-    nodes += fault_notices(call for run in result.runs.values() for call in run.calls)
+    nodes += fault_notices(result.runs.values())
     if result.check:
         nodes.append(notice(f"Graded by the user's own check, {result.check}."))
     causes = Counter((score.reason, _remedy(result, score)) for score in result.unscored())

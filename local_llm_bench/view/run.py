@@ -30,7 +30,7 @@ def run_view(mode: Mode, run: Run) -> Node:
         h(
             "div.notices",
             *server_warnings(run.setup),
-            *fault_notices(run.calls),
+            *fault_notices([run]),
             *ending_notice(run),
         ),
         h("div.body", *mode.view(run)),

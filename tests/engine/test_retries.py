@@ -130,7 +130,7 @@ def test_a_prompt_that_always_fails_is_asked_once_more_last_and_costs_only_itsel
     ran = suite(fake)
     assert (ran.status, outcomes(ran)) == (1, ["unscored"] * 4 + ["pass"] * 2)
     order = "".join(asked(chat)[1] for chat in fake.chats if asked(chat) != "Hi")
-    assert order == "000111222333" + "45" + "000111222333"
+    assert order == "000111222333" + "45" + "333222111000"
     assert len(calls_of(ran)) == CASES
 
 
@@ -151,13 +151,37 @@ def test_a_model_that_always_fails_is_set_aside_and_resumes(
     ran = suite(fake, chain, "--order", order)
     assert (ran.status, outcomes(ran, "big:8b")) == (1, ["unscored"] * CASES)
     assert outcomes(ran, "tiny:1b") == ["pass"] * CASES * ("tiny" in chain)
-    assert {asked(c)[:2] for c in fake.chats if c["model"] == "big:8b"} == {"q0", "Hi"}
+    assert {asked(c)[:2] for c in fake.chats if c["model"] == "big:8b"} == {"q0", "q5", "Hi"}
     assert clock.now == 14 and "big:8b was set aside" in ran.err
     fake.reply = lambda body: "4"
     resumed = program(harness.main, capsys)(
         "--resume", ran.json["id"], "--host", fake.url, "--json"
     )
     assert (resumed.status, set(outcomes(resumed))) == (0, {"pass"})
+
+
+@pytest.mark.parametrize("order", ["model", "case"])
+def test_a_model_that_is_back_by_the_end_loses_no_score(fake, suite, clock, order):
+    def reply(body):
+        others = [asked(chat)[:2] for chat in fake.chats if chat["model"] == "tiny:1b"]
+        return Reply(status=500) if body["model"] == "big:8b" and "q5" not in others else "4"
+
+    fake.reply = reply
+    ran = suite(fake, "big:8b,tiny:1b", "--order", order)
+    assert (ran.status, outcomes(ran)) == (0, ["pass"] * CASES * 2)
+
+
+@pytest.mark.parametrize(("bad", "unscored", "tried"), [(range(40), 40, 10), (range(12), 12, 40)])
+def test_a_model_that_only_says_hello_is_set_aside_but_bad_first_cases_hide_no_good_ones(
+    fake, clock, capsys, tmp_path, bad, unscored, tried
+):
+    cases = [{"prompt": f"q{n:02}", "expect": {"number": 4}} for n in range(40)]
+    (path := tmp_path / "many.json").write_text(json.dumps({"cases": cases}))
+    failing = tuple(f"q{n:02}" for n in bad)
+    fake.reply = lambda body: Reply(status=500) if asked(body).startswith(failing) else "4"
+    ran = program(harness.main, capsys)(path, "--host", fake.url, "--chain", "tiny:1b", "--json")
+    assert outcomes(ran) == ["unscored"] * unscored + ["pass"] * (40 - unscored)
+    assert len({asked(chat) for chat in fake.chats} - {"Hi"}) == tried
 
 
 def test_a_request_that_is_refused_as_wrong_is_not_repeated(fake, clock):
@@ -269,6 +293,17 @@ def test_a_model_that_was_only_slow_is_asked_again_with_longer(fake, short_silen
     fake.reply = lambda body: Reply("4", delay=0.9 * (asked(body) == "Slow"))
     (call,) = play(fake, prompt="Slow").calls
     assert call.finish == "answered"
+
+
+def test_a_call_that_waits_its_turn_behind_a_long_answer_has_not_hung(fake, suite, short_silence, monkeypatch):
+    monkeypatch.setattr(retries, "SILENCE", 1.0)
+    fake.reply = lambda body: (
+        Reply("so " * 30 + "4", delay=0.05)
+        if asked(body).startswith("q0")
+        else Reply("4", delay=1.5)
+    )
+    ran = suite(fake, "tiny:1b", "--parallel", 2, "--only", "1,2")
+    assert [call["retries"] for call in calls_of(ran)] == [0, 0]
 
 
 def test_stop_is_prompt_while_a_hung_server_is_checked(fake, monkeypatch):
