@@ -19,6 +19,7 @@ from local_llm_bench.backends.catalog import Catalog
 from local_llm_bench.backends.interface import Backend
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.paths import runs_folder
+from local_llm_bench.checks.sandbox_warning import sandbox_warnings
 from local_llm_bench.cli.flags import parser_for
 from local_llm_bench.cli.program import handling_signals, run_program, say
 from local_llm_bench.harness.named_check import NamedCheck
@@ -71,6 +72,9 @@ def _serve(argv: Sequence[str] | None) -> int:
     check = None if flags.check is None else NamedCheck(flags.check)
     if check:
         say(f"The Harness can grade with {check.current().file}.")
+
+    for warning in sandbox_warnings(["python"] if flags.allow_code else []):
+        say(warning)
 
     def interrupt(number: int, frame: object) -> None:
         raise KeyboardInterrupt

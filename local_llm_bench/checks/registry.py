@@ -60,7 +60,11 @@ def combine(checks: list[Checked]) -> Grade:
 
 def runs_code(expect: Expect) -> bool:
     """Whether grading needs the user's consent to run what a model wrote."""
-    return any(_check(name).runs_code for name, _ in _leaves(expect))
+    return bool(code_checks(expect))
+
+
+def code_checks(expect: Expect) -> set[str]:
+    return {name for name, _ in _leaves(expect) if (found := _find(name)) and found.runs_code}
 
 
 def shows_as_label(expect: Expect) -> bool:

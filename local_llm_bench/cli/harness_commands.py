@@ -178,6 +178,8 @@ class Commands:
 
     def _fill_in(self, opened: OpenResult, store: Store[Result]) -> int:
         result, problem = opened.result, None
+        for warning in opened.modes.sandbox_warnings(result):
+            say(warning)
         progress = ProgressLine(opened.progress, sys.stderr, rewrites=wants_colour(sys.stderr))
         with stopped_by_signals() as stop:
             try:
@@ -249,6 +251,8 @@ class Commands:
         suite = self._harness.suite_of(original, self._flags.suite)
         if suite is None:
             say("The suite is not where it was, so the keys saved in the result are used.")
+        for warning in self._harness.modes(original.mode).sandbox_warnings(original):
+            say(warning)
         result = self._harness.rescore(original, suite, use_check=True)
         result = self._with_aims(self._fit_for_min_score(result))
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))

@@ -29,7 +29,17 @@ from local_llm_bench.engine.thinking_models import TRIAL_TOKENS, Thinkers, is_sa
 from local_llm_bench.engine.timing import Stopwatch, total
 from local_llm_bench.mode import Ask
 from local_llm_bench.reading.thinking import split_so_far, split_thinking
-from local_llm_bench.record import CUT, Call, CallStarted, Event, Run, Seat, Task, TextArrived, Timing
+from local_llm_bench.record import (
+    CUT,
+    Call,
+    CallStarted,
+    Event,
+    Run,
+    Seat,
+    Task,
+    TextArrived,
+    Timing,
+)
 from local_llm_bench.records.conditions import thinking_of
 from local_llm_bench.records.photos import PhotoStore
 
@@ -38,6 +48,7 @@ MAX_ANSWER = 2_000_000  # characters; only a server that ignores the token limit
 THINKING_AT_ZERO = (
     "Thinking at temperature 0 can go round without end: try the model's default (@default)."
 )
+SHRUNK = "It ran out of context, which was shrunk"
 
 Show = Callable[[Event], None]
 
@@ -114,6 +125,11 @@ class Caller:
         if call.put_off and self.stop.asked:
             call.finish, call.error = "stopped", f"Stopped while waiting to try again: {call.error}"
         call.put_off = call.put_off and self.retries.is_worth_asking_later(model)
+
+    def would_end_alike(self, failed: Call, seat: Seat) -> bool:
+        """Whether it ran out of a shrunk context that has grown no larger since."""
+        was_shrunk = (failed.error or "").startswith(SHRUNK)
+        return was_shrunk and self.context_of(seat) <= failed.options.get("num_ctx", 0)
 
     def context_of(self, seat: Seat) -> int:
         model = self.catalog.find(seat.model)
@@ -304,7 +320,7 @@ def _blame_shrinking(call: Call, request: Request) -> None:
     if call.shrunk_from and _ran_out_of_context(call, request):
         call.finish, call.put_off = "failed", True
         call.error = (
-            f"It ran out of context, which was shrunk from {call.shrunk_from:,} to "
+            f"{SHRUNK} from {call.shrunk_from:,} to "
             f"{request.context:,} tokens for lack of memory. Close other programs to free some."
         )
 

@@ -114,6 +114,8 @@ class Driver:
 
     def _call(self, waiting: _Waiting) -> Call:
         run, failed = waiting.active.run, waiting.failed
+        if failed and self._caller.would_end_alike(failed, waiting.ask.seat):
+            return replace(failed)
         call_id = failed.id if failed else next(waiting.active.call_ids)
         call = self._caller.call(run, waiting.ask, call_id, lambda event: self._emit(run, event))
         call.retries += failed.retries + 1 if failed and failed.options else 0  # unless never sent

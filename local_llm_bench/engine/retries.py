@@ -93,10 +93,13 @@ class Retries:
 
     def start_afresh(self) -> None:
         """Before failed calls are asked again: each model has one more chance, at full size."""
-        for name in self.set_aside.keys() - self.on_last_chance:
-            del self.set_aside[name], self._unanswered[name]
-            self.on_last_chance.add(name)
+        self.take_back(self.set_aside.keys() - self.on_last_chance)
         self.contexts.restore_once()
+
+    def take_back(self, models: set[str]) -> None:
+        for name in models:
+            del self.set_aside[name], self._unanswered[name]
+        self.on_last_chance |= models
 
     def give_up(self, model: ModelInfo, fault: BenchError, waited_s: float) -> None:
         """On the server, or on the model alone where the server still answers with errors."""

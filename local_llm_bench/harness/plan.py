@@ -12,6 +12,7 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.options import flag_of, given_options
 from local_llm_bench.checks.check import Consent
 from local_llm_bench.checks.registry import answer_schema
+from local_llm_bench.checks.sandbox_warning import code_checks_of, sandbox_warnings
 from local_llm_bench.checks.user_check import UserCheck
 from local_llm_bench.engine.mode_settings import with_defaults
 from local_llm_bench.engine.request import (
@@ -69,6 +70,10 @@ class HarnessModes:
         """Whether there is nothing to hold any answer against."""
         has_keys = any(case.expect or case.parts for case in cases)
         return self.scoring.uses_expect and not (has_keys or self.check)
+
+    def sandbox_warnings(self, result: Result) -> list[str]:
+        would_run = self.consent.allow_code and not (self.check or result.check)
+        return sandbox_warnings(code_checks_of(result.cases)) if would_run else []
 
     def mode_of(self, run: Run) -> Mode:
         return self.mode if run.mode == self.mode.name else self.solo

@@ -67,6 +67,10 @@ class RaceRunner(SuiteRunner):
         with self._time_limit() as is_up:
             if self._deadline and not result.scores:
                 self._ask_up_to(min(TIMED_FIRST, len(result.cases)))
+            if self._race.asked == len(result.cases) and not self._race.ended:
+                self._ask_up_to(len(result.cases))  # resumed for its gaps, with no block left
+                if not stop.asked:
+                    self._change(replace(self._race, ended="all_asked"))
             while not (self._race.ended or stop.asked):
                 if (end := self._block_end()) <= self._race.asked:
                     is_up.set()
@@ -123,8 +127,9 @@ class RaceRunner(SuiteRunner):
         return min(end, done + max(int(left / a_case), 0)) if a_case else end
 
     def _ask_up_to(self, end: int) -> None:
-        """The model that is in memory goes first."""
-        result = self._result
+        """The model that is in memory goes first. One that was set aside may be back by now."""
+        result, retries = self._result, self._caller.retries
+        retries.take_back(set(retries.set_aside))
         loaded = {seat.id for seat in result.chain if seat.model == self._caller.last_model}
         rows = sorted(self._still_in(), key=lambda row: loaded.isdisjoint(row.seats))
         self._ask(rows, [Trial(n, repeat) for repeat in range(result.repeats) for n in range(end)])

@@ -49,10 +49,11 @@ def result_view(result: Result, modes: HarnessModes, with_answers: bool = False)
         else _verdict(shown.verdict(result))
     )
     blocks = [*shown.blocks(result), *(shown.report_blocks(result) if with_answers else [])]
+    risks = [] if with_answers else modes.sandbox_warnings(result)  # a report runs nothing
     return h(
         "div.run.result",
         h("div.head", _header(result, shown, "h1")),
-        h("div.notices", *_notices(result)),
+        h("div.notices", *(notice(risk, "warn") for risk in risks), *_notices(result)),
         h("div.body", *lead, *review_offer(result), *blocks),
         _details(result),
         data_status=result.status,

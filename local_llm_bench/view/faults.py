@@ -14,8 +14,8 @@ def fault_notices(runs: Iterable[Run]) -> list[Node]:
     shrunk: dict[str, list[Call]] = {}
     put_off: list[Call] = []
     mended = 0
-    for run, call in ((run, call) for run in runs for call in run.calls):
-        if call.put_off and run.status == "running":
+    for call, status in ((call, run.status) for run in runs for call in run.calls):
+        if call.put_off and status == "running":
             put_off.append(call)
         if call.finish and not call.reused:
             mended += bool(call.retries and call.has_text)

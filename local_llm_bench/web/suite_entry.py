@@ -10,6 +10,7 @@ from typing import Any
 
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.wording import excerpt, expectation
+from local_llm_bench.checks.sandbox_warning import code_checks_of
 from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.suites import SheetChoices, parse_suite
 from local_llm_bench.suites.added_files import AddedFiles
@@ -52,6 +53,7 @@ def describe(suite: Suite) -> Entry:
         "ungraded": not any(case.expect or case.parts for case in suite.cases),
         "warnings": suite.warnings,
         "checks": dict(Counter(check for case in suite.cases for check in case.expect)),
+        "code_checks": code_checks_of(suite.cases),
         "preview": [_previewed(case) for case in suite.cases[:PREVIEWED]],
     }
 

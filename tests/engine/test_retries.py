@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections import Counter
 
 import pytest
 
@@ -184,6 +185,51 @@ def test_a_model_that_only_says_hello_is_set_aside_but_bad_first_cases_hide_no_g
     assert len({asked(chat) for chat in fake.chats} - {"Hi"}) == tried
 
 
+@pytest.fixture
+def race(fake, capsys, tmp_path):
+    """Blocks end at 24, 48 and 72 cases."""
+    cases = [{"prompt": f"q{n}", "expect": {"number": 4}} for n in range(72)]
+    (path := tmp_path / "race.json").write_text(json.dumps({"cases": cases}))
+    run = program(harness.main, capsys, "--host", fake.url, "--json")
+    return lambda *more: run(*more or (path, "--chain", "big:8b,tiny:1b,mid:3b", "--race"))
+
+
+def failing_big(fake, first, last):
+    """big:8b fails from its `first` call until tiny:1b has had its `last`."""
+
+    def reply(body):
+        made = Counter(chat["model"] for chat in fake.chats if asked(chat) != "Hi")
+        is_down = made["big:8b"] >= first and made["tiny:1b"] < last
+        return Reply(status=500) if is_down and body["model"] == "big:8b" else "4"
+
+    return reply
+
+
+def test_a_race_asks_failed_calls_again_before_it_compares(fake, race, clock):
+    fake.reply = failing_big(fake, 3, 24)
+    ran = race()
+    assert "set aside" in ran.err
+    assert (ran.status, ran.json["race"]["dropped"], set(outcomes(ran))) == (0, [], {"pass"})
+
+
+def test_a_model_that_always_fails_drops_out_of_a_race_until_it_is_resumed(fake, race, clock):
+    fake.reply = failing_big(fake, 0, 1000)
+    ran = race()
+    assert [(d["setup"], d["after"]) for d in ran.json["race"]["dropped"]] == [("big:8b", 24)]
+    assert (ran.status, outcomes(ran, "tiny:1b"), clock.now) == (1, ["pass"] * 72, 14)
+    fake.reply = lambda body: "4"
+    resumed = race("--resume", ran.json["id"])
+    assert (resumed.status, outcomes(resumed, "big:8b")) == (0, ["pass"] * 72)
+
+
+def test_a_model_that_fails_through_one_block_of_a_race_is_asked_in_the_next(fake, race, clock):
+    down = failing_big(fake, 25, 1000)
+    fake.reply = lambda body: (
+        "4" if len({asked(c) for c in fake.chats} - {"Hi"}) > 48 else down(body)
+    )
+    assert Counter(outcomes(race(), "big:8b")) == {"pass": 48, "unscored": 24}
+
+
 def test_a_request_that_is_refused_as_wrong_is_not_repeated(fake, clock):
     fake.reply = lambda body: Reply(status=400)
     assert (play(fake).calls[0].finish, len(fake.chats), clock.now) == ("failed", 1, 0)
@@ -206,6 +252,8 @@ def test_cuts_that_shrinking_causes_are_unscored_shown_and_resumable(fake, suite
     ran = suite(fake, "tiny:1b", "--max-tokens", 6000)
     assert (ran.status, outcomes(ran)) == (1, ["unscored"] * CASES)
     assert [chat["options"]["num_ctx"] for chat in fake.chats[:4]] == [8192] * 3 + [4096]
+    at_full_size = sum(chat["options"]["num_ctx"] == 8192 for chat in fake.chats)
+    assert len(fake.chats) - at_full_size == CASES + 1  # one more shows that nothing came free
     assert {call["shrunk_from"] for call in calls_of(ran)} == {8192}
     assert "shrunk from 8,192 to 4,096 tokens" in ran.err and "--resume" in ran.err
     fake.reply = thinker(lambda context: True)
@@ -295,7 +343,9 @@ def test_a_model_that_was_only_slow_is_asked_again_with_longer(fake, short_silen
     assert call.finish == "answered"
 
 
-def test_a_call_that_waits_its_turn_behind_a_long_answer_has_not_hung(fake, suite, short_silence, monkeypatch):
+def test_a_call_that_waits_its_turn_behind_a_long_answer_has_not_hung(
+    fake, suite, short_silence, monkeypatch
+):
     monkeypatch.setattr(retries, "SILENCE", 1.0)
     fake.reply = lambda body: (
         Reply("so " * 30 + "4", delay=0.05)

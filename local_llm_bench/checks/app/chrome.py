@@ -138,11 +138,15 @@ class Chrome:
         return BrowserError(f"the browser would not start, or quit: {_SETTING} can name another")
 
 
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
 @contextlib.contextmanager
 def launched() -> Iterator[Chrome]:
     """A browser with an empty profile. If this process is killed, the closed pipe ends it."""
     command = [find_browser(), *_FLAGS]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
+    if is_root():
         command.append("--no-sandbox")  # it refuses to start as root otherwise
     with contextlib.ExitStack() as cleanup:
         try:

@@ -27,10 +27,11 @@ _PROFILE = """(version 1)
 class Sandbox(NamedTuple):
     label: str  # as a result records it
     command: Callable[[str], list[str]]  # given the scratch folder
+    why_none: str = ""
 
 
 def no_sandbox(why: str) -> Sandbox:
-    return Sandbox(f"no sandbox: {why}", lambda scratch: [])
+    return Sandbox(f"no sandbox: {why}", lambda scratch: [], why)
 
 
 def installed() -> Sandbox | None:

@@ -52,7 +52,7 @@ class Judging:
 class HarnessRoutes:
     def __init__(self, harness: Harness, worker: Worker) -> None:
         self._harness = harness
-        self._suites = SuiteRoutes(harness.runs)
+        self._suites = SuiteRoutes(harness.runs, harness.allow_code)
         self._votes = VoteStore(harness.runs)
         self._solo = harness.modes(None).solo
         self._deciding = threading.Lock()

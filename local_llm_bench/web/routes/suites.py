@@ -10,6 +10,7 @@ from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.base.options import check_options
 from local_llm_bench.base.paths import SUITES
 from local_llm_bench.base.text_encoding import read_bytes
+from local_llm_bench.checks.sandbox_warning import sandbox_warnings
 from local_llm_bench.harness.keys import key_text
 from local_llm_bench.harness.options import HarnessOptions
 from local_llm_bench.harness.plan import HarnessRequest
@@ -46,7 +47,8 @@ class OlderCopy:
 class SuiteRoutes:
     """The page names a suite by its id in this list, never by a path."""
 
-    def __init__(self, runs: Path) -> None:
+    def __init__(self, runs: Path, allow_code: bool = False) -> None:
+        self._allow_code = allow_code
         self._folder = runs / "suites"
         self._mine = self._folder / OWN_CASES
         self._entries: dict[str, tuple[object, Entry]] = {}  # each with what it was made from
@@ -104,6 +106,8 @@ class SuiteRoutes:
                     entry = describe_upload(path, read_bytes(path), choices)
                 else:
                     entry = describe(load_suite(suite_id))
+                if self._allow_code and (found := sandbox_warnings(entry.get("code_checks", ()))):
+                    entry["warnings"] = [*found, *entry["warnings"]]
                 self._entries[suite_id] = stamp, entry
         except InputError as error:
             entry = {"name": path.name, "error": str(error)}
