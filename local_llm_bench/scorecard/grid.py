@@ -73,7 +73,8 @@ def case_grid(result: Result) -> list[Node]:
         )
         marks = (_cell(scores, is_compact) for scores in by_setup)
         rows.append(h("tr", label, *marks, data_flags=" ".join(flags)))
-    head = [h("th", "Case", scope="col"), *(h("th", name, scope="col") for name in names)]
+    titles = (h("span", name) if is_compact else name for name in names)  # turned on their side
+    head = [h("th", "Case", scope="col"), *(h("th", title, scope="col") for title in titles)]
     grid = h("table.grid", h("thead", h("tr", *head)), h("tbody", *rows), data_compact=is_compact)
     nodes = [_filters(counts), h("div.scroll", grid)]
     if any(score.extracted for score in result.scores) and result.repeats == 1 and not is_compact:

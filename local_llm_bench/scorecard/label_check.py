@@ -7,18 +7,20 @@ from collections import Counter, defaultdict
 from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.harness.result import Result
-from local_llm_bench.scorecard.tables import setup_chip
+from local_llm_bench.scorecard.tables import best_first, setup_chip
 from local_llm_bench.stats.confusion import NO_LABEL, Confusion, right_labels
 from local_llm_bench.stats.summary import mean_over_cases
-from local_llm_bench.view.widgets import footnote, notice, number_cell, row, table
+from local_llm_bench.view.widgets import fold, footnote, notice, number_cell, row, table
 
 MOST_COLUMNS = 7  # labels, above which a matrix is too wide to read and mostly zeros
+_MOST_UNFOLDED = 4  # matrices
 _NONE = "(no label)"
 
 
 def label_tables(result: Result) -> list[tuple[str, Node]]:
     right = right_labels(result.cases)
-    matrices = {line.setup: line.confusion for line in result.summary if line.confusion}
+    by_setup = {line.setup: line.confusion for line in result.summary}
+    matrices = {name: by_setup[name] for name in best_first(result) if by_setup.get(name)}
     if not matrices:
         return []
     picked = {label for matrix in matrices.values() for picks in matrix.values() for label in picks}
@@ -30,9 +32,13 @@ def label_tables(result: Result) -> list[tuple[str, Node]]:
         mixed = [_mistakes(matrices, labels)]
         note = "What each setup picked in place of the expected label."
     note += " An answer that names several labels or none, or is cut off, has no label."
+    shown = h("div.matrices", *mixed[:_MOST_UNFOLDED])
+    others = mixed[_MOST_UNFOLDED:]
+    folded = fold("The other setups", h("div.matrices", *others)) if others else None
+    folded = folded and h("div", folded, data_only="html")
     return [
         ("Recall by label", h("div.labels", _commonest(result, right), *_recall(result, right))),
-        ("Confusion matrix", h("div.labels", h("div.matrices", *mixed), footnote(note))),
+        ("Confusion matrix", h("div.labels", shown, folded, footnote(note))),
     ]
 
 
@@ -62,7 +68,7 @@ def _recall(result: Result, right: dict[str, str]) -> list[Node]:
     for score in result.scores:
         if score.case in right and score.outcome != "unscored":
             passes[right[score.case], score.setup].append((score.case, score.outcome == "pass"))
-    names, counts = [setup.name for setup in result.setups], Counter(right.values())
+    names, counts = best_first(result), Counter(right.values())
     rows = []
     for label in sorted(counts, key=_in_order):
         shares = (mean_over_cases(passes[label, name]) for name in names)

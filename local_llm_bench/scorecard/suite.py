@@ -38,7 +38,7 @@ def _score_blocks(result: Result) -> list[Node]:
     recipe = use_this(result) if has_ended else []
     pairs = comparisons_table(result) if has_ended else None
     blocks = [
-        fold("Use this", *recipe, hint="a request to copy", kind="aside") if recipe else None,
+        fold("Use this", *recipe, hint="the pick, ready to copy", kind="block") if recipe else None,
         section("Scores", *scores_table(result), score_plot(result)),
         *_case_blocks(result),
         fold("Pair by pair", pairs, kind="block") if pairs else None,

@@ -31,6 +31,10 @@ def drop_outs(contest: Contest, setups: Sequence[str], aims: Aims, left: float) 
     reasons = {
         setup: _reason(contest, setup, leader, aims, z) for setup in setups if setup != leader
     }
+    close = [s for s in able if contest.rates[leader] - contest.rates[s] <= aims.margin + 1e-9]
+    if (pick := contest.fastest(close, contest.rates)) != leader and contest.rates[pick]:
+        # It would be recommended for its speed, so it is the leader that has to earn its place.
+        reasons |= {pick: None, leader: _reason(contest, leader, pick, aims, z)}
     if (enough := _surely_good_enough(contest, able, aims)) is not None:
         why = f"{enough} is good enough, and faster"
         reasons |= {setup: why for setup in setups if contest.is_clearly_faster(enough, setup)}

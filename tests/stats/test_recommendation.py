@@ -4,6 +4,7 @@ import pytest
 
 from local_llm_bench.records.case import Score
 from local_llm_bench.stats.contest import Aims, Contest
+from local_llm_bench.stats.racing import drop_outs
 from local_llm_bench.stats.recommendation import recommend
 from local_llm_bench.stats.recommendation_text import recommendation_text
 from local_llm_bench.stats.summary import summarise
@@ -11,7 +12,7 @@ from local_llm_bench.stats.summary import summarise
 OUTCOMES = {"+": "pass", "-": "fail", "c": "cut", "?": "unscored", "p": "pass", "f": "fail"}
 
 
-def advice(good_enough=None, **setups):
+def contest_of(**setups):
     """Each setup is its outcomes (p and f are unsure), and its seconds for one or for each."""
     scores = [
         Score(
@@ -24,7 +25,11 @@ def advice(good_enough=None, **setups):
         for name, (marks, seconds) in setups.items()
         for n, mark in enumerate(marks)
     ]
-    contest, aims = Contest(scores, summarise(scores, list(setups))), Aims(0.03, good_enough)
+    return Contest(scores, summarise(scores, list(setups)))
+
+
+def advice(good_enough=None, **setups):
+    contest, aims = contest_of(**setups), Aims(0.03, good_enough)
     if found := recommend(contest, aims):
         found.text = recommendation_text(found, contest, aims, 0)
         assert len(re.findall(r"\.(?: |$)", found.text)) <= 3
@@ -99,3 +104,8 @@ def test_a_setup_with_no_score_leaves_the_pick_a_guess():
 
 def test_nothing_graded_is_no_recommendation():
     assert advice(a=("??", 1), b=("??", 1)) is None
+
+
+def test_a_race_keeps_the_faster_of_two_that_are_as_good():
+    contest = contest_of(slow=(right(91, 100), 9), fast=(right(90, 100), 1))
+    assert list(drop_outs(contest, ["slow", "fast"], Aims(0.03), left=0.2)) == ["slow"]
