@@ -12,6 +12,7 @@ from local_llm_bench.base.codec import decode
 from local_llm_bench.base.errors import InputError
 
 DEFAULT_MAX_TOKENS = 1024
+REPLY_STOPPED = "reply_stopped"  # a note: the user's latest reply was not answered to its end
 
 Finish = Literal["answered", "cut_off", "looped", "too_long", "failed", "stopped"]
 Status = Literal["running", "done", "failed", "stopped", "interrupted"]
@@ -110,6 +111,13 @@ class Call:
     @property
     def has_words(self) -> bool:
         return self.has_text and bool(self.text.strip())
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it ended normally, with neither words nor a try at a tool."""
+        return self.finish == "answered" and not (
+            self.text.strip() or self.tool_calls or self.bad_tool_call
+        )
 
     @property
     def has_text(self) -> bool:
@@ -283,6 +291,10 @@ class Run(Task):
     def calls_at(self, step: str) -> list[Call]:
         """The calls of a step and of the steps under it: "work" includes "work/2"."""
         return [call for call in self.calls if f"{call.step}/".startswith(f"{step}/")]
+
+    def own_calls(self) -> list[Call]:
+        """All but the step "reply", in which the user went on with one seat afterwards."""
+        return [call for call in self.calls if not call.step.startswith("reply/")]
 
     def call_at(self, step: str, seat: str | None = None) -> Call | None:
         matches = (call for call in self.calls if call.step == step and seat in (None, call.seat))

@@ -1,8 +1,9 @@
 // "Add a model": the installed models, to search, sort, filter, star and count into the chain.
 
+import { showDialog } from "./dialog.js";
 import { button, el, iconButton, redraw, select } from "./dom.js";
 import { mostSeats, newSeat, roleAt } from "./drafts.js";
-import { cautions, installed, objection, sizeText } from "./models.js";
+import { cautions, installed, objection, onModels, refreshModels, sizeText } from "./models.js";
 import { recall, remember } from "./storage.js";
 
 /** @import { Mode, Model, Seat } from "./types.js" */
@@ -160,10 +161,10 @@ export function openCatalog(mode, getSeats, setSeats) {
     );
   }
 
-  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("close", onModels((changed) => changed && draw()));
   draw();
-  document.body.append(dialog);
-  dialog.showModal();
+  showDialog(dialog);
+  refreshModels(); // one may have been installed since the page last asked
 }
 
 /** @param {Model} model */

@@ -179,6 +179,7 @@ export function createChainPanel(mode, draft, onChange, onLineup, inHarness = fa
         class: "icon",
         title: "Remove",
         "data-label": "Remove",
+        "data-removes": true,
         "data-focus": `remove ${place}`,
       }),
     );

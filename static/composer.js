@@ -3,17 +3,18 @@
 import { messageOf, post } from "./api.js";
 import { el, notice, redraw, select } from "./dom.js";
 import { mostSeats, setupOf } from "./drafts.js";
-import { onModels } from "./models.js";
-import { declared, placed, summaryOf } from "./options.js";
+import { onModels, onRecovery } from "./models.js";
+import { declared, excerpt, placed, summaryOf } from "./options.js";
 import { createPhotoPicker } from "./photos.js";
 import { drawForm, valuesInForce, withDefaults } from "./settings.js";
+import { offerUndo } from "./toasts.js";
 
 /** @import { Draft, Mode } from "./types.js" */
 
 /**
  * @param {Mode} mode
  * @param {Draft} draft changed in place
- * @param {{change: () => void, preset: () => void, started: (id: string) => void, stop: () => void}} on
+ * @param {{change: () => void, filled: () => void, started: (id: string) => void, stop: () => void}} on
  */
 export function createComposer(mode, draft, on) {
   const photos = mode.photos ? createPhotoPicker(mode.photos) : null;
@@ -59,6 +60,8 @@ export function createComposer(mode, draft, on) {
   );
   /** @type {ReturnType<typeof drawForm>[]} */
   let forms = [];
+  /** @type {Set<string>} prompts that a run or a preset holds, and that can be replaced unasked */
+  const keptElsewhere = new Set(["", ...mode.presets.map((each) => each.prompt.trim())]);
   let live = false;
   let starting = false;
   let beganAsStop = false;
@@ -76,6 +79,7 @@ export function createComposer(mode, draft, on) {
   }
 
   function update() {
+    redraw(problem); // it was about the form as it was
     for (const form of forms) form.update();
     inForce.textContent = summaryOf(folded, draft.options);
   }
@@ -84,9 +88,34 @@ export function createComposer(mode, draft, on) {
   function usePreset(name) {
     const preset = mode.presets.find((each) => each.name === name);
     if (!preset) return;
-    draft.prompt = preset.prompt || draft.prompt;
-    Object.assign(draft.settings, structuredClone(preset.settings));
-    on.preset();
+    const settings = { ...draft.settings, ...structuredClone(preset.settings) };
+    fill({ prompt: preset.prompt || draft.prompt, settings });
+  }
+
+  /**
+   * @param {Draft} saved that of a saved run
+   * @param {File[]} files its photos
+   */
+  function reuse(saved, files) {
+    keptElsewhere.add(saved.prompt.trim());
+    fill(saved, files);
+  }
+
+  /**
+   * Replaces parts of the form. If a prompt that was never run goes with them, Undo is offered.
+   * @param {Partial<Draft>} parts
+   * @param {File[]} [files] the photos, if they are replaced too
+   */
+  function fill(parts, files) {
+    const before = structuredClone(draft);
+    const photosBefore = files && photos?.replace(files);
+    Object.assign(draft, parts);
+    on.filled();
+    if (before.prompt === draft.prompt || keptElsewhere.has(before.prompt.trim())) return;
+    offerUndo(`Replaced your prompt “${excerpt(before.prompt, 40)}”.`, () => {
+      presets.value = "";
+      fill(before, photosBefore);
+    });
   }
 
   async function start() {
@@ -98,6 +127,7 @@ export function createComposer(mode, draft, on) {
       const chosen = valuesInForce(offered, draft.options);
       const order = { ...setupOf(mode, draft), ...chosen, prompt: draft.prompt, images };
       on.started((await post("/api/runs", order)).id);
+      keptElsewhere.add(order.prompt.trim());
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
     } finally {
@@ -138,6 +168,7 @@ export function createComposer(mode, draft, on) {
   });
   const listsModels = [...mode.settings, ...offered].some(({ kind }) => kind === "model");
   onModels((changed) => changed && listsModels && reset());
+  onRecovery(() => redraw(problem));
   reset();
-  return { element, prompt, photos, submit, update, reset, setLive };
+  return { element, prompt, submit, update, reset, reuse, setLive };
 }

@@ -11,14 +11,22 @@ import { button, el, notice, redraw } from "./dom.js";
  * @param {Child[]} children
  */
 export function openDialog(title, width, ...children) {
-  const close = () => dialog.close();
   /** @type {HTMLDialogElement} */
   const dialog = el(
     "dialog",
     { class: `sheet ${width}`, "aria-label": title },
-    el("header", { class: "line" }, el("h2", {}, title), button("Close", close)),
+    el("header", { class: "line" }, el("h2", {}, title), button("Close", () => dialog.close())),
     el("div", { class: "content" }, ...children),
   );
+  return showDialog(dialog);
+}
+
+/**
+ * It closes when the address changes, as on Back.
+ * @param {HTMLDialogElement} dialog
+ */
+export function showDialog(dialog) {
+  const close = () => dialog.close();
   addEventListener("hashchange", close);
   dialog.addEventListener("close", () => {
     removeEventListener("hashchange", close);

@@ -47,8 +47,26 @@ export function iconButton(symbol, label, action, attributes = {}) {
     class: "icon",
     "aria-label": label,
     title: label,
+    "data-removes": symbol === "×",
     ...attributes,
   });
+}
+
+/**
+ * After a click on a button with `data-removes`, something else has moved under the pointer. The
+ * rest of a double click is kept from it.
+ */
+export function guardRemovals() {
+  let removed = false;
+  const guard = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2 || !removed) {
+      removed = Boolean(within(event, "[data-removes]"));
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", guard, true);
 }
 
 /**

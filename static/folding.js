@@ -10,12 +10,17 @@ import { served } from "./tree.js";
 export function enableFolding(root) {
   /** @type {WeakMap<Element, boolean>} whether the server had each fold open when last seen */
   const seen = new WeakMap();
+  /** @type {WeakSet<Element>} the density buttons that the user has pressed */
+  const chosen = new WeakSet();
+  /** @type {WeakSet<Element>} texts that were shown whole, as one is while it is being written */
+  const whole = new WeakSet();
 
   root.addEventListener("click", (event) => {
     const row = within(event, '[data-action="expand"]');
     if (row && !within(event, "a, button")) toggleRow(row);
     const pressed = within(event, '[data-action="density"]');
     if (!pressed?.parentElement) return;
+    chosen.add(pressed);
     for (const each of pressed.parentElement.children) {
       each.setAttribute("aria-pressed", String(each === pressed));
     }
@@ -30,14 +35,18 @@ export function enableFolding(root) {
   });
 
   return () => {
+    for (const clamp of all(root, ".clamp")) {
+      const toggle = clamp.querySelector(":scope > .more");
+      if (!toggle) whole.add(clamp);
+      else if (whole.delete(clamp)) toggle.toggleAttribute("open", true);
+    }
     for (const row of all(root, '[data-action="expand"]:not([aria-expanded])')) {
       row.setAttribute("aria-expanded", "false");
     }
     for (const pressed of all(root, '[data-action="density"][aria-pressed="true"]')) {
-      const byUser = served(pressed)["aria-pressed"] !== "true";
       for (const fold of foldsBeside(pressed)) {
         const open = "open" in served(fold);
-        if (byUser && seen.get(fold) !== open) setDensity(fold, pressed);
+        if (chosen.has(pressed) && seen.get(fold) !== open) setDensity(fold, pressed);
         seen.set(fold, open);
       }
     }

@@ -4,7 +4,7 @@ import { messageOf, post } from "./api.js";
 import { createChainPanel } from "./chain.js";
 import { el, field, notice, redraw, select } from "./dom.js";
 import { mostSeats, recallDraft, setupOf } from "./drafts.js";
-import { onModels } from "./models.js";
+import { onModels, onRecovery } from "./models.js";
 import { changed, declared, placed, summaryOf } from "./options.js";
 import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
@@ -164,6 +164,7 @@ export function createHarnessForm(modes, onStart) {
   submit.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   more.addEventListener("invalid", () => (more.open = true), true);
   onModels((modelsChanged) => modelsChanged && draw());
+  onRecovery(() => redraw(problem));
   return { element, side, refresh: picker.refresh };
 }
 

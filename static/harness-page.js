@@ -9,7 +9,7 @@ import { createResultHistory } from "./history.js";
 import { createMemoryPanel } from "./memory-panel.js";
 import { installed } from "./models.js";
 import { createReview } from "./review.js";
-import { address, go } from "./router.js";
+import { address, go, goInstead } from "./router.js";
 import { createViewer } from "./viewer.js";
 
 /** @import { Page } from "./router.js" */
@@ -34,7 +34,8 @@ export function createHarnessPage(modes) {
   });
   const csv = el("a", { class: "button", download: true }, "Download CSV");
   const actions = [resumeButton, fullButton, redoButton, rescoreButton, csv];
-  const viewer = createViewer("/api/harness", follow, ...actions);
+  const leave = () => goInstead("harness");
+  const viewer = createViewer({ noun: "result", page: "harness", leave }, follow, ...actions);
   const review = createReview(() => resultId, showRevision);
   const grid = enableGrid(viewer.tree, url, review.enableCell);
   const form = createHarnessForm(modes, (id) => go("harness", id));
@@ -74,11 +75,10 @@ export function createHarnessPage(modes) {
   function follow(update) {
     const has = (/** @type {string} */ selector) => Boolean(viewer.tree.querySelector(selector));
     grid.update();
-    csv.hidden = !has("[data-flags]");
     resumeButton.hidden = viewer.isExample() || !has(":scope > [data-resumable]");
     fullButton.hidden = viewer.isExample() || !has("[data-raced]");
     redoButton.hidden = viewer.isExample() || !has('[data-flags~="cut"]');
-    rescoreButton.hidden = viewer.isExample() || csv.hidden;
+    rescoreButton.hidden = viewer.isExample() || !has("[data-flags]");
     if (!last) viewer.reveal();
     if (last?.ended !== update.ended) history.refresh();
     last = update;

@@ -4,6 +4,7 @@ import { get, messageOf } from "./api.js";
 import { all, button, counted, el, notice, redraw, select } from "./dom.js";
 import { address } from "./router.js";
 import { saveReport } from "./save.js";
+import { toast } from "./toasts.js";
 
 /** @import { Mode } from "./types.js" */
 /** @typedef {{id: string, created: string, status: string} & Record<string, any>} Entry */
@@ -81,14 +82,12 @@ export function createResultHistory(teams) {
 function createList(source) {
   const [base, heading] = [`/api/${source.page}`, `Previous ${source.noun}`];
   const list = el("ul", { class: "entries" });
-  const outcome = el("div", { role: "status" });
   const footer = el("div", { class: "stack" }, el("p", { class: "hint" }, "Loading…"));
   const element = el(
     "section",
     { class: "panel history", "aria-label": heading },
     el("header", {}, el("h2", {}, heading)),
     source.controls,
-    outcome,
     list,
     footer,
   );
@@ -185,9 +184,9 @@ function createList(source) {
   async function save(id) {
     try {
       const name = await saveReport(base, id);
-      redraw(outcome, name && notice(`Saved as ${name}.`, "good"));
+      if (name) toast(`Saved as ${name}.`, "good");
     } catch (error) {
-      redraw(outcome, notice(`Not saved. ${messageOf(error)}`, "bad"));
+      toast(`Not saved. ${messageOf(error)}`, "bad");
     }
   }
 

@@ -5,6 +5,7 @@ import { castCharacters, seatsOf } from "./drafts.js";
 import { labelsOf } from "./seat-labels.js";
 import { withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
+import { offerUndo } from "./toasts.js";
 
 /** @import { Draft, Mode, Seat, Values } from "./types.js" */
 /** @typedef {{name: string, mode: string, chain: Seat[], apart: Seat, settings: Values, options: Values}} Lineup */
@@ -39,15 +40,36 @@ export function createLineups(mode, draft, onLoad) {
     const chain = castCharacters(mode, seatsOf(mode, draft));
     const lineup = { name: name.value.trim(), mode: mode.name, chain, apart, settings, options };
     if (!chain.length) redraw(problem, notice("The chain is empty. Add a model first.", "bad"));
-    else if (store([...without(lineup), lineup])) {
+    else if (put(lineup, saved().length)) {
       announce(`Saved ${lineup.name}.`);
       form.reset();
     }
   }
 
+  /**
+   * @param {Lineup} lineup takes the place of one with its name, which Undo brings back
+   * @param {number} place where it goes otherwise
+   * @param {boolean} [isUndo]
+   */
+  function put(lineup, place, isUndo = false) {
+    const lineups = saved();
+    const taken = lineups.findIndex((other) => other.name === lineup.name);
+    const [old] = taken < 0 ? lineups.splice(place, 0, lineup) : lineups.splice(taken, 1, lineup);
+    const kept = store(lineups);
+    if (kept && old) {
+      const text = isUndo ? "Put back the earlier lineup" : "Replaced the lineup";
+      offerUndo(`${text} ${old.name}.`, () => put(old, taken, !isUndo));
+    }
+    return kept;
+  }
+
   /** @param {Lineup} lineup */
-  function without(lineup) {
-    return saved().filter((other) => other.name !== lineup.name);
+  function remove(lineup) {
+    const place = saved().findIndex((other) => other.name === lineup.name);
+    if (store(saved().filter((_, each) => each !== place))) {
+      offerUndo(`Deleted the lineup ${lineup.name}.`, () => put(lineup, place, true));
+    }
+    name.focus();
   }
 
   /** @param {Lineup[]} lineups */
@@ -75,10 +97,6 @@ export function createLineups(mode, draft, onLoad) {
   /** @param {Lineup} lineup */
   function row(lineup) {
     const title = labelsOf(lineup.chain).join(", ");
-    const remove = () => {
-      store(without(lineup));
-      name.focus();
-    };
     return el(
       "li",
       { class: "line" },
@@ -88,7 +106,7 @@ export function createLineups(mode, draft, onLoad) {
         "aria-label": `Load ${lineup.name}`,
       }),
       el("small", {}, counted(lineup.chain.length, "seat")),
-      iconButton("×", `Delete ${lineup.name}`, remove),
+      iconButton("×", `Delete ${lineup.name}`, () => remove(lineup)),
     );
   }
 

@@ -2,10 +2,10 @@
 
 import { get, messageOf } from "./api.js";
 import { createArenaPage } from "./arena-page.js";
-import { button, byId, el, notice, redraw } from "./dom.js";
+import { button, byId, el, guardRemovals, notice, redraw } from "./dom.js";
 import { createHarnessPage } from "./harness-page.js";
 import { createLeaderboardPage } from "./leaderboard-page.js";
-import { installed, onModels, refreshModels } from "./models.js";
+import { checkAgain, installed, onModels, refreshModels } from "./models.js";
 import { createModesPage } from "./modes-page.js";
 import { declared } from "./options.js";
 import { address, startRouter } from "./router.js";
@@ -41,7 +41,8 @@ async function returnToRunningSuite() {
   if (running && !location.hash) location.replace(address("harness", running.id));
 }
 
-onModels(() => showOutage(installed.errors, refreshModels));
+guardRemovals();
+onModels(() => showOutage(installed.errors, checkAgain));
 refreshModels();
 try {
   const { modes, options } = await get("/api/modes");

@@ -2,12 +2,12 @@
 
 import { button, el, notice, redraw } from "./dom.js";
 import {
+  checkAgain,
   findModel,
   installed,
   isKnown,
   isRemote,
   onModels,
-  refreshModels,
   sizeText,
   unloadAll,
 } from "./models.js";
@@ -18,7 +18,7 @@ const SHARE_FOR_WEIGHTS = 0.75;
 export function createMemoryPanel() {
   const content = el("div", { "aria-live": "polite" });
   const unload = button("Unload all", () => busy("Unloading…", unloadAll), { class: "quiet" });
-  const refresh = button("Refresh", () => busy("Looking…", refreshModels), { class: "quiet" });
+  const refresh = button("Refresh", () => busy("Looking…", checkAgain), { class: "quiet" });
 
   /**
    * @param {string} text

@@ -17,17 +17,35 @@ export let installed = {
 /** Whether the first answer has come. */
 export let isKnown = false;
 
-/** @type {((modelsChanged: boolean) => void)[]} */
-const listeners = [];
+/** @type {Set<(modelsChanged: boolean) => void>} */
+const listeners = new Set();
 let latest = 0;
 
-/** @param {(modelsChanged: boolean) => void} listener */
+/**
+ * @param {(modelsChanged: boolean) => void} listener
+ * @returns {() => void} stops listening
+ */
 export function onModels(listener) {
-  listeners.push(listener);
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 export function refreshModels() {
   return take(get("/api/models"));
+}
+
+/** @type {Set<() => void>} */
+const checkers = new Set();
+
+/** @param {() => void} listener called when the user has asked again, and all is well */
+export function onRecovery(listener) {
+  checkers.add(listener);
+}
+
+/** For the user's own Refresh, after which an earlier failure is no longer news. */
+export async function checkAgain() {
+  await refreshModels();
+  if (!installed.errors.length) for (const listener of checkers) listener();
 }
 
 export function unloadAll() {
@@ -39,7 +57,8 @@ async function take(asked) {
   const turn = ++latest;
   const answer = await asked.catch((error) => ({ ...installed, errors: [messageOf(error)] }));
   if (turn !== latest) return;
-  const changed = !isKnown || JSON.stringify(answer.models) !== JSON.stringify(installed.models);
+  const state = (/** @type {Installed} */ { models, errors }) => JSON.stringify([models, errors]);
+  const changed = !isKnown || state(answer) !== state(installed);
   [installed, isKnown] = [answer, true];
   for (const listener of listeners) listener(changed);
 }

@@ -8,7 +8,8 @@ import { button, byId, el, redraw } from "./dom.js";
 import { draftOf, recallDraft } from "./drafts.js";
 import { createHistory } from "./history.js";
 import { createMemoryPanel } from "./memory-panel.js";
-import { address, go, markTab } from "./router.js";
+import { fetchPhotos } from "./photos.js";
+import { address, go, goInstead, markTab } from "./router.js";
 import { remember } from "./storage.js";
 import { createViewer, stopLabel } from "./viewer.js";
 
@@ -27,7 +28,12 @@ export function createModesPage(modes) {
   const addCase = button("Add to suite", () => withRecord(openAddCase), {
     title: "Keep this prompt and its right answer, to score models on",
   });
-  const viewer = createViewer("/api/runs", follow, again, addCase);
+  const viewer = createViewer(
+    { noun: "run", page: "runs", leave: () => goInstead("modes", tab.mode.name) },
+    follow,
+    again,
+    addCase,
+  );
   const history = createHistory(modes);
   const [chainSlot, composerSlot] = [el("div", { class: "side" }), el("div")];
   const empty = el(
@@ -78,7 +84,7 @@ export function createModesPage(modes) {
     addCase.hidden = !viewer.tree.querySelector(".head > .prompt");
     tab.composer.setLive(update.ended ? null : stopLabel(update));
     // A tab leads back to its run for as long as that is under way.
-    if (last?.ended !== update.ended) {
+    if (last?.ended !== update.ended || last.unsaved !== update.unsaved) {
       const own = address("runs", runId);
       if (!update.ended) tab.link.href = own;
       else if (tab.link.hash === own) tab.link.href = address("modes", tab.mode.name);
@@ -98,13 +104,11 @@ export function createModesPage(modes) {
 
   /** @param {any} run */
   async function reuse(run) {
-    const { mode, draft, reset, composer } = tab;
+    const { mode, draft, composer } = tab;
     // An example's models are unlikely to be installed here.
     const own = viewer.isExample() && { chain: draft.chain, apart: draft.apart };
-    Object.assign(draft, draftOf(mode, run), own);
-    reset();
+    composer.reuse({ ...draftOf(mode, run), ...own }, await fetchPhotos(run.images));
     composer.prompt.focus();
-    await composer.photos?.restore(run.images);
   }
 
   /** @param {string[]} parts */
@@ -138,7 +142,7 @@ function createTab(mode, stop) {
   const chain = createChainPanel(mode, draft, change, () => composer.reset());
   const composer = createComposer(mode, draft, {
     change,
-    preset: reset,
+    filled: reset,
     started: (id) => go("runs", id),
     stop,
   });
@@ -156,5 +160,5 @@ function createTab(mode, stop) {
     change();
   }
 
-  return { mode, draft, chain, composer, link, reset };
+  return { mode, draft, chain, composer, link };
 }

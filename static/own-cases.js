@@ -41,9 +41,8 @@ export function openOwnCases(onChange) {
   function row(each) {
     const remove = button("Remove", () => attempt(() => removeCase(each.id)), {
       "aria-label": `Remove ${each.id}`,
+      "data-removes": true,
     });
-    // The second click of two would land on the next case's button.
-    remove.addEventListener("click", (e) => e.detail > 1 && e.stopImmediatePropagation(), true);
     return el(
       "div",
       { class: "with-action" },

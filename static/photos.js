@@ -76,15 +76,16 @@ export function createPhotoPicker(most) {
     return uploaded;
   }
 
-  /** @param {{id: string, name: string}[]} saved a run's photos, to take the place of these */
-  async function restore(saved) {
-    const fetched = saved.map(async ({ id, name }) => {
-      const blob = await (await request(`/api/images/${encodeURIComponent(id)}`)).blob();
-      return new File([blob], name, { type: blob.type });
-    });
-    const files = await Promise.all(fetched);
-    for (const { url } of photos.splice(0)) URL.revokeObjectURL(url);
+  /**
+   * @param {File[]} files to take the place of these photos
+   * @returns {File[]} those that were here
+   */
+  function replace(files) {
+    const old = photos.splice(0);
+    for (const { url } of old) URL.revokeObjectURL(url);
+    draw();
     add(files);
+    return old.map(({ name, blob }) => new File([blob], name, { type: blob.type }));
   }
 
   /**
@@ -111,7 +112,7 @@ export function createPhotoPicker(most) {
   document.addEventListener("dragover", (event) => receive(event, event.dataTransfer));
   document.addEventListener("drop", (event) => receive(event, event.dataTransfer));
   document.addEventListener("dragleave", () => element.classList.remove("over"));
-  return { element, upload, restore };
+  return { element, upload, replace };
 }
 
 /**
@@ -143,4 +144,13 @@ export async function upright(file) {
  */
 export function hasSpreadsheet(files) {
   return files.some(({ name }) => /\.(xlsx?|ods|[ct]sv|jsonl?|txt|gz)$/i.test(name));
+}
+
+/** @param {{id: string, name: string}[]} saved a run's photos */
+export function fetchPhotos(saved) {
+  const fetched = saved.map(async ({ id, name }) => {
+    const blob = await (await request(`/api/images/${encodeURIComponent(id)}`)).blob();
+    return new File([blob], name, { type: blob.type });
+  });
+  return Promise.all(fetched);
 }

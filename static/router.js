@@ -20,6 +20,14 @@ export function go(...parts) {
 }
 
 /**
+ * Like `go`, but Back does not return to the address that is left.
+ * @param {string[]} parts
+ */
+export function goInstead(...parts) {
+  location.replace(address(...parts));
+}
+
+/**
  * @param {Page} home shown for every address that no other page has
  * @param {Map<string, Page>} others by the first part of their addresses
  */

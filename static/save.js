@@ -3,6 +3,7 @@
 import { ApiError, post, request } from "./api.js";
 import { el } from "./dom.js";
 
+const DOWNLOAD_TIME = 60_000; // milliseconds
 const TYPES = [
   { description: "Markdown", accept: { "text/markdown": [".md"] } },
   { description: "Web page", accept: { "text/html": [".html"] } },
@@ -23,7 +24,10 @@ export async function saveReport(base, id) {
       if (!(error instanceof ApiError && error.status === 501)) throw error;
     }
   }
-  el("a", { href: `${url}/report.md`, download: name }).click();
+  // Fetched here first, because a download that fails would not tell the page.
+  const href = URL.createObjectURL(await (await request(`${url}/report.md`)).blob());
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_TIME);
   return name;
 }
 

@@ -1,10 +1,11 @@
 // Choosing what the harness asks: a shipped suite, one of the user's own, or the speed protocol.
 
-import { get, messageOf } from "./api.js";
+import { get, messageOf, post } from "./api.js";
 import { button, counted, el, field, notice, redraw, select } from "./dom.js";
 import { openOwnCases } from "./own-cases.js";
 import { createSheetEditor } from "./sheet-editor.js";
 import { createUploader } from "./suite-upload.js";
+import { offerUndo, toast } from "./toasts.js";
 
 /** @import { Mode, Suite } from "./types.js" */
 
@@ -36,6 +37,11 @@ export function createSuitePicker(wanted, onChoose) {
     suites = suites.map((suite) => (suite.id === changed.id ? changed : suite));
     if (changed.id === wanted) show();
   });
+  const deleteButton = button("Delete", () => remove(wanted), {
+    "aria-label": "Delete this suite",
+    "data-removes": true,
+    hidden: true,
+  });
   const chosen = el("div", { class: "stack" }, about, editor.element, below);
   const sample = { href: `data:text/csv,${encodeURIComponent(SAMPLE)}`, download: "questions.csv" };
   const howTo = el(
@@ -58,7 +64,7 @@ export function createSuitePicker(wanted, onChoose) {
     wanted = id ?? wanted;
     if (wanted !== menu.value) {
       redraw(menu, el("option", { value: "" }, "Loading…"));
-      chosen.hidden = true;
+      chosen.hidden = deleteButton.hidden = true;
     }
     return (loading = load(++latest));
   }
@@ -89,6 +95,20 @@ export function createSuitePicker(wanted, onChoose) {
   }
 
   /** @param {string} id */
+  async function remove(id) {
+    try {
+      await editor.saved();
+      const older = await post(`/api/suites/${encodeURIComponent(id)}/delete`);
+      const undo = async () => refresh((await post("/api/suites/restore", older)).id);
+      offerUndo(`Deleted the suite ${id.slice(OWN.length)}. Its results are kept.`, undo);
+      uploader.clear();
+      await refresh(USUAL);
+    } catch (error) {
+      toast(`Not deleted. ${messageOf(error)}`, "bad");
+    }
+  }
+
+  /** @param {string} id */
   async function showUploaded(id) {
     await refresh(id);
     editor.element.open = true;
@@ -103,6 +123,7 @@ export function createSuitePicker(wanted, onChoose) {
     menu.value = wanted = suite.id;
     chosen.hidden = false;
     howTo.hidden = suite.id.startsWith(OWN);
+    deleteButton.hidden = !suite.id.startsWith(OWN);
     redraw(problem);
     redraw(
       about,
@@ -133,7 +154,7 @@ export function createSuitePicker(wanted, onChoose) {
   }
 
   return {
-    control: el("div", { class: "suite" }, field("Suite", menu), ...uploader.controls),
+    control: el("div", { class: "suite" }, field("Suite", menu), ...uploader.controls, deleteButton),
     notes: el("div", { class: "stack" }, problem, uploader.news, chosen, howTo),
     refresh,
     showRule: editor.showRule,

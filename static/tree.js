@@ -67,7 +67,8 @@ function patch(element, node) {
   const [, attributes, ...children] = node;
   const old = before?.node[1] ?? {};
   for (const name of Object.keys(old)) {
-    if (!(name in attributes)) element.removeAttribute(name);
+    const mayBeRead = name === "open" && !(name in attributes) && isOnScreen(element);
+    if (!(name in attributes) && !mayBeRead) element.removeAttribute(name);
   }
   for (const [name, value] of Object.entries(attributes)) {
     if (old[name] !== value) element.setAttribute(name, value);
@@ -105,6 +106,12 @@ function patchChildren(parent, old, children) {
     previous = dom;
   }
   return matches.map(({ key, dom }) => ({ key, dom }));
+}
+
+/** @param {Element} element */
+function isOnScreen(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
 }
 
 /** Names siblings by tag and `data-key`, then by position among those that are alike. */

@@ -153,6 +153,7 @@
  * @property {boolean} ended
  * @property {string | null} waiting
  * @property {boolean} stopping
+ * @property {boolean} [unsaved] it has ended, and is only in the server's memory
  * @property {string | null} error
  * @property {string | null} model the last that began to write
  * @property {Change[]} changes

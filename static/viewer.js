@@ -1,23 +1,33 @@
 // Shows one record, live or saved, under a bar with its state and its reports.
 
 import { messageOf, post } from "./api.js";
-import { announce, button, el, notice, redraw, within } from "./dom.js";
+import { all, announce, button, el, notice, redraw, within } from "./dom.js";
 import { enableFolding } from "./folding.js";
-import { refreshModels } from "./models.js";
+import { onRecovery, refreshModels } from "./models.js";
+import { excerpt } from "./options.js";
 import { enableReplies } from "./replies.js";
+import { go } from "./router.js";
 import { keepSorted } from "./sorting.js";
 import { createReader } from "./speech.js";
+import { offerUndo } from "./toasts.js";
 import { applyChanges, clearTree } from "./tree.js";
 import { watch } from "./watch.js";
 
 /** @import { Update } from "./types.js" */
 
 /**
- * @param {string} base such as "/api/runs"
+ * @typedef {object} Records
+ * @property {"run" | "result"} noun
+ * @property {string} page the first part of a record's address, and the last of its route
+ * @property {() => void} leave shows the page without the record, which was deleted
+ */
+
+/**
+ * @param {Records} records
  * @param {(update: Update) => void} onUpdate called once each update is on the page
  * @param {HTMLElement[]} actions more buttons for a record that has ended
  */
-export function createViewer(base, onUpdate, ...actions) {
+export function createViewer({ noun, page, leave }, onUpdate, ...actions) {
   const tree = el("div", { class: "tree" });
   const state = el("span", { class: "state" });
   const problem = el("div");
@@ -29,7 +39,15 @@ export function createViewer(base, onUpdate, ...actions) {
     "Download HTML",
   );
   const markdown = el("a", { class: "button", download: true }, "Download Markdown");
-  const finished = el("span", { class: "actions" }, ...actions, report, html, markdown);
+  const deleteButton = button("Delete", () => attempt(remove), { "data-removes": true });
+  const files = [report, html, markdown, deleteButton];
+  const finished = el("span", { class: "actions" }, ...actions, ...files);
+  const unsaved = el(
+    "p",
+    { class: "notice with-action warn", hidden: true },
+    el("span", {}, `This ${noun} isn't saved, and will be lost unless you keep it.`),
+    button("Keep", () => attempt(keep), { "data-removes": true }),
+  );
   const reader = createReader(tree, complain);
   const bar = el("div", { class: "bar" }, state, reader.toggle, stopButton, finished);
   const element = el(
@@ -37,24 +55,59 @@ export function createViewer(base, onUpdate, ...actions) {
     { class: "viewer", "aria-label": "Result", hidden: true },
     bar,
     problem,
+    unsaved,
     tree,
   );
   const keepFolded = enableFolding(tree);
   const keepReplies = enableReplies(tree, () => url, connect);
-  let url = "";
+  let [recordId, url] = ["", ""];
   let stopWatching = () => {};
   /** @type {string | null} */
   let model = null;
+  /** @type {string | null} the record's own, which asking again does not cure */
+  let lasting = null;
+
+  onRecovery(() => {
+    if (bar.dataset.status !== "trouble") redraw(problem, lasting && notice(lasting, "bad"));
+    for (const refusal of all(tree, ".reply .notice")) refusal.remove();
+  });
 
   tree.addEventListener("click", (event) => {
     const { step, state } = within(event, '[data-action="overrule"]')?.dataset ?? {};
     if (!step) return;
-    const ruled = url;
-    post(`${ruled}/overrule`, { step, state }).then(
-      () => ruled === url && connect(),
-      (error) => complain(messageOf(error)),
-    );
+    attempt(() => amend("overrule", { step, state }));
   });
+
+  /** @param {() => Promise<unknown>} action */
+  function attempt(action) {
+    action().catch((error) => complain(messageOf(error)));
+  }
+
+  /**
+   * @param {string} route
+   * @param {object} [change]
+   */
+  async function amend(route, change) {
+    const amended = url;
+    await post(`${amended}/${route}`, change);
+    if (amended === url) connect();
+  }
+
+  function keep() {
+    return amend("keep");
+  }
+
+  async function remove() {
+    const [id, deleted] = [recordId, url];
+    const heading = tree.querySelector(".prompt pre") ?? tree.querySelector("h1");
+    const title = excerpt(heading?.textContent ?? id, 40);
+    await post(`${deleted}/delete`);
+    if (deleted === url) leave();
+    offerUndo(`Deleted the ${noun} “${title}”.`, async () => {
+      await post(`${deleted}/restore`);
+      go(page, id);
+    });
+  }
 
   /** @param {string} id */
   function open(id) {
@@ -69,7 +122,7 @@ export function createViewer(base, onUpdate, ...actions) {
    * @param {string} id
    */
   function replace(id) {
-    url = `${base}/${encodeURIComponent(id)}`;
+    [recordId, url] = [id, `/api/${page}/${encodeURIComponent(id)}`];
     report.href = html.href = `${url}/report.html`;
     html.download = `${id}.html`;
     markdown.href = `${url}/report.md`;
@@ -82,7 +135,7 @@ export function createViewer(base, onUpdate, ...actions) {
     clearTree(tree);
     reader.stop();
     redraw(problem);
-    element.hidden = stopButton.hidden = finished.hidden = true;
+    element.hidden = stopButton.hidden = finished.hidden = unsaved.hidden = true;
   }
 
   function connect() {
@@ -114,14 +167,19 @@ export function createViewer(base, onUpdate, ...actions) {
     keepSorted(tree);
     keepReplies(update.ended);
     reader.update();
-    setState(describe(update), update.ended ? update.status : "running");
+    const caveat = update.ended && tree.firstElementChild?.getAttribute("data-caveat");
+    const ending = caveat ? `${describe(update)}, but ${caveat}` : describe(update);
+    setState(ending, update.ended ? update.status : "running");
+    bar.toggleAttribute("data-caveat", Boolean(caveat));
+    unsaved.hidden = !(update.unsaved && update.status === "stopped" && noun === "run");
+    deleteButton.hidden = Boolean(update.unsaved) || isExample();
     if (update.error && problem.textContent !== update.error) complain(update.error);
     if (stopButton.textContent !== stopLabel(update)) stopButton.textContent = stopLabel(update);
     stopButton.hidden = update.ended;
     finished.hidden = !update.ended || !tree.firstChild;
     if (follow) scrollTo(scrollX, document.documentElement.scrollHeight);
     if (update.ended || update.model !== model) refreshModels();
-    model = update.model;
+    [model, lasting] = [update.model, update.error];
     onUpdate(update);
   }
 
@@ -146,8 +204,8 @@ export function createViewer(base, onUpdate, ...actions) {
     if (top < 0 || top > innerHeight * 0.7) element.scrollIntoView();
   }
 
-  async function stop() {
-    await post(`${url}/stop`).catch((error) => complain(messageOf(error)));
+  function stop() {
+    attempt(() => post(`${url}/stop`));
   }
 
   function isExample() {

@@ -13,13 +13,18 @@ from local_llm_bench.records.store import Journal, Store
 
 
 class Recorder:
-    """A folder that cannot be written does not end the run: the answers are still worth seeing."""
+    """A folder that cannot be written does not end the run: the answers are still worth seeing.
+
+    Given a run that has ended, it records a reply. The journal then begins with that ending, so
+    the run keeps it even if the process is killed.
+    """
 
     def __init__(self, store: Store[Run], photo_store: PhotoStore, run: Run) -> None:
         self.error: StorageError | None = None
         self._store = store
         self._photo_store = photo_store
         self._run = run
+        self._is_reply = run.status != "running"
         self._journal: Journal[Run] | None = None
         with self._noting_errors():
             photo_store.save()
@@ -35,7 +40,7 @@ class Recorder:
     def close(self) -> Path | None:
         """Save the run, unless the user stopped it. `error` then tells why it was not saved."""
         self.error = None
-        if self._run.status == "stopped":
+        if self._run.status == "stopped" and not self._is_reply:
             if self._journal:
                 self._journal.discard()
             return None

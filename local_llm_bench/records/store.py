@@ -20,6 +20,7 @@ from local_llm_bench.base.files import cannot_write, try_lock, write_atomic, wri
 from local_llm_bench.record import Status
 
 SYNC_EVERY = 1.0  # seconds
+DELETED = "deleted"  # a folder beside the records
 _LEADING_KEYS = ("version", "id", "status", "created")
 _ID = re.compile(r"(?!\.)[^/\\:\x00-\x1f]{1,240}")  # any plain file name
 
@@ -134,6 +135,17 @@ class Store(Generic[R]):
         write_atomic(path, to_json(record).encode())
         return path
 
+    def delete(self, record_id: str) -> None:
+        """Move its file to the folder for deleted ones, from which `restore` takes it."""
+        path, journal = _both_names(self.path(record_id))
+        if journal.exists():  # its writer would save the record again
+            raise BusyError(f"{record_id} is still being written. Wait for it to end.")
+        _move(path, self.folder / DELETED / path.name)
+
+    def restore(self, record_id: str) -> None:
+        path = self.path(record_id)
+        _move(self.folder / DELETED / path.name, path)
+
     def begin(self, record: R) -> Journal[R]:
         with writing_to(self.folder):
             return Journal(self, record)
@@ -190,6 +202,15 @@ class Journal(Generic[R]):
         except OSError as error:
             self._torn = True  # nothing after half a line could be read back
             raise cannot_write(self._path.parent, error) from None
+
+
+def _move(source: Path, target: Path) -> None:
+    if not source.exists():
+        raise NotFoundError(f"There is no file {source}.")
+    if target.exists():
+        raise InputError(f"There is a file {target} already. Move it away first.")
+    with writing_to(target.parent):
+        source.rename(target)
 
 
 def _both_names(path: Path) -> tuple[Path, Path]:

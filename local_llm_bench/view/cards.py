@@ -37,6 +37,10 @@ def thinking_and_answer(call: Call) -> tuple[str, str]:
     return split_so_far(call.text, call.slow)
 
 
+def went_well(call: Call) -> bool:
+    return call.finish == "answered" and not call.is_empty
+
+
 def finish_badge(run: Run, call: Call | None) -> Node:
     if call is None:
         return badge("waiting" if run.status == "running" else "not asked")
@@ -45,7 +49,7 @@ def finish_badge(run: Run, call: Call | None) -> Node:
         doing = "writing" if answer else "thinking" if thinking else "getting ready"
         return h("span.badge.live", doing)
     if call.finish == "answered":
-        return badge("answered", "good")
+        return badge("empty", "warn") if call.is_empty else badge("answered", "good")
     return badge(call.finish.replace("_", " "), "warn" if call.finish in CUT else "bad", call.error)
 
 
@@ -57,8 +61,8 @@ def call_body(call: Call, content: Node | None = None, folded: bool = False) -> 
         content = prose(answer)
     if content is not None:
         body.append(clamped(content, answer if call.finish else "") if folded else content)
-    elif call.finish == "answered" and not (call.tool_calls or call.bad_tool_call):
-        body.append(notice("The reply was empty."))
+    elif call.is_empty:
+        body.append(notice("The reply was empty.", "warn"))
     if call.error:
         body.append(notice(call.error, "warn" if call.finish in CUT else "bad"))
     if call.dropped:
@@ -83,7 +87,7 @@ def card(
         "header",
         h("strong", title) if title else None,
         chip(run, seat.id),
-        None if call and call.finish == "answered" else finish_badge(run, call),
+        None if call and went_well(call) else finish_badge(run, call),
         badge("slow", "warn", SLOW) if call and call.slow and call.thinking else None,
         h("span.muted", _speed(call)) if call and call.timing.seconds is not None else None,
     )
@@ -124,7 +128,7 @@ def turn(
     summary = h(
         "summary",
         chip(run, call.seat, f"{name} · {call.seat}" if name else None),
-        None if call.finish == "answered" else finish_badge(run, call),
+        None if went_well(call) else finish_badge(run, call),
         *badges,
         h("span.gist", line or gist(answer), data_only="html") if call.finish else None,
     )

@@ -8,7 +8,7 @@ from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.engine.mode_settings import applies
 from local_llm_bench.mode import Mode
-from local_llm_bench.record import Run
+from local_llm_bench.record import REPLY_STOPPED, Run
 from local_llm_bench.view.faults import fault_notices
 from local_llm_bench.view.provenance import provenance_view, server_warnings
 from local_llm_bench.view.timings import done_table
@@ -16,7 +16,7 @@ from local_llm_bench.view.widgets import Tone, clamped, facts, fold, notice, ver
 
 _ENDINGS: dict[str, tuple[str, Tone]] = {
     "failed": ("The run could not finish.", "bad"),
-    "stopped": ("Stopped. What was under way is not saved.", "warn"),
+    "stopped": ("The run was stopped. Every call that had finished is here.", "warn"),
     "interrupted": ("The run was interrupted. Every call that had finished is here.", "warn"),
 }
 
@@ -37,14 +37,46 @@ def run_view(mode: Mode, run: Run) -> Node:
         _details(mode, run),
         data_mode=mode.name,
         data_status=run.status,
+        data_caveat=caveat(run),
     )
 
 
 def ending_notice(run: Run) -> list[Node]:
-    if run.status not in _ENDINGS:
-        return []
-    text, tone = _ENDINGS[run.status]
-    return [notice(f"{text} {run.error or ''}".strip(), tone)]
+    notices = []
+    if run.status in _ENDINGS:
+        text, tone = _ENDINGS[run.status]
+        notices.append(notice(f"{text} {run.error or ''}".strip(), tone))
+    elif run.status == "done":
+        for what, seats in _shortfalls(run).items():
+            named = ", ".join(dict.fromkeys(seats))
+            notices.append(notice(f"{_calls(run, seats)} {what}: {named}.", "warn"))
+    if run.notes.get(REPLY_STOPPED):
+        notices.append(notice("The reply was stopped. What had finished is kept.", "warn"))
+    return notices
+
+
+def caveat(run: Run) -> str | None:
+    """Why a run that is done was no plain success, in a few words."""
+    if run.status != "done":
+        return None
+    parts = [f"{_calls(run, seats)} {what}" for what, seats in _shortfalls(run).items()]
+    if run.notes.get(REPLY_STOPPED):
+        parts.append("the reply was stopped")
+    return " and ".join(parts) or None
+
+
+def _shortfalls(run: Run) -> dict[str, list[str]]:
+    """The seat of each call that gave nothing, by what happened."""
+    calls = run.own_calls()
+    found = {
+        "failed": [call.seat for call in calls if call.finish in ("failed", "too_long")],
+        "came back empty": [call.seat for call in calls if call.is_empty],
+    }
+    return {what: seats for what, seats in found.items() if seats}
+
+
+def _calls(run: Run, seats: list[str]) -> str:
+    return f"{len(seats)} of {wording.counted(len(run.own_calls()), 'call')}"
 
 
 def _head(mode: Mode, run: Run) -> Node:

@@ -9,13 +9,14 @@ from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.engine.timing import FEWEST_FOR_A_RATE, rate, total
 from local_llm_bench.record import Call, Run, Seat
 from local_llm_bench.records.conditions import shown_temperature, unheeded_thinking
-from local_llm_bench.view.cards import SLOW, chip, finish_badge
+from local_llm_bench.view.cards import SLOW, chip, finish_badge, went_well
 from local_llm_bench.view.widgets import facts, footnote, number_cell, row, table
 
 
 def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> Node:
     """On the page, clicking a row opens the seat's `detail` under it."""
-    by_seat = [(seat, [call for call in run.calls if call.seat == seat.id]) for seat in run.chain]
+    compared = run.own_calls()
+    by_seat = [(seat, [call for call in compared if call.seat == seat.id]) for seat in run.chain]
     several = any(len(calls) > 1 for _, calls in by_seat)
     headings = ["Model", "Temp", "Ended", "Time", "Loading", "First token", "Tokens", "Tokens/s"]
     if several:
@@ -31,8 +32,11 @@ def done_table(run: Run, detail: Callable[[Seat], list[Node]] | None = None) -> 
         else:
             rows = [row(*cells)]
         groups.append(h("tbody", *rows, data_key=seat.id))
-    notes = map(footnote, _footnotes(run.calls) + unheeded_thinking([run], run.setup))
-    return h("div.done", table(headings, groups, kind="timings", sortable=True), *notes)
+    notes = _footnotes(compared) + unheeded_thinking([run], run.setup)
+    if len(compared) < len(run.calls):
+        notes.append("This table compares the first answers. Replies are left out.")
+    figures = table(headings, groups, kind="timings", sortable=True)
+    return h("div.done", figures, *map(footnote, notes))
 
 
 def waiting_times(run: Run, results: list[Call]) -> Node:
@@ -55,7 +59,7 @@ def waiting_times(run: Run, results: list[Call]) -> Node:
 
 def _ended(run: Run, calls: list[Call]) -> Node:
     """The seat's call that is under way, else the worst news."""
-    notable = [call for call in calls if call.finish != "answered"] or calls
+    notable = [call for call in calls if not went_well(call)] or calls
     return finish_badge(run, notable[-1] if notable else None)
 
 

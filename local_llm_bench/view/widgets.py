@@ -89,9 +89,10 @@ def is_long(text: str) -> bool:
 def clamped(content: Node, text: str) -> Node:
     """A few lines until opened, if its `text` is long. It needs no script, so a report has it."""
     if not is_long(text):
-        return h("div.clamp", content)  # the same shape, so that a selection outlasts the folding
+        # The same shape, so that the page knows it again once it has grown.
+        return h("div.clamp", content, data_key="clamp")
     toggle = h("details.more", h("summary", h("span", "Show all")), data_only="html")
-    return h("div.clamp", toggle, content)
+    return h("div.clamp", toggle, content, data_key="clamp")
 
 
 def number_cell(text: str, value: float | None = None) -> Node:

@@ -42,6 +42,8 @@ class LiveRecords(Generic[R]):
         return [
             Route("GET", f"{base}/*/events", functools.partial(self._events, view)),
             Route("POST", f"{base}/*/stop", self._stop),
+            Route("POST", f"{base}/*/delete", self._delete),
+            Route("POST", f"{base}/*/restore", self._restore),
         ]
 
     def start(self, record_id: str, make_job: Callable[[], Job[R]]) -> Response:
@@ -59,12 +61,8 @@ class LiveRecords(Generic[R]):
 
     def amend(self, record_id: str, change: Callable[[R], None]) -> None:
         """Change a record that has ended, and save it. This asks no model, so it never queues."""
-        refuse_example(record_id)
         with self._lock:
-            record = self.record(record_id)
-            job = self._jobs.get(record_id)
-            if record.status == "running" or (job and not job.ended.is_set()):
-                raise BusyError("It is still running. Wait for it to end.")
+            record = self._ended(record_id)
             change(record)
             self.store.begin(record).finish()  # the journal's lock keeps other programs out
             self._jobs.pop(record_id, None)
@@ -87,6 +85,24 @@ class LiveRecords(Generic[R]):
         saved = record_id not in self._jobs and not is_example(record_id)
         stamp = stamp_of(self.store, record_id) if saved else None
         return self._last_shown(record_id, stamp) if stamp else self.record(record_id)
+
+    def _ended(self, record_id: str) -> R:
+        refuse_example(record_id)
+        record, job = self.record(record_id), self._jobs.get(record_id)
+        if record.status == "running" or (job and not job.ended.is_set()):
+            raise BusyError("It is still running. Wait for it to end.")
+        return record
+
+    def _delete(self, request: Request, record_id: str) -> Response:
+        with self._lock:
+            self._ended(record_id)
+            self.store.delete(record_id)
+            self._jobs.pop(record_id, None)
+        return json_response({"id": record_id})
+
+    def _restore(self, request: Request, record_id: str) -> Response:
+        self.store.restore(record_id)
+        return json_response({"id": record_id})
 
     def _stop(self, request: Request, record_id: str) -> Response:
         if job := self._jobs.get(record_id):
@@ -118,6 +134,7 @@ class LiveRecords(Generic[R]):
                 tree = labelled(view(record)) if is_example(record_id) else view(record)
                 message = {"status": record.status, "ended": ended, **state}
                 message["model"] = job and job.model
+                message["unsaved"] = bool(ended and job and not self.store.path(record_id).exists())
                 message["changes"], shown = changes(shown, tree), tree
                 event_id = self._final_id(record_id) if ended else "live"
                 yield f"id: {event_id}\ndata: {dumps(message)}\n\n".encode()

@@ -54,7 +54,7 @@ def outline(page, selector=".run"):
     """The view as nested lists, without what belongs to the page alone or to exports alone."""
     return page.locator(selector).evaluate(
         """function outline(element) {
-            const skipped = ["src", "aria-expanded"];
+            const skipped = ["src", "aria-expanded", "open"];
             const attributes = [...element.attributes].filter((a) => !skipped.includes(a.name));
             const children = [];
             for (const child of element.childNodes) {

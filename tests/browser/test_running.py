@@ -51,7 +51,7 @@ def test_a_dropped_stream_is_taken_up_again(page, web, hold, refusals):
     expect(page.locator('[data-key="Details"]')).to_have_attribute("open", "")
 
 
-def test_stop_lets_the_message_finish_and_saves_nothing(page, fake, hold):
+def test_stop_lets_the_message_finish_and_saves_nothing_until_keep(page, fake, hold):
     begin(page)
     press(page.locator(".composer"), "Stop")
     expect(page.locator(".state")).to_contain_text("Stopping")
@@ -60,6 +60,43 @@ def test_stop_lets_the_message_finish_and_saves_nothing(page, fake, hold):
     expect(page.locator(".cards .prose")).to_have_text(["first second"])
     expect(page.locator(".history")).to_contain_text("No runs yet")
     assert len(fake.chats) == 1 and list(runs_folder().iterdir()) == []
+    expect(page.get_by_text("This run isn't saved")).to_be_visible()
+    press(page, "Keep")
+    expect(page.locator(".entries .badge")).to_have_text("stopped")
+    expect(page.get_by_text("This run isn't saved")).to_be_hidden()
+
+
+def test_an_answer_that_was_being_read_stays_open(page, fake, hold):
+    fake.reply = lambda body: Reply("first " + "line\n\n" * 9, hold=hold)
+    begin(page)
+    hold.set()
+    ended(page)
+    toggle = card(page, "tiny:1b").locator(".more")
+    expect(toggle).to_have_attribute("open", "")
+    page.reload()
+    expect(toggle).not_to_have_attribute("open", "")
+
+
+def test_a_turn_that_was_being_read_stays_open(page, hold):
+    open_tab(page, "roundtable")
+    start(page)
+    turn = page.locator(".turn .prose").first
+    turn.scroll_into_view_if_needed()
+    hold.set()
+    ended(page)
+    expect(turn).to_be_visible()
+
+
+def test_failed_and_empty_seats_are_no_plain_success(page, fake):
+    replies = {"tiny:1b": Reply(status=400, error="no"), "mid:3b": ""}
+    fake.reply = lambda body: replies.get(body["model"], "Hello")
+    open_tab(page)
+    run(page)
+    expect(page.locator(".state")).to_have_text(
+        "Done, but 1 of 4 calls failed and 1 of 4 calls came back empty"
+    )
+    badges = page.locator(".timings .badge")
+    expect(badges).to_have_text(["failed", "answered", "empty", "answered"])
 
 
 def test_a_second_press_stops_at_once(page, hold):

@@ -55,7 +55,7 @@ def test_save_writes_by_the_names_ending(page, web):
     for name, opening in (("a.md", "# Blind"), ("a.HTML", "<!doctype html>")):
         page.evaluate("(name) => window.chosen = name", name)
         press(page, "Save Apples")
-        expect(page.locator(".history")).to_contain_text(f"Saved as {name}")
+        expect(page.locator("#toasts")).to_contain_text(f"Saved as {name}")
         assert page.evaluate("written").startswith(opening)
 
 
@@ -68,12 +68,17 @@ def test_save_without_a_picker_asks_the_mac_or_downloads(page, web, refusals):
     open_tab(page)
     page.route("**/save", lambda route: route.fulfill(json={"saved": "mine.html"}))
     press(page, "Save Apples")
-    expect(page.locator(".history")).to_contain_text("Saved as mine.html")
+    expect(page.locator("#toasts")).to_contain_text("Saved as mine.html")
     refusals.append("501")
     page.route("**/save", lambda route: route.fulfill(status=501, json={"error": "No dialog."}))
     with page.expect_download() as download:
         press(page, "Save Apples")
     assert download.value.suggested_filename == f"{saved['id']}.md"
+
+    refusals.append("404")
+    (runs_folder() / f"{saved['id']}.json").unlink()
+    press(page, "Save Apples")
+    expect(page.get_by_text("Not saved. Nothing is saved")).to_be_in_viewport()
 
 
 def test_without_ollama_the_page_says_so_and_opens_saved_runs(page, web, fake, refusals):

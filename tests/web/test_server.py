@@ -113,15 +113,83 @@ def test_a_reply_goes_on_with_one_model_and_is_saved(web, fake):
     assert (saved.status, len(saved.answers)) == ("done", 2)
 
 
-def test_a_stopped_reply_leaves_the_saved_run_as_it_was(web, fake):
+def saved(path):
+    return Store(Run, runs_folder()).open(path.rpartition("/")[2])
+
+
+def chat_that_is_going_on(web, fake):
+    """One round is done. Of the next, one message has finished and one is under way."""
+    path = start(web, mode="groupchat", settings={"rounds": 1})
+    web.events(path)
+    fake.reply = lambda body: Reply("a b", hold=body["model"] == "mid:3b" and threading.Event())
+    web.post(f"{path}/reply", {"text": "And?", "rounds": 2})
+    until(lambda: len(fake.chats) == 4)
+    return path
+
+
+def test_a_stopped_reply_keeps_what_had_finished_and_says_so(web, fake):
+    path = chat_that_is_going_on(web, fake)
+    assert web.post(f"{path}/reply", {"text": "And?"}).status == 409
+    assert web.post(f"{path}/delete").status == 409
+    web.post(f"{path}/stop")
+    web.post(f"{path}/stop")
+    assert patched(web.events(path))[1]["data-caveat"] == "the reply was stopped"
+    run = saved(path)
+    assert (run.status, [c.finish for c in run.calls]) == ("done", ["answered"] * 3 + ["stopped"])
+
+    fake.reply = lambda body: "Yes."
+    web.post(f"{path}/reply", {"text": ""})
+    assert "data-caveat" not in patched(web.events(path))[1]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_a_server_that_is_killed_during_a_reply_leaves_the_run_done(fake, sent):
+    with spawn("server.py", "--port", "0", "--host", fake.url) as process:
+        path = chat_that_is_going_on(
+            Client(int(process.stdout.readline().rpartition(":")[2])), fake
+        )
+        process.send_signal(sent)
+        process.communicate()
+    assert (saved(path).status, saved(path).calls[2].text) == ("done", "a b")
+
+
+def test_a_reply_keeps_a_stopped_run(web, fake, hold):
     path = start(web)
-    before = web.finished(path)
-    fake.reply = lambda body: Reply("a b", hold=threading.Event())
-    web.post(f"{path}/reply", {"seat": "mid:3b", "text": "Why?"})
-    assert web.post(f"{path}/reply", {"seat": "mid:3b", "text": "And?"}).status == 409
+    until(lambda: fake.chats)
     web.post(f"{path}/stop")
-    web.post(f"{path}/stop")
-    assert web.finished(path) == before
+    hold.set()
+    assert web.events(path)[-1]["unsaved"]
+    web.post(f"{path}/reply", {"seat": "tiny:1b", "text": "Why?"})
+    assert not web.events(path)[-1]["unsaved"]
+    run = saved(path)
+    assert (run.status, [call.step for call in run.calls]) == ("stopped", ["answer", "reply/1"])
+
+
+def test_the_done_table_compares_first_answers(web, fake):
+    def table():
+        lines = web.get(f"{path}/report.md").body.decode().split("\n")
+        return [line for line in lines if line.startswith("| ")][:4]
+
+    web.events(path := start(web))
+    before = table()
+    for fake.reply in (lambda body: "More words", lambda body: Reply(status=400, error="no")):
+        web.post(f"{path}/reply", {"seat": "mid:3b", "text": "Why?"})
+        view = patched(web.events(path))
+    assert [call.finish for call in saved(path).calls[2:]] == ["answered", "failed"]
+    assert "mid:3b" in before[3] and table() == before and "data-caveat" not in view[1]
+
+
+def test_a_deleted_run_comes_back_whole_and_replaces_nothing(web):
+    before = web.finished(path := start(web))
+    assert web.post(f"{path}/delete").status == 200
+    assert web.get(path).status == web.post(f"{path}/delete").status == 404
+    assert web.get("/api/runs").json["runs"] == []
+    other = runs_folder() / f"{before['id']}.json"
+    other.write_text("another file")
+    assert web.post(f"{path}/restore").status == 400
+    other.unlink()
+    assert web.post(f"{path}/restore").status == 200
+    assert web.get(path).json == before
 
 
 def test_a_reply_to_a_model_that_has_changed_is_refused(web, fake):

@@ -20,7 +20,7 @@ from local_llm_bench.engine.request import (
     check_same_models,
 )
 from local_llm_bench.mode import Answers, Mode, Reply, Ruling, Steps
-from local_llm_bench.record import Event, Run, RunEnded
+from local_llm_bench.record import REPLY_STOPPED, Event, Note, Run, RunEnded
 from local_llm_bench.records.index import Index
 from local_llm_bench.records.photos import MAX_PHOTO, PhotoStore, media_type
 from local_llm_bench.records.recorder import Recorder
@@ -60,6 +60,7 @@ class RunRoutes:
             Route("POST", "/api/runs", self._start),
             Route("GET", "/api/runs/*", self._record),
             *self._records.routes("/api/runs", self._view),
+            Route("POST", "/api/runs/*/keep", self._keep),
             Route("POST", "/api/runs/*/reply", self._reply),
             Route("POST", "/api/runs/*/overrule", self._overrule),
             *report_routes("/api/runs", self._report, self._photo_store),
@@ -77,6 +78,10 @@ class RunRoutes:
         catalog = Catalog(self._backends)
         run = self._functions.new_run(mode, wanted, catalog)
         return self._records.start(run.id, lambda: self._job(run, catalog))
+
+    def _keep(self, request: Request, run_id: str) -> Response:
+        self._records.amend(run_id, lambda run: self._photo_store.save())
+        return json_response({"id": run_id})
 
     def _reply(self, request: Request, run_id: str) -> Response:
         reply, catalog = request.json(Reply), Catalog(self._backends)
@@ -110,12 +115,13 @@ class RunRoutes:
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
         # However a reply goes, the run that it is added to stays as done or as broken as it was.
         as_before = RunEnded(run.status, error=run.error) if steps else None
-        run.status, run.error = "running", None
+        run.notes.pop(REPLY_STOPPED, None)
         recorder = Recorder(self._records.store, self._photo_store, run)
+        run.status, run.error = "running", None
 
         def work(job: Job[Run]) -> None:
             def emit(run: Run, event: Event) -> None:
-                if as_before and isinstance(event, RunEnded) and event.status != "stopped":
+                if as_before and isinstance(event, RunEnded):
                     event = replace(as_before, answers=event.answers, endings=event.endings)
                 with job.lock:
                     run.apply(event)
@@ -130,12 +136,15 @@ class RunRoutes:
             except BenchError as error:
                 emit(run, RunEnded("failed", error=str(error)))
             finally:
-                if job.stop.asked and not job.shut_down:
+                if as_before and run.status == "running":
+                    emit(run, Note(REPLY_STOPPED, True))
+                    emit(run, as_before)
+                elif not as_before and job.stop.asked and not job.shut_down:
                     emit(run, RunEnded("stopped"))
                 saved = recorder.close()
                 if recorder.error:
                     job.error = f"This run is not saved. {recorder.error}"
-                if saved or (run.status == "stopped" and self._records.store.path(run.id).exists()):
+                if saved:
                     self._records.release(run.id)
 
         return Job(run, work)

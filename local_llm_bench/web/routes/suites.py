@@ -58,6 +58,7 @@ class SuiteRoutes:
             Route("GET", "/api/suites", self._list),
             Route("POST", "/api/suites", self._upload, MAX_UPLOAD),
             Route("POST", "/api/suites/restore", self._restore),
+            Route("POST", "/api/suites/*/delete", self._delete),
             Route("POST", "/api/suites/*/choices", self._choose),
             Route("POST", "/api/suites/*/files", self._add_file, MAX_UPLOAD),
             Route("GET", "/api/suites/mine/cases", self._cases),
@@ -125,6 +126,9 @@ class SuiteRoutes:
         if not name.lower().endswith(ENDINGS):
             raise InputError(f"Give {name} one of these endings: {', '.join(ENDINGS)}.")
         return self._written(path, uploads.replace_suite(path, data))
+
+    def _delete(self, request: Request, suite_id: str) -> Response:
+        return json_response({"replaced": uploads.replace_suite(self._own_path(suite_id), None)})
 
     def _restore(self, request: Request) -> Response:
         return self._written(*uploads.restore(self._folder, request.json(OlderCopy).replaced))
