@@ -51,6 +51,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "my-questions.csv").write_text("prompt,expected\nWhat is 17 times 23?,391\n")
     (tmp_path / "HumanEval.jsonl.gz").write_bytes(gzip.compress(json.dumps(PROBLEM).encode()))
     shutil.copy(ROOT / "suites/receipts/plain.png", "a.jpg")
+    shutil.copytree(ROOT / "samples", "samples")
     shutil.copytree(EXAMPLES, EXAMPLES.relative_to(ROOT))
     (tmp_path / "runs/harness").mkdir(parents=True)
     shutil.copy(SAVED / "1/harness/general.json", "runs/harness/ID.json")
@@ -60,7 +61,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_runs(command, fake, folder, monkeypatch, capsys):
     script, *flags = shlex.split(re.sub(r"https?://\S+", fake.url, command))
-    names = {"smollm2:135m", "smollm2:360m", *re.findall(r"\w+:[\d.]+[mb]\b", command)}
+    names = {"smollm2:135m", "smollm2:360m", *re.findall(r"\w+:[\d.]+[mb][\w-]*", command)}
     able = {"capabilities": ("completion", "vision", "thinking"), "context_length": 65_536}
     fake.models = [FakeModel(name, **able) for name in [*sorted(names), "org/chat:latest"]]
     fake.reply = lambda body: "A word or two. " * (40 if "speed" in flags else 1)
