@@ -92,6 +92,7 @@ def test_a_dropped_label_sheet_can_be_left_ungraded_and_reset(page):
     expect(shown(page, "Expected").first).to_contain_text("not graded")
     press(page, "Reset")
     expect(shown(page, "Expected").first).to_have_text("label: good")
+    open_tab(page)
     page.evaluate(DROP, ["open.txt", "Write a poem, briefly.\nName a fruit.\n"])
     expect(shown(page, "Prompt")).to_have_text(["Write a poem, briefly.", "Name a fruit."])
 
