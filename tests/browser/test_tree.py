@@ -71,6 +71,12 @@ def test_a_formula_is_patched_as_mathml_and_wraps(page, show):
     assert page.locator("#t math").evaluate("(math) => math.scrollWidth === math.clientWidth")
 
 
+def test_an_operator_between_words_has_room_around_it(page, show):
+    show(h("div.prose", *parse(r"\[ \text{cost} = \text{price} \]")))
+    word, sign = (page.locator(f"#t {tag}").first.bounding_box() for tag in ("mtext", "mo"))
+    assert sign["x"] - word["x"] - word["width"] > 2
+
+
 @pytest.mark.parametrize("grouped", [False, True])
 def test_sorting_puts_the_unknown_last_and_outlasts_changes(page, show, grouped):
     def tree(**values):

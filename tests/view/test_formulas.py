@@ -49,6 +49,11 @@ def sources(text):
     return [text_of(node) for node in within(h("div", *parse(text)), "annotation")]
 
 
+def test_short_words_between_escaped_spaces_are_words():
+    words = within(formula(r"Cost\ for\ apples", display=False), "mtext")
+    assert list(map(text_of, words)) == ["Cost", "for", "apples"]
+
+
 def test_an_empty_box_is_drawn_where_it_is_a_formula():
     assert sources(r"Put it within \(\boxed{}\), by writing \boxed{}.") == [r"\boxed{}"]
 

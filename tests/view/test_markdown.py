@@ -222,3 +222,7 @@ def test_blocks_know_their_lines():
     lines = ["# A", "", "1. b", "   - c", "2. d", "", "e", "f", "```", "1. g"]
     spans = [(block.node[0], block.start, block.end) for block in source_blocks(lines)]
     assert spans == [("h4", 0, 1), ("ol", 2, 4), ("ol", 4, 6), ("p", 6, 8), ("pre", 8, 10)]
+
+
+def test_bold_in_an_unspaced_script_closes_before_a_bracket():
+    assert parse("**温度**(注)") == [h("p", h("strong", "温度"), "(注)")]

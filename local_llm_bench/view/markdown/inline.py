@@ -111,6 +111,8 @@ def _can_close(marks: str, before: str, after: str) -> bool:
         return False
     if marks.startswith("**") and before in ":.!?":  # **Answer:**391
         return True
+    if marks == "**" and before >= _FIRST_UNSPACED_SCRIPT:
+        return True
     return not _in_word(after) and after != "(" and (len(marks) > 1 or before not in "/^")
 
 

@@ -111,7 +111,7 @@ class Parser:
         ]
 
     def _next(self, most: int | None = None) -> list[Atom]:
-        spaced = self._source[self._at : self._at + 1].isspace()
+        spaced = any(map(str.isspace, self._source[max(self._at - 1, 0) : self._at + 1]))
         token = self._take(most)
         self._depth += 1
         if token in _ENDS or token in "^_\\`" or self._depth > _MAX_DEPTH:

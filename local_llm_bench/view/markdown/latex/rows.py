@@ -57,7 +57,13 @@ def character(char: str) -> Atom:
 
 def row(atoms: list[Atom]) -> Node:
     nodes = [atom.node for atom in _spaced(atoms)]
-    return nodes[0] if len(nodes) == 1 else h("mrow", *nodes)
+    return nodes[0] if len(nodes) == 1 else _mrow(nodes)
+
+
+def _mrow(nodes: list[Node]) -> Node:
+    """MathML takes one operator among words for a single sign, and leaves no room around it."""
+    tags = {node[0] for node in nodes} - {"mspace"}
+    return h("mrow", h("mi") if tags == {"mtext", "mo"} else None, *nodes)
 
 
 def cell(atoms: list[Atom], continues: bool) -> Node:
@@ -77,7 +83,7 @@ def breakable(atoms: list[Atom]) -> list[Node]:
             pieces[-1].append(node)
         if kind in _BREAKS_AFTER:
             pieces.append([])
-    return [h("mrow", *piece) for piece in pieces if piece]
+    return [_mrow(piece) for piece in pieces if piece]
 
 
 def _spaced(atoms: list[Atom]) -> list[Atom]:
