@@ -33,7 +33,7 @@ def prepared(
     with contextlib.ExitStack() as stack:
         try:
             with _alone():
-                _reach(address, stack, say, imports=source == "huggingface")
+                _reach(address, stack, say)
                 models.provide(address, source, say)
                 models.add(address, source, also, say)
         except OSError as error:
@@ -54,14 +54,14 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def _reach(address: Address, stack: contextlib.ExitStack, say: Say, imports: bool) -> None:
+def _reach(address: Address, stack: contextlib.ExitStack, say: Say) -> None:
     if not serve.version_at(address):
         if not address.is_local or address.scheme != "http" or address.prefix:
             raise NoServerError(
                 f"No server answers at {address.url}, and --setup only starts Ollama at a plain "
                 "http address on this machine. Start it there, or name another with --host."
             )
-        program = install.find() or install.install(say, imports)
+        program = install.find() or install.install(say)
         if not serve.version_at(address):  # an installer may have started it
             say(f"Starting {program}. It stops when this program does.")
             stack.enter_context(serve.running(program, address))

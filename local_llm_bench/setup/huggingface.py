@@ -7,6 +7,8 @@ import hashlib
 import http.client
 import json
 import os
+import ssl
+import sys
 import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +19,11 @@ from local_llm_bench.setup.support import SetupError
 
 TIMEOUT = 300.0  # a mirror may fetch the whole file before it sends a byte
 BLOCK = 1 << 20
+NOT_SERVED = (401, 403, 404)  # the hub answers 401 for a repository that does not exist
+
+
+class NotOnHubError(SetupError):
+    """The hub or its mirror answered, and does not have the file."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +42,14 @@ def describe(repository: str, names: Sequence[str]) -> list[HubFile]:
     for name in names:
         entry = listed.get(name, {})
         if not (size := as_count(entry.get("size"))):
-            raise SetupError(f"{url} lists no {name}. Run --setup alone, for Ollama's library.")
+            raise NotOnHubError(f"{url} lists no {name}.")
         sha256 = as_text(as_object(entry.get("lfs")).get("oid"))
         files.append(HubFile(repository, name, size, sha256))
     return files
 
 
-def download(file: HubFile, folder: Path, show: Callable[[int], None]) -> str:
-    """Put the file in the folder, carrying on from an earlier try, and give its SHA-256."""
+def download(file: HubFile, folder: Path, show: Callable[[int], None]) -> None:
+    """Put the file in the folder, carrying on from an earlier try."""
     whole, part = folder / file.name, folder / f"{file.name}.part"
     if whole.exists():
         whole.replace(part)  # checked again: the hub's copy or this one may have changed
@@ -51,15 +58,13 @@ def download(file: HubFile, folder: Path, show: Callable[[int], None]) -> str:
         held = 0
     if held < file.size:
         _fetch(file, part, held, show)
-    digest = _sha256(part)
-    if part.stat().st_size != file.size or digest != (file.sha256 or digest):
+    if part.stat().st_size != file.size or (file.sha256 and sha256_of(part) != file.sha256):
         part.unlink()
         raise SetupError(
             f"{file.name} of {file.repository} does not match its published size or checksum, "
             "so it was deleted. Run --setup again."
         )
     part.replace(whole)
-    return digest
 
 
 def _fetch(file: HubFile, part: Path, held: int, show: Callable[[int], None]) -> None:
@@ -96,13 +101,28 @@ def _reaching(url: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, http.client.HTTPException) as error:
+        if getattr(error, "code", None) in NOT_SERVED:
+            raise NotOnHubError(f"{url} is not served ({error}).") from None
+        cause = getattr(error, "reason", error)
         raise SetupError(
-            f"Cannot download {url} ({getattr(error, 'reason', error)}). "
-            "Check the network and any proxy, then run --setup again."
+            f"Cannot download {url} ({cause}). {_cure(cause)}, then run --setup again."
         ) from None
 
 
-def _sha256(path: Path) -> str:
+def _cure(cause: object) -> str:
+    if not isinstance(cause, ssl.SSLCertVerificationError):
+        return "Check the network and any proxy"
+    behind_proxy = "a proxy signs the traffic, name its certificate in SSL_CERT_FILE"
+    if sys.platform != "darwin":
+        return f"Check this machine's clock and certificates. If {behind_proxy}"
+    folder = f"/Applications/Python {sys.version_info.major}.{sys.version_info.minor}"
+    return (
+        "A Python from python.org has no certificates until you run "
+        f'`open "{folder}/Install Certificates.command"`. Do that or, if {behind_proxy}'
+    )
+
+
+def sha256_of(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as source:
         while block := source.read(BLOCK):

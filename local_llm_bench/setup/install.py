@@ -26,8 +26,6 @@ SYSTEM_MANAGERS = {
     ],
 }
 CONDA_MANAGERS = ("micromamba", "mamba", "conda")
-# Ollama has since dropped the converter that imports Hugging Face's files. This one is tested.
-VERSION_THAT_IMPORTS = "0.24.*"
 CPU_BUILD_BYTES = 300_000_000
 CUDA_BUILD_BYTES = 5_000_000_000
 
@@ -40,7 +38,7 @@ def find() -> str | None:
     return shutil.which("ollama", path=os.pathsep.join(folders))
 
 
-def install(say: Say, imports: bool) -> str:
+def install(say: Say) -> str:
     failure = ""
     for name in (*SYSTEM_MANAGERS, *CONDA_MANAGERS):
         if manager := shutil.which(name):
@@ -50,7 +48,7 @@ def install(say: Say, imports: bool) -> str:
                     _run([manager, *SYSTEM_MANAGERS[name]], {})
                 else:
                     say(f"Installing Ollama from conda-forge into {_private()} with {name}.")
-                    _install_privately(manager, VERSION_THAT_IMPORTS if imports else "*")
+                    _install_privately(manager)
                 if program := find():
                     return program
                 raise SetupError("it finished, but there is no ollama program")
@@ -83,13 +81,13 @@ def _stamp() -> Path:
     return _private() / ".installed"
 
 
-def _install_privately(manager: str, version: str) -> None:
+def _install_privately(manager: str) -> None:
     nvidia = shutil.which("nvidia-smi")
     require_space(_private(), CUDA_BUILD_BYTES if nvidia else CPU_BUILD_BYTES, "Ollama")
     shutil.rmtree(_private(), ignore_errors=True)
     cache = downloads_folder().absolute() / "conda"
     channel = ["--override-channels", "--channel", "conda-forge"]
-    spec = f"ollama={version}={'*' if nvidia else 'cpu*'}"
+    spec = f"ollama=*={'*' if nvidia else 'cpu*'}"
     _run(
         [manager, "create", "--yes", "--prefix", str(_private()), *channel, spec],
         {"CONDA_PKGS_DIRS": str(cache)},

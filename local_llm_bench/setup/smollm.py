@@ -1,4 +1,4 @@
-"""SmolLM2 from Hugging Face, imported with the requests that `ollama create` makes.
+"""SmolLM2 from Hugging Face, imported as GGUF with the requests that `ollama create` makes.
 
 Making them here needs no `ollama` program, so an Ollama in a container is served too.
 """
@@ -17,7 +17,7 @@ from local_llm_bench.backends.transport import (
     Transport,
     error_text,
 )
-from local_llm_bench.setup import huggingface
+from local_llm_bench.setup import gguf, huggingface
 from local_llm_bench.setup.support import (
     Progress,
     Say,
@@ -33,14 +33,11 @@ MODELS = {
     "smollm2:360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "smollm2:1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
-FILES = (
-    "config.json",
-    "generation_config.json",
-    "special_tokens_map.json",
-    "tokenizer_config.json",
-    "tokenizer.json",
-    "model.safetensors",
-)
+# The publisher's own GGUF files, in a repository of that name with -GGUF. The 135M has none.
+PUBLISHED = {
+    "smollm2:360m": "smollm2-360m-instruct-q8_0.gguf",
+    "smollm2:1.7b": "smollm2-1.7b-instruct-q4_k_m.gguf",
+}
 CHATML = {
     "template": (
         "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n"
@@ -50,31 +47,25 @@ CHATML = {
     "system": "You are a helpful AI assistant named SmolLM, trained by Hugging Face",
     "parameters": {"stop": ["<|im_start|>", "<|im_end|>"]},
 }
-COPIES_WHILE_IMPORTING = 3  # the upload, a scratch file and the converted model
+COPIES_WHILE_IMPORTING = 2  # the upload, and one that Ollama may make as it checks it
 
 
 def install(address: Address, name: str, say: Say) -> None:
-    files = huggingface.describe(MODELS[name], FILES)
+    published = _published(name, say)
+    files = published or huggingface.describe(MODELS[name], gguf.SOURCE_FILES)
     size = sum(file.size for file in files)
     folder = downloads_folder() / MODELS[name].partition("/")[2]
     folder.mkdir(parents=True, exist_ok=True)
-    to_come = size - sum(path.stat().st_size for path in folder.iterdir())
+    held = sum(path.stat().st_size for path in folder.iterdir())
+    to_come = size * (1 if published else 2) - held
     require_space(folder, to_come, name)
     require_model_space(address, to_come + size * COPIES_WHILE_IMPORTING, name)  # may be one disk
 
-    say(f"Downloading {MODELS[name]} ({megabytes(size)}).")
-    progress, finished, digests = Progress(name, size, say), 0, {}
-
-    def show(held: int) -> None:
-        progress.show(finished + held)
-
-    for file in files:
-        digests[file.name] = f"sha256:{huggingface.download(file, folder, show)}"
-        finished += file.size
-
+    _download(files, folder, name, say)
+    weights = folder / files[0].name if published else _converted(folder, say)
     say(f"Importing it as {name}.")
     try:
-        _Importer(address).create(name, folder, digests)
+        _Importer(address).create(name, weights)
     except ServerError as error:
         raise SetupError(
             f"Ollama could not import {name}: {str(error).rstrip('.')}. The download is kept in "
@@ -83,12 +74,50 @@ def install(address: Address, name: str, say: Say) -> None:
     shutil.rmtree(folder)
 
 
+def _published(name: str, say: Say) -> list[huggingface.HubFile]:
+    """The publisher's GGUF file, unless there is none or a mirror does not carry it."""
+    if name not in PUBLISHED:
+        return []
+    try:
+        return huggingface.describe(f"{MODELS[name]}-GGUF", [PUBLISHED[name]])
+    except huggingface.NotOnHubError as error:
+        say(f"{error} Its safetensors will be converted instead.")
+        return []
+
+
+def _download(files: list[huggingface.HubFile], folder: Path, name: str, say: Say) -> None:
+    size = sum(file.size for file in files)
+    say(f"Downloading {files[0].repository} ({megabytes(size)}).")
+    progress, finished = Progress(name, size, say), 0
+
+    def show(held: int) -> None:
+        progress.show(finished + held)
+
+    for file in files:
+        huggingface.download(file, folder, show)
+        finished += file.size
+
+
+def _converted(folder: Path, say: Say) -> Path:
+    say("Converting it to GGUF.")
+    target = folder / "converted.gguf"
+    try:
+        gguf.convert(folder, target)
+    except (KeyError, ValueError) as error:
+        raise SetupError(
+            f"The files in {folder} are not laid out as SmolLM2's were ({error!r}). "
+            "Run --setup alone, for Ollama's library."
+        ) from None
+    return target
+
+
 class _Importer(Transport):
-    def create(self, name: str, folder: Path, digests: dict[str, str]) -> None:
-        for file, digest in digests.items():
-            self._upload(folder / file, digest)
+    def create(self, name: str, weights: Path) -> None:
+        digest = f"sha256:{huggingface.sha256_of(weights)}"
+        self._upload(weights, digest)
+        order = {"model": name, "files": {weights.name: digest}, **CHATML}
         reply = {}
-        for line in self.lines("/api/create", {"model": name, "files": digests, **CHATML}):
+        for line in self.lines("/api/create", order):
             reply = self.decode(line)
         if reply.get("status") != "success":
             raise ServerError(error_text(reply.get("error") or "its reply ended early"))

@@ -4,7 +4,11 @@ import hashlib
 import json
 import os
 import shutil
+import ssl
+import sys
 import threading
+import urllib.error
+import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -12,28 +16,34 @@ import pytest
 
 from local_llm_bench.base.errors import BenchError
 from local_llm_bench.base.paths import home_folder
-from local_llm_bench.setup import prepared, smollm
+from local_llm_bench.setup import huggingface, prepared, smollm
+from tests.support.checkpoint import checkpoint_files
 from tests.support.fake_ollama import FakeModel
 
 LIBRARY = ["gemma3:1b", "qwen3.5:0.8b"]
 SMOLLM = ["smollm2:135m", "smollm2:360m"]
-WEIGHTS = bytes(range(256)) * 400
-FILES = {**{name: f'"{name}"'.encode() for name in smollm.FILES}, "model.safetensors": WEIGHTS}
+FILES = checkpoint_files()
+PUBLISHED = {name: f"GGUF {name}".encode() for name in smollm.PUBLISHED.values()}
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, name = self.server, self.path.rpartition("/")[2]
         status, start = 200, 0
+        files = PUBLISHED if "-GGUF/" in self.path else FILES
+        if files is PUBLISHED and hub.published != 200:
+            self.send_error(hub.published)
+            return
         if self.path.startswith("/api/models/"):
-            listed = {name: {"path": name, "size": len(data)} for name, data in FILES.items()}
-            listed["model.safetensors"]["lfs"] = {"oid": hashlib.sha256(WEIGHTS).hexdigest()}
+            listed = {name: {"path": name, "size": len(data)} for name, data in files.items()}
+            for large in listed.keys() & {"model.safetensors", *PUBLISHED}:
+                listed[large]["lfs"] = {"oid": hashlib.sha256(files[large]).hexdigest()}
             data = hub.listing or json.dumps(list(listed.values())).encode()
         else:
             if hub.ranges and self.headers["Range"]:
                 status, start = 206, int(self.headers["Range"][len("bytes=") : -1])
             hub.sent.append((name, start))
-            data = FILES[name][start:]
+            data = files[name][start:]
         self.send_response(status)
         self.end_headers()
         self.wfile.write(hub.damage.pop(name, bytes)(data))
@@ -46,6 +56,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.sent, server.damage, server.ranges, server.listing = [], {}, True, None
+        server.published = 200
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "not" / "yet"))
@@ -132,11 +143,55 @@ def test_a_setup_that_stopped_after_one_model_gets_the_other(empty):
     assert "has chat models already" in set_up(empty)
 
 
-def test_hugging_face_files_are_imported_whole_and_then_removed(empty):
+def imported(fake):
+    """The name and content of the one file that each model was made from."""
+    orders = [body for path, body in fake.seen if path == "/api/create"]
+    return [(name, fake.blobs[digest]) for body in orders for name, digest in body["files"].items()]
+
+
+@pytest.mark.parametrize("status", [401, 403, 404])
+def test_safetensors_are_converted_where_the_publishers_gguf_is_not_served(empty, hub, status):
+    hub.published = status
+    assert "safetensors will be converted instead" in set_up(empty, "huggingface")
+    assert [(name, data[:5]) for name, data in imported(empty)] == [
+        ("converted.gguf", b"GGUF\3")
+    ] * 2
+
+
+def test_a_passing_fault_of_the_hub_does_not_change_which_weights_are_taken(empty, hub):
+    hub.published = 503
+    with pytest.raises(BenchError, match=r"Cannot download .*-GGUF"):
+        set_up(empty, "huggingface")
+    assert installed(empty) == SMOLLM[:1]
+
+
+def test_a_checkpoint_of_another_kind_is_a_clear_error(empty, hub):
+    hub.damage["config.json"] = lambda data: data.replace(b"rope_theta", b"rope_other")
+    with pytest.raises(BenchError, match=r"not laid out as SmolLM2's were .*rope_theta"):
+        set_up(empty, "huggingface")
+    assert empty.blobs == {}
+
+
+@pytest.mark.parametrize(
+    ("platform", "cure"), [("darwin", "Install Certificates.command"), ("linux", "SSL_CERT_FILE")]
+)
+def test_missing_certificates_are_named_with_their_cure(monkeypatch, platform, cure):
+    def refuse(*_, **__):
+        raise urllib.error.URLError(ssl.SSLCertVerificationError("unable to get local issuer"))
+
+    monkeypatch.setattr(urllib.request, "urlopen", refuse)
+    monkeypatch.setattr(sys, "platform", platform)
+    with pytest.raises(BenchError, match=f"local issuer.*{cure}"):
+        huggingface.describe("org/model", ["config.json"])
+
+
+def test_only_gguf_files_are_imported_and_then_removed(empty):
     assert "smollm2:360m: 100%" in set_up(empty, "huggingface")
     assert (installed(empty), empty.pulls) == (SMOLLM, [])
+    (converted, data), published = imported(empty)
+    assert (converted, data[:5]) == ("converted.gguf", b"GGUF\3")
+    assert published == next(iter(PUBLISHED.items()))
     created = next(body for path, body in empty.seen if path == "/api/create")
-    assert {name: empty.blobs[digest] for name, digest in created["files"].items()} == FILES
     assert created["template"].endswith("<|im_start|>assistant\n")
     assert os.listdir(home_folder() / "downloads") == []
 
@@ -150,7 +205,7 @@ def test_a_broken_download_is_not_imported_and_is_carried_on(empty, hub, ranges,
     hub.sent.clear()
     set_up(empty, "huggingface")
     assert next(at for name, at in hub.sent if name == "model.safetensors") == resumed_at
-    assert set(empty.blobs.values()) == set(FILES.values())
+    assert installed(empty) == SMOLLM
 
 
 @pytest.mark.parametrize(
@@ -172,7 +227,7 @@ def test_a_failed_import_keeps_the_download(empty, hub):
         set_up(empty, "huggingface")
     empty.create_error = None
     set_up(empty, "huggingface")
-    assert hub.sent.count(("model.safetensors", 0)) == len(SMOLLM)
+    assert hub.sent.count(("model.safetensors", 0)) == 1
 
 
 def test_a_full_disk_is_noticed_before_downloading(empty, hub, monkeypatch):
