@@ -29,7 +29,7 @@ AGREES = re.compile(
     re.I | re.M,
 )
 _ANOTHER = re.compile(
-    r"\b(?:speakers? \d+|(?:the )?other speakers?|the others"
+    r"\b(?:speakers? \d+|(?:the )?other speakers?|the others|their (?:answer|solution)"
     r"|my (?:previous|earlier|original|initial|first) answer(?: was| of)"
     r"|my answer(?= of \S+ (?:\w+ )?was (?:wrong|incorrect))"
     r"|I (?:had )?(?:initially|originally|previously|first|mistakenly)"
@@ -42,12 +42,18 @@ _ENDORSES = re.compile(
     r"|\bas (?:speaker \d+|I \w+) (?:said|noted|showed|pointed|stated)|\blike speaker",
     re.I,
 )
+# "Here is my response as Speaker 3:" leads to its own words.
+_LEAD_IN = re.compile(
+    r"\A(?:[^\n\d]{0,60}\b(?:response|responding|reply|answer|turn) (?:as|to)|as)"
+    r" speaker \d+[:,]\s+",
+    re.I,
+)
 _TURNS_AWAY = re.compile(r"\b(?:but|however|whereas)\b,?|;|,(?= (?:I|my|the|so|it)\b)", re.I)
 
 
 def own_sentences(text: str) -> list[str]:
     """A plain text without what it reports of others, or of an answer that it has given up."""
-    said = (text[start:end].strip() for start, end in sentence_spans(text))
+    said = (_LEAD_IN.sub("", text[start:end].strip()) for start, end in sentence_spans(text))
     return list(filter(None, map(_without_others, said)))
 
 

@@ -25,7 +25,7 @@ _AFTER_POINTER = re.compile(
     r"(?: as (?:it was )?(?:before|in \w+ \w+)| from round \d+|'s(?: \w+)?)?\W*", re.I
 )
 _CONCLUDES = re.compile(
-    r"^\W{0,4}(?:my |final )*(?:conclusion|recommendation|verdict|bottom line|TL;DR)"
+    r"^\W{0,4}(?:my |final )*(?:conclusion|position|recommendation|verdict|bottom line|TL;DR)"
     r"(?::\s*|\n)(?=\S)",
     re.I | re.M,
 )
@@ -37,7 +37,9 @@ _WANTS_WORDS = re.compile(
     r"(?:is|are|was|does|do|did|can|should|will|would|who|why|where)\b(?!.*\bhow m)", re.I
 )
 _OUTRIGHT = re.compile(r"(?:Yes|No)[,.]|(?!Okay|Sure|Alright)\w+\.$")  # "No, …", "Canberra."
-_CHECKS = re.compile(r"\W{0,3}(?:to |let's |double-)?(?:check|verif)", re.I)
+_TURN_NAME = re.compile(r"\b(?:speakers?|in round) \d{1,2}\b(?: and \d{1,2}\b)?", re.I)
+# "Check: …", or what is left of "Changed my mind: yes, from 60 to 72"
+_CHECKS = re.compile(r"\W{0,3}(?:to |let's |double-)?(?:check|verif)|\W{1,3}from ", re.I)
 _SUMS_UP = re.compile(
     r"(?:so|therefore|thus|hence|overall|ultimately|in (?:conclusion|summary|short))\b", re.I
 )
@@ -75,10 +77,10 @@ def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
     declared, asked = _declared(last), read_question(question)
     wants_number = _WANTS_NUMBER.search(question) and not _WANTS_WORDS.match(asked.ask)
     if wants_number and (not declared or any(map(str.isdigit, declared))):
-        reading = settled_number(text, question)
+        reading = settled_number(_unnumbered(text), question)
         checks_first = sorted(sentences, key=lambda each: not _CHECKS.match(each))
         for sentence in filter(None, [declared, *reversed(checks_first)]):
-            numbers = numerals(spaced(sentence))
+            numbers = numerals(spaced(_unnumbered(sentence)))
             if ends := [number.end for number in numbers if number.value in reading.values]:
                 # A number from the middle of a reply may be a step, or beside the point.
                 stands_out = sentence in (declared, sentences[0], *sentences[-2:])
@@ -89,6 +91,11 @@ def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
     if box := boxed(text):  # it was corrected, but to nothing that can be read
         return box, False
     return _conclusion(sentences, asked)
+
+
+def _unnumbered(text: str) -> str:
+    """Of the same length, and with no number in "Speaker 1" or "round 0"."""
+    return _TURN_NAME.sub(lambda name: re.sub(r"\d", "x", name[0]), text)
 
 
 def _declared(text: str) -> str:

@@ -69,6 +69,7 @@ from tests.support.programs import asked, play
         ("### ✅ Step ①：調査\n### ✅ Step ②：設計\n---\n## 予算", ["調査", "設計"]),
         ("**Sub‑task\u202f1 – a**\n1. x\n2. y\n\n**Sub‑task\u202f2 – b**", ["a\n1. x\n2. y", "b"]),
         ("**Nhiệm vụ phụ 1:** Cộng\n\n**Nhiệm vụ phụ 2:** Trừ", ["Cộng", "Trừ"]),
+        ("1. **A**\n2. **B**\nDo:\n1. x\n2. y\n3. **C**", ["A", "B\nDo:\n1. x\n2. y", "C"]),
         ("Then add the 1.\nThen add the 2.", []),
         ("* **Worker 1 (sums):** a\n* **Worker 2 (tax):** b", ["(sums): a", "(tax): b"]),
         ("* a\n* b\n\n**Reasoning:**\n\n1. c\n2. d", ["a", "b"]),

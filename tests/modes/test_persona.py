@@ -237,6 +237,10 @@ def test_the_script_has_any_length_and_asks_for_the_facts():
     assert "not checked: How old" in summary(play(MODE, PIRATE, "ab", fact=AGE, rounds=2))
 
 
+def test_an_own_script_is_played_whatever_the_turns():
+    assert states(play(MODE, PIRATE, ["Arrr!"], rounds=0, script="Hello", always="arr")) == ["held"]
+
+
 def test_the_model_is_told_its_traits_unless_the_persona_goes_verbatim():
     traits = {"rounds": 1, "always": "arr", "never": "sorry", "max_words": 9, "fact": AGE}
     told = play(MODE, PIRATE, "a", **traits).calls[0].messages[0]["content"]

@@ -46,7 +46,8 @@ _CLOSING = re.compile(
 _TEAMWORK = re.compile(
     r"\bsub\W?tasks|\b(?:each|every|all) (?:sub\W?task|worker)|\bworkers|\bfinal answer|\bI['’]ll\b"
     r"|\bI will\b|teilaufgaben|endgültige antwort|sous-tâches|réponse finale|subtare[af]a?s"
-    r"|res?p[uo]e?sta final|risposta finale|подзадач|(?:итогов|окончательн)\w+ ответ"
+    r"|respuesta final|resposta final|risposta finale|trabajadores|trabalhadores|travailleurs"
+    r"|подзадач|(?:итогов|окончательн)\w+ ответ"
     r"|ワーカー|サブタスク|最終回答|子任务|最终答案|작업자|최종 답",
     re.I,
 )
@@ -119,15 +120,23 @@ class _Reader:
     def _runs(self) -> list[list[int]]:
         """Numbers of one style that count up by one."""
         runs: list[list[int]] = []
-        latest: dict[str, list[int]] = {}
+        latest: dict[str, list[list[int]]] = {}  # the last two of each style, newest first
         for at, part in enumerate(self.parts):
-            if part.number is not None:
-                run = latest.get(part.style)
-                if not (run and self.parts[run[-1]].number == part.number - 1):
-                    run = latest[part.style] = []
-                    runs.append(run)
-                run.append(at)
+            if part.number is None:
+                continue
+            recent = latest.get(part.style, [])
+            fits = [run for run in recent if self.parts[run[-1]].number == part.number - 1]
+            if not fits or fits[0] is not recent[0]:
+                fits = [[]]
+                runs += fits
+                latest[part.style] = fits + recent[:1]
+            # After an inner list that was not indented, "3." could follow either "2.".
+            alike = (run for run in fits if run and self._is_bold(run[-1]) == self._is_bold(at))
+            next(alike, fits[0]).append(at)
         return runs
+
+    def _is_bold(self, at: int) -> bool:
+        return self._first_line(at)[self.parts[at].prefix :].lstrip().startswith("**")
 
     def _strength(self, run: list[int]) -> int:
         """How plainly it is a series of steps, as "Jug 1: …, Jug 2: …" is not."""
