@@ -46,6 +46,9 @@ MARKERS = (
 )
 
 _TAGS = [opener.lower() for row in MARKERS if not row.words for opener in row.openers]
+# Most texts have no marker, which their characters alone show at a fraction of the cost.
+_INITIALS = {opener[0] for row in MARKERS for opener in row.openers}
+_BRACKETS = {tag[0] for tag in _TAGS}
 _WORD_ENDS = re.compile(r"[\s.,:;_]|\Z")
 _NAMES_A_TAG = re.compile(r" (?:is|tags?|elements?)\b")
 _NEXT_ELEMENT = re.compile(r"(?i)<(?!svg\b|html\b)[a-z]")  # a drawing or a page is an answer
@@ -112,6 +115,8 @@ def _split(text: str, finished: bool) -> tuple[str, str]:
 def _opened(text: str) -> tuple[Markers | None, int]:
     """The markers that the text begins with, and where its thinking starts."""
     lead = len(text) - len(text.lstrip())
+    if text[lead : lead + 1] not in _INITIALS:
+        return None, 0
     for row in MARKERS:
         for opener in row.openers:
             end = lead + len(opener)
@@ -125,6 +130,8 @@ def _opened(text: str) -> tuple[Markers | None, int]:
 
 def _closed_alone(text: str) -> tuple[Markers | None, re.Match[str] | None]:
     """The first closer that ends thinking which a template opened."""
+    if not any(bracket in text for bracket in _BRACKETS):
+        return None, None
     found = [
         (row, closer)
         for row in MARKERS

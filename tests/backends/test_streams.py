@@ -187,9 +187,7 @@ def test_time_is_linear(client, make):
     assert_linear(lambda body: call_answered_with(chunked(body), client), make, 1000)
 
 
-def test_a_long_answer_is_not_copied_or_read_again_for_each_token(monkeypatch):
-    monkeypatch.setattr("local_llm_bench.cli.live_text.LOOK_AGAIN_AT", 1.1)  # as linear, and quick
-
+def test_a_long_answer_is_not_copied_or_read_again_for_each_token():
     def add(count):
         run, out = Run("blind", "Hi", [Seat("m", "m", "answerer")]), io.StringIO()
         call = Call(0, "m", "m", "answer", run.messages("Hi"))
