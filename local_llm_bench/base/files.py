@@ -4,11 +4,43 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from local_llm_bench.base.errors import StorageError
+
+T = TypeVar("T")
+
+IN_USE_WAIT = 5.0  # seconds
+_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+
+
+def allowed_name(name: str) -> str:
+    """As this system lets a file be called. To Windows, con.csv is the console."""
+    if sys.platform == "win32":
+        return "_" * bool(_DEVICE.match(name)) + re.sub(r'[<>:"|?*]', "_", name)
+    return name
+
+
+def once_free(path: Path, action: Callable[[], T]) -> T:
+    """Windows refuses to touch a file that a reader or a virus scanner has open, so wait."""
+    if sys.platform == "win32":
+        deadline = time.monotonic() + IN_USE_WAIT
+        while True:
+            try:
+                return action()
+            except PermissionError as error:
+                if not os.path.isfile(path):
+                    raise
+                if time.monotonic() > deadline:
+                    cause = f"{path.name}: another program has it open, or it is protected"
+                    raise PermissionError(error.errno, cause) from None
+            time.sleep(0.01)
+    return action()
 
 
 @contextlib.contextmanager
@@ -37,7 +69,7 @@ def write_atomic(path: Path, data: bytes) -> None:
                 out.write(data)
                 out.flush()
                 os.fsync(out.fileno())
-            os.replace(temporary, path)
+            once_free(path, lambda: os.replace(temporary, path))
         except BaseException:
             temporary.unlink(missing_ok=True)
             raise
@@ -51,8 +83,10 @@ def try_lock(descriptor: int) -> bool:
 
             # Windows locks keep readers out, so lock a byte that no file reaches.
             os.lseek(descriptor, 2**31 - 2, os.SEEK_SET)
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            os.lseek(descriptor, 0, os.SEEK_SET)
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            finally:
+                os.lseek(descriptor, 0, os.SEEK_SET)
         else:
             import fcntl
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -27,5 +28,5 @@ def runs_folder(flag: str | None = None) -> Path:
 def command(program: str) -> str:
     """How this copy's `server`, `bench`, `harness` or `report` is started, for messages."""
     if not INSTALLED:
-        return f"python3 {program}.py"
+        return f"{'py' if sys.platform == 'win32' else 'python3'} {program}.py"
     return "local-llm-bench " + {"server": "serve", "bench": "ask"}.get(program, program)

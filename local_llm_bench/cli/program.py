@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import io
 import os
 import signal
 import sys
@@ -16,6 +15,7 @@ from local_llm_bench.base.errors import BenchError, InputError
 from local_llm_bench.base.options import declared
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.cli.flags import SETTING
+from local_llm_bench.cli.streams import is_closed_pipe, prepare_streams
 from local_llm_bench.engine.options import RunOptions
 from local_llm_bench.engine.request import RunRequest
 from local_llm_bench.engine.seats import parse_chain, parse_seat
@@ -64,9 +64,7 @@ def say(message: str) -> None:
 
 def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[str] | None) -> int:
     """Run a program and return its exit status. A known problem is one line, not a traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # whatever a model writes, in any locale
+    prepare_streams()
     try:
         status = program(argv)
         sys.stdout.flush()
@@ -81,7 +79,7 @@ def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[s
     except OSError as error:
         with contextlib.suppress(OSError):  # Python flushes once more on its way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if is_closed_pipe(error):
             return BROKEN_PIPE
         say(f"Error: {error}")
         return InputError.exit_status

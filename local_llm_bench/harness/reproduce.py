@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -74,16 +76,28 @@ def _check_words(check: CheckFile | None) -> list[str]:
 
 
 def _joined(words: list[str]) -> str:
+    return " ".join(map(_for_cmd if sys.platform == "win32" else _for_sh, words))
+
+
+def _for_sh(word: str) -> str:
     """What a terminal or a report would strip from a word is spelled out, as $'\\x1b'."""
+    if plain(word) == word:
+        return shlex.quote(word)
+    data = word.encode(errors="replace")
+    spelled = (chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\x{b:02x}" for b in data)
+    return f"$'{''.join(spelled)}'"
 
-    def quoted(word: str) -> str:
-        if plain(word) == word:
-            return shlex.quote(word)
-        data = word.encode(errors="replace")
-        spelled = (chr(b) if 32 <= b < 127 and b not in b"\\'" else f"\\x{b:02x}" for b in data)
-        return f"$'{''.join(spelled)}'"
 
-    return " ".join(map(quoted, words))
+def _for_cmd(word: str) -> str:
+    """cmd.exe acts on %NAME% and a line's end even inside quotes, so the quotes break there."""
+    if re.fullmatch(r"[\w+=:,./\\-]+", word):
+        return word
+    if plain(word) != word:  # cmd.exe cannot spell these, so they are only shown
+        word = _for_sh(word)
+    doubled = re.sub(r'(\\+)(?=["%\n]|\Z)', r"\1\1", word).replace('"', '""')
+    escaped = {"%": "%", "\n": "^\n\n"}
+    parts = re.split(r"([%\n])", doubled)
+    return "".join(escaped.get(part) or (part and f'"{part}"') for part in parts) or '""'
 
 
 def _server_flags(result: Result) -> dict[str, object]:

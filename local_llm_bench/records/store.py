@@ -2,11 +2,13 @@
 
 A journal's first line is the record as it began, and each later line is a list of events. Its
 writer holds a lock on it, so a journal that nobody has locked was left by a process that died.
+The first line also names the saved file that the journal continues. It may replace no other.
 """
 
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import re
 import sys
@@ -16,12 +18,20 @@ from typing import Any, BinaryIO, ClassVar, Generic, Protocol, TypeVar
 
 from local_llm_bench.base.codec import decode, dumps, loads
 from local_llm_bench.base.errors import BenchError, InputError, NotFoundError
-from local_llm_bench.base.files import cannot_write, try_lock, write_atomic, writing_to
+from local_llm_bench.base.files import (
+    allowed_name,
+    cannot_write,
+    once_free,
+    try_lock,
+    write_atomic,
+    writing_to,
+)
 from local_llm_bench.record import Status
 
 SYNC_EVERY = 1.0  # seconds
 DELETED = "deleted"  # a folder beside the records
 _LEADING_KEYS = ("version", "id", "status", "created")
+_CONTINUES = "continues"
 _ID = re.compile(r"(?!\.)[^/\\:\x00-\x1f]{1,240}")  # any plain file name
 
 
@@ -81,7 +91,7 @@ def from_json(kind: type[R], data: Any, what: str) -> R:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        return once_free(path, path.read_bytes)
     except FileNotFoundError:
         raise NotFoundError(f"There is no file {path}.") from None
     except OSError as error:
@@ -91,8 +101,12 @@ def read_bytes(path: Path) -> bytes:
 def keys_of(path: Path) -> list[str]:
     """A record's top-level keys, which tell what kind it is."""
     saved, journal = _both_names(path)
-    data = read_bytes(journal).partition(b"\n")[0] if os.path.isfile(journal) else read_bytes(saved)
-    fields = loads(data, path.name)
+    try:
+        fields = loads(read_bytes(saved), path.name)
+    except InputError:
+        if not os.path.isfile(journal):
+            raise
+        fields = loads(read_bytes(journal).partition(b"\n")[0], path.name)
     return list(fields) if isinstance(fields, dict) else []
 
 
@@ -118,7 +132,7 @@ class Store(Generic[R]):
         self.folder = folder
 
     def path(self, record_id: str) -> Path:
-        if not _ID.fullmatch(record_id):
+        if not _ID.fullmatch(record_id) or allowed_name(record_id) != record_id:
             raise NotFoundError(f"{record_id[:80]!r} is not the id of anything saved.")
         return self.folder / f"{record_id}.json"
 
@@ -161,7 +175,7 @@ class Journal(Generic[R]):
         self._torn = False
         self._file = _claim(self._path)
         try:
-            self._write(dumps(record))
+            self._write(dumps({**vars(record), _CONTINUES: _digest(store.path(record.id))}))
         except BenchError:
             self.discard()
             raise
@@ -186,6 +200,8 @@ class Journal(Generic[R]):
         return path
 
     def discard(self) -> None:
+        with contextlib.suppress(OSError):  # Windows will not remove it while a reader has it open
+            self._file.truncate(0)
         _remove(self._path, self._file)
 
     def abandon(self) -> None:
@@ -221,7 +237,7 @@ def _both_names(path: Path) -> tuple[Path, Path]:
 
 def _claim(path: Path) -> BinaryIO:
     for _ in range(40):  # a reader may hold the lock for a moment
-        file = path.open("ab", buffering=0)
+        file = once_free(path, lambda: path.open("ab", buffering=0))
         if try_lock(file.fileno()) and _is_still(path, file):
             file.truncate(0)
             return file
@@ -234,7 +250,7 @@ def _is_still(path: Path, file: BinaryIO) -> bool:
     """Whether the file was not removed between opening it and locking it."""
     try:
         return os.path.samestat(path.stat(), os.fstat(file.fileno()))
-    except FileNotFoundError:
+    except (FileNotFoundError, PermissionError):  # the second is Windows' "being removed"
         return False
 
 
@@ -254,7 +270,10 @@ def _recover(kind: type[R], path: Path) -> R | None:
         orphaned = try_lock(file.fileno())
         if not _is_still(path, file):
             return None
-        record = _replay_while_whole(kind, file.read().split(b"\n")[:-1], path.name)
+        lines = file.read().split(b"\n")[:-1]
+        if orphaned and lines and _was_saved_since(kind, lines[0], path):
+            lines = []
+        record = _replay_while_whole(kind, lines, path.name)
         if orphaned:
             if record and record.status == "running":
                 record.interrupt()
@@ -263,6 +282,25 @@ def _recover(kind: type[R], path: Path) -> R | None:
                     write_atomic(path.with_suffix(".json"), to_json(record).encode())
                 _remove(path, file)
         return record
+
+
+def _digest(saved: Path) -> str | None:
+    return hashlib.sha256(read_bytes(saved)).hexdigest() if os.path.isfile(saved) else None
+
+
+def _was_saved_since(kind: type[R], first_line: bytes, journal: Path) -> bool:
+    """Whether a whole record has taken the place of the one that the journal continues."""
+    saved, begun = journal.with_suffix(".json"), loads(first_line, journal.name)
+    if not isinstance(begun, dict) or _CONTINUES not in begun:  # older journals do not say
+        return False
+    if _digest(saved) in (None, begun[_CONTINUES]):
+        return False
+    data = read_bytes(saved)
+    try:
+        from_json(kind, loads(data, saved.name), saved.name)
+    except InputError:
+        return False
+    return True
 
 
 def _replay_while_whole(kind: type[R], lines: list[bytes], name: str) -> R | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from local_llm_bench.base.errors import InputError
-from local_llm_bench.base.files import write_atomic
+from local_llm_bench.base.files import allowed_name, write_atomic
 from local_llm_bench.records.photos import checked_ending
 from local_llm_bench.suites.keys import quoted
 
@@ -67,4 +67,5 @@ class AddedFiles:
 def _plain(name: str) -> str:
     """One spelling for all the ways to write a name, which every system allows in a file's."""
     last = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1]).lower().strip(". ")
-    return re.sub(r"\.jpeg$", ".jpg", re.sub(r'%20|[\s<>:"|?*\x00-\x1f]', "_", last))
+    name = re.sub(r'%20|[\s<>:"|?*\x00-\x1f]', "_", last)
+    return allowed_name(re.sub(r"\.jpeg$", ".jpg", name))

@@ -10,7 +10,7 @@ from typing import Optional
 
 from local_llm_bench.base.codec import decode, dumps, loads
 from local_llm_bench.base.errors import NotFoundError
-from local_llm_bench.base.files import write_atomic, writing_to
+from local_llm_bench.base.files import allowed_name, write_atomic, writing_to
 from local_llm_bench.base.text_encoding import read_bytes
 from local_llm_bench.suites.table.task import SheetChoices, sheet_choices
 
@@ -29,7 +29,8 @@ class SavedChoices:
 
 def file_name(given: str) -> str:
     last = given.replace("\\", "/").rpartition("/")[2]
-    return re.sub(r"[^\w .()+-]", "_", last)[-LONGEST_NAME:].lstrip(". ") or "suite.json"
+    name = re.sub(r"[^\w .()+-]", "_", last)[-LONGEST_NAME:].lstrip(". ")
+    return allowed_name(name) or "suite.json"
 
 
 def uploaded(folder: Path) -> list[Path]:

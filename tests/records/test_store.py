@@ -1,4 +1,5 @@
 import json
+import sys
 import threading
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from local_llm_bench.base.errors import InputError, NotFoundError, StorageError
 from local_llm_bench.record import Call, CallEnded, Run, Seat, new_id
 from local_llm_bench.records.listing import Listing
-from local_llm_bench.records.store import BusyError, Store, from_json, to_json
+from local_llm_bench.records.store import BusyError, Store, from_json, keys_of, to_json
 
 
 def a_run(run_id="one", **fields):
@@ -97,6 +98,68 @@ def test_a_failed_save_keeps_the_old_file_and_the_journal(store, monkeypatch):
         assert store.path("one").read_bytes() == before
         assert len(store.open("one").calls) == 1
     assert sorted(path.name for path in store.folder.iterdir()) == ["one.journal", "one.json"]
+
+
+def finished(journal, record):
+    record.status = "done"
+    return journal.finish()
+
+
+@pytest.mark.parametrize("earlier", [None, "interrupted", "done"])
+def test_a_journal_that_outlasts_its_save_never_replaces_it(store, earlier):
+    """As after a kill between the save and the journal's removal."""
+    if earlier:
+        store.save(a_run(status=earlier))
+    journal = store.begin(run := a_run(rule="new"))
+    left = (store.folder / "one.journal").read_bytes()
+    saved = finished(journal, run).read_bytes()
+    (store.folder / "one.journal").write_bytes(left)
+    assert store.open("one") == run
+    assert [path.read_bytes() for path in store.folder.iterdir()] == [saved]
+
+
+def test_a_journal_that_another_program_has_open_is_spent_all_the_same(store):
+    store.save(a_run(status="done"))  # and it will be saved again as it is
+    journal = store.begin(run := a_run())
+    with (store.folder / "one.journal").open("rb"):
+        finished(journal, run)
+        assert "chain" in keys_of(store.path("one"))
+        assert store.open("one").status == "done"
+    assert store.open("one").status == "done"
+
+
+def test_so_is_one_that_was_discarded(store):
+    journal = journalled(store, 1)
+    with (store.folder / "one.journal").open("rb"):
+        journal.discard()
+    with pytest.raises(NotFoundError):
+        store.open("one")
+
+
+@pytest.mark.parametrize("damaged_since", [False, True])
+def test_a_killed_continuation_replaces_the_file_that_it_continued(store, damaged_since):
+    path = store.save(a_run(status="done"))
+    journalled(store, 2).abandon()
+    if damaged_since:
+        path.write_text("{")
+    assert len(store.open("one").calls) == len(store.open("one").calls) == 2
+
+
+def test_a_save_waits_for_a_reader(store):
+    reader = store.save(a_run(status="done")).open("rb")
+    threading.Timer(0.2, reader.close).start()
+    store.save(a_run(status="done", rule="new"))
+    assert store.open("one").rule == "new"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows guards a file that is open")
+def test_a_reader_that_stays_is_named_as_the_cause(store, monkeypatch):
+    monkeypatch.setattr("local_llm_bench.base.files.IN_USE_WAIT", 0.1)
+    with store.save(a_run(status="done")).open("rb"):
+        journal = journalled(store, 1)
+        with pytest.raises(StorageError, match=r"one\.json: another program has it open"):
+            journal.finish()
+    assert len(store.open("one").calls) == 1
 
 
 def test_one_damaged_file_hides_no_other(store):
