@@ -28,7 +28,9 @@ export function enableReplies(root, currentUrl, watchAgain) {
   root.addEventListener("keydown", (event) => {
     const form = /** @type {HTMLFormElement | null} */ (within(event, FORM));
     if (!form || event.target !== boxOf(form)) return;
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    // Safari ends the composition before the key that confirms it, and only the code tells.
+    const composing = event.isComposing || event.keyCode === 229;
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
     event.preventDefault();
     form.requestSubmit();
   });

@@ -175,7 +175,10 @@ class _Handler(BaseHTTPRequestHandler):
         if not _OWN_HOST.fullmatch(host):
             raise HttpError(403, "This server only answers to localhost and 127.0.0.1.")
         from_a_site = self.headers["Sec-Fetch-Site"] in ("cross-site", "same-site") and path != "/"
-        if from_a_site or (origin is not None and origin.lower() != f"http://{host}".lower()):
+        own = f"http://{host}".lower()
+        # WebKit calls a link that opens a new tab cross-site. No site can choose its Referer.
+        own_link = self.command == "GET" and self.headers.get("Referer", "").startswith(f"{own}/")
+        if (from_a_site and not own_link) or (origin is not None and origin.lower() != own):
             raise HttpError(403, "This server only answers its own page.")
 
     def _read_body(self, limit: int) -> bytes:

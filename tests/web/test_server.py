@@ -258,6 +258,17 @@ def test_other_sites_are_refused(web, fake, headers):
     assert not fake.seen
 
 
+def test_a_new_tab_that_webkit_calls_cross_site_is_known_by_its_referrer(web):
+    own = f"http://127.0.0.1:{web.port}"
+
+    def status(method, referrer):
+        return web.send(method, "/api/runs", Sec_Fetch_Site="cross-site", Referer=referrer).status
+
+    assert (status("GET", f"{own}/"), status("POST", f"{own}/")) == (200, 403)
+    others = (f"{own}0/", f"{own}@other.example/", f"http://other.example/{own}/", "")
+    assert {status("GET", referrer) for referrer in others} == {403}
+
+
 @pytest.mark.parametrize(
     "path",
     [
