@@ -267,6 +267,5 @@ function whyEmpty(mode) {
   const role = roleAt(mode, 1);
   return installed.models.some((model) => !objection(model.name, mode, role))
     ? "The chain is empty. Add a model to begin."
-    : `No ${role.needs ?? "chat"} model is installed. Get one with “ollama pull” and press ` +
-        "Refresh, or start the server with --pull MODEL.";
+    : `No ${role.needs ?? "chat"} model is installed. Get one with Ollama, and press Refresh.`;
 }

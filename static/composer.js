@@ -35,7 +35,7 @@ export function createComposer(mode, draft, on) {
   const options = el(
     "details",
     { class: "fold aside" },
-    el("summary", {}, el("span", {}, "Rule and limits"), inForce),
+    el("summary", {}, el("span", {}, "System prompt and limits"), inForce),
     foldedSlot,
   );
   const presets = select(

@@ -159,6 +159,7 @@ function createList(source) {
         about.filter(Boolean).join(" · "),
         " ",
         status !== "done" && el("span", { class: `badge ${tone}` }, status),
+        entry.caveat && el("span", { class: "badge warn", title: entry.caveat }, "incomplete"),
       ),
     );
     const attributes = {

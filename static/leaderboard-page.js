@@ -1,8 +1,9 @@
 // The Leaderboard: every saved result, filtered and priced.
 
 import { get } from "./api.js";
-import { el, field, redraw } from "./dom.js";
+import { all, el, field, redraw } from "./dom.js";
 import { createFetchedView } from "./fetched-view.js";
+import { recall, remember } from "./storage.js";
 
 /** @import { Page } from "./router.js" */
 
@@ -55,9 +56,17 @@ export function createLeaderboardPage() {
   );
   let timer = 0;
 
+  const kept = recall("leaderboard", /** @type {Record<string, string>} */ ({}));
+  if (kept.suite) suite.add(new Option(kept.suite));
+  for (const control of /** @type {HTMLInputElement[]} */ (all(form, "[name]"))) {
+    control.value = kept[control.name] ?? "";
+  }
+
   function load() {
     const given = [...new FormData(form)].filter(([, value]) => value);
-    boards.load(Object.fromEntries(given.map(([name, value]) => [name, String(value)])));
+    const query = Object.fromEntries(given.map(([name, value]) => [name, String(value)]));
+    remember("leaderboard", query);
+    boards.load(query);
   }
 
   async function show() {

@@ -12,6 +12,7 @@ import { fetchPhotos } from "./photos.js";
 import { address, go, goInstead, markTab } from "./router.js";
 import { remember } from "./storage.js";
 import { createViewer, stopLabel } from "./viewer.js";
+import { createWelcome } from "./welcome.js";
 
 /** @import { Page } from "./router.js" */
 /** @import { Mode, Update } from "./types.js" */
@@ -45,16 +46,18 @@ export function createModesPage(modes) {
     el("a", { href: address("harness") }, "Harness"),
     ".",
   );
-  const element = el(
+  const welcome = createWelcome(() => tab.composer.prompt.focus());
+  const workbench = el(
     "div",
     { class: "workbench" },
-    button("Skip to the prompt", () => tab.composer.prompt.focus(), { class: "skip" }),
     chainSlot,
     el("div", { class: "centre" }, composerSlot, viewer.element, empty, history.examples),
     createMemoryPanel(),
     history.element,
   );
-  const tabs = modes.map((mode) => createTab(mode, viewer.stop));
+  const skip = button("Skip to the prompt", () => tab.composer.prompt.focus(), { class: "skip" });
+  const element = el("div", {}, skip, welcome.element, workbench);
+  const tabs = modes.map((mode) => createTab(mode, viewer.stop, started));
   // The viewer's own Stop is for when the form's has scrolled away.
   const observer = new IntersectionObserver((entries) =>
     viewer.element.classList.toggle("has-stop-above", Boolean(entries.at(-1)?.isIntersecting)),
@@ -63,6 +66,12 @@ export function createModesPage(modes) {
   let runId = "";
   /** @type {Update | null} */
   let last = null;
+
+  /** @param {string} id */
+  function started(id) {
+    welcome.close();
+    go("runs", id);
+  }
 
   /** @param {string | null | undefined} name */
   function showTab(name) {
@@ -116,6 +125,7 @@ export function createModesPage(modes) {
     hide();
     runId = kind === "runs" ? name : "";
     showTab(kind === "modes" ? name : null);
+    welcome.show(!kind);
     empty.hidden = Boolean(runId);
     history.mark(runId);
     if (runId) viewer.open(runId);
@@ -135,15 +145,16 @@ export function createModesPage(modes) {
 /**
  * @param {Mode} mode
  * @param {() => void} stop
+ * @param {(id: string) => void} started
  */
-function createTab(mode, stop) {
+function createTab(mode, stop, started) {
   const key = `draft/${mode.name}`;
   const draft = recallDraft(mode, key);
   const chain = createChainPanel(mode, draft, change, () => composer.reset());
   const composer = createComposer(mode, draft, {
     change,
     filled: reset,
-    started: (id) => go("runs", id),
+    started,
     stop,
   });
   const link = el("a", { href: address("modes", mode.name), "data-tab": mode.name }, mode.title);

@@ -8,7 +8,7 @@ import { el } from "./dom.js";
 export function createCheckSwitch() {
   const box = el("input", { type: "checkbox" });
   const file = el("code");
-  const hint = "This server was started with --check. If ticked, that file grades in place of the suite's checks.";
+  const hint = "If ticked, your own check grades in place of the suite's checks.";
   const element = el(
     "div",
     { class: "user-check", hidden: true },

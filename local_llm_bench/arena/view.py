@@ -46,7 +46,7 @@ def pair_view(
             clamped(verbatim(question.prompt), question.prompt),
             h("div.photos", *photos) if photos else None,
         ),
-        *([section("Rule", verbatim(question.rule))] if question.rule else []),
+        *([section("System prompt", verbatim(question.rule))] if question.rule else []),
         section(
             "Which is better?",
             side_by_side(*map(_side, labels, shown)),

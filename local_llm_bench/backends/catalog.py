@@ -77,7 +77,7 @@ class Catalog:
 
     @staticmethod
     def how_to_get_models() -> str:
-        return f"Get two with `{command('server')} --setup`, and any other with `--pull MODEL`."
+        return f"Get two with “{command('server')} --setup”, and any other with --pull MODEL."
 
 
 def qualified(server: str, model: str) -> str:
@@ -130,7 +130,7 @@ def _outage(server: str, backend: Backend, error: BenchError) -> NoServerError:
     if server:
         return NoServerError(f"{cause} Check it, or correct --server {server}=URL.")
     return NoServerError(
-        f"{cause} Start Ollama, run `{command('server')} --setup`, or name another with --host."
+        f"{cause} Start Ollama, run “{command('server')} --setup”, or name another with --host."
     )
 
 

@@ -17,8 +17,8 @@ class RunOptions:
     rule: str = option(
         "text",
         "",
-        "Rule",
-        "An instruction for every seat, such as “Answer in one sentence.”",
+        "System prompt",
+        "For every seat, such as “Answer in one sentence.”",
         most=MAX_PROMPT,
     )
     max_tokens: Optional[int] = option(

@@ -88,7 +88,7 @@ def _seat_differences(first: Result, second: Result) -> Iterator[str]:
 
 def _conditions(result: Result) -> dict[str, str]:
     conditions = {
-        "the rule": repr(result.rule) if result.rule else "none",
+        "the system prompt": repr(result.rule) if result.rule else "none",
         "max tokens": str(result.max_tokens or "the default"),
         "the mode": result.mode,
         "settings": str(result.settings or "the defaults"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Optional
@@ -52,8 +53,10 @@ class Query:
 
 
 def _number(name: str, text: str) -> float:
+    # 1,000 may be one or a thousand, so it is refused.
+    pointed = text if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) else text.replace(",", ".")
     try:
-        number = read_share(text) if name == "score_floor" else float(text)
+        number = read_share(pointed) if name == "score_floor" else float(pointed)
     except ValueError:
         number = None
     if number is None or not 0 <= number <= _NUMBERS[name][0]:

@@ -176,7 +176,7 @@ def _conditions(board: Board) -> str:
         f"hash {board.hash[:12]}",
         *wording.settings(board.settings),
         board.check and f"own check {board.check[:12]}",
-        board.rule and f"rule: {board.rule}",
+        board.rule and f"system prompt: {board.rule}",
     ]
     return _dotted(*parts)
 

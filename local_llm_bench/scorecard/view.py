@@ -154,7 +154,7 @@ def _details(result: Result) -> Node:
         ("Suite", f"{result.suite.name}, SHA-256 {result.suite.hash[:16]}"),
         ("Check", f"{result.check.path}, SHA-256 {result.check.hash}" if result.check else None),
         ("Temperatures", ", ".join(f"{s.id}: {shown_temperature(s)}" for s in result.chain)),
-        ("Rule", result.rule and verbatim(result.rule)),
+        ("System prompt", result.rule and verbatim(result.rule)),
         ("Settings", ", ".join(wording.settings(result.settings))),
         ("Max tokens", ", ".join(f"{n:,}" for n in sorted({call.max_tokens for call in calls}))),
         ("Seed", str(result.seed)),

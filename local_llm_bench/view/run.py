@@ -84,7 +84,7 @@ def _head(mode: Mode, run: Run) -> Node:
         "div.head",
         h("header", h("h1", mode.title), h("span.muted", wording.moment(run.created))),
         h("div.prompt", clamped(verbatim(run.prompt), run.prompt)) if run.prompt else None,
-        facts([("Rule", verbatim(run.rule))]) if run.rule else None,
+        facts([("System prompt", verbatim(run.rule))]) if run.rule else None,
     )
 
 

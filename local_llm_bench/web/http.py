@@ -17,7 +17,9 @@ from urllib.parse import parse_qsl, unquote
 from local_llm_bench.backends.transport import ServerError
 from local_llm_bench.base.codec import decode, dumps, loads
 from local_llm_bench.base.errors import BenchError, InputError, NoServerError, NotFoundError
+from local_llm_bench.base.nodes import Node
 from local_llm_bench.records.store import BusyError
+from local_llm_bench.web.page_wording import page_message, page_view
 
 T = TypeVar("T")
 
@@ -86,14 +88,16 @@ def text_response(text: str, content_type: str, download_as: str | None = None) 
 
 
 def figures_response(
-    form: str, name: str, figures: T, view: Callable[[T], object], csv: Callable[[T], str]
+    form: str, name: str, figures: T, view: Callable[[T], list[Node]], csv: Callable[[T], str]
 ) -> Response:
     """The same figures in the `format` that was asked for."""
     if form not in ("json", "csv", "view"):
         raise InputError(f"format must be json, csv or view, not {form!r}.")
     if form == "csv":
         return text_response(csv(figures), "text/csv", f"{name}.csv")
-    return json_response({"view": view(figures)} if form == "view" else figures)
+    return json_response(
+        {"view": list(map(page_view, view(figures)))} if form == "view" else figures
+    )
 
 
 @dataclass
@@ -144,7 +148,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             response = self._respond()
         except BenchError as error:
-            response = json_response({"error": _shortened(str(error))}, _status_of(error))
+            message = _shortened(page_message(str(error)))
+            response = json_response({"error": message}, _status_of(error))
         except Exception as error:
             traceback.print_exc()
             response = json_response({"error": f"A fault in Local LLM Bench: {error!r}"}, 500)

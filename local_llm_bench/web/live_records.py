@@ -17,6 +17,7 @@ from local_llm_bench.view.changes import changes
 from local_llm_bench.web.examples import Examples, is_example, labelled, refuse_example
 from local_llm_bench.web.http import Request, Response, Route, json_response
 from local_llm_bench.web.job_queue import Job, Worker
+from local_llm_bench.web.page_wording import page_message, page_view
 
 MOST_UNSAVED = 20
 MOST_SHOWN = 2  # saved records that stay in memory, as a large one takes seconds to read
@@ -131,7 +132,7 @@ class LiveRecords(Generic[R]):
                 drawn = job and (job.revision, over, state)
                 record = self.to_show(record_id)
                 ended = over and record.status != "running"
-                tree = labelled(view(record)) if is_example(record_id) else view(record)
+                tree = page_view(labelled(view(record)) if is_example(record_id) else view(record))
                 message = {"status": record.status, "ended": ended, **state}
                 message["model"] = job and job.model
                 message["unsaved"] = bool(ended and job and not self.store.path(record_id).exists())
@@ -170,12 +171,12 @@ def _ending_on_error(stream: Iterator[bytes]) -> Iterator[bytes]:
         yield from stream
     except BenchError as error:
         message = {"status": "failed", "ended": True, **_state(None), "model": None, "changes": []}
-        yield f"data: {dumps(message | {'error': str(error)})}\n\n".encode()
+        yield f"data: {dumps(message | {'error': page_message(str(error))})}\n\n".encode()
 
 
 def _state(job: Job[R] | None) -> dict[str, object]:
     return {
-        "waiting": job and job.waiting,
+        "waiting": job and job.waiting and page_message(job.waiting),
         "stopping": bool(job and job.stop.asked),
-        "error": job and job.error,
+        "error": job and job.error and page_message(job.error),
     }

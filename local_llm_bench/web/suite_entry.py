@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,26 +17,13 @@ from local_llm_bench.suites.file_kinds import read_document
 from local_llm_bench.suites.table.rows import as_row
 from local_llm_bench.suites.table.template import cell_text
 from local_llm_bench.suites.table.xlsx import read_workbook
+from local_llm_bench.web.page_wording import page_message
 
 Entry = dict[str, Any]
 
 PREVIEWED = 20  # cases
 SHOWN_IN_FULL = 3
 LONGEST_SHOWN = 20_000  # characters of a prompt
-# The loader names flags, and the page has controls in their place.
-_CONTROLS = {
-    r"Name it with --expected COLUMN, or give --expected none to grade nothing": (
-        "Tick it under Expected, or tick Grade nothing"
-    ),
-    r"Give one of those to --expected": "Tick one of those under Expected",
-    r"Name one with --expected": "Tick one under Expected",
-    r"Leave --expected out": "Press Reset",
-    r"--sheet picks another": "Choose another under Sheet",
-    r"with --template\b": "in Template",
-    r"(?<!\S)--template\b": "Template",
-    r"(?<!\S)--expected\b": "Expected",
-    r"(?<!\S)--sheet\b": "Sheet",
-}
 _SHOWN_BY_CONTROLS = ("Each prompt is built as ", "The right answers are taken from ")
 
 
@@ -65,12 +51,10 @@ def describe_upload(path: Path, data: bytes, choices: SheetChoices) -> Entry:
     try:
         suite = parse_suite(data, path.name, path.parent, choices=choices, added=added)
     except InputError as error:
-        return entry | _outline(data, path.name, choices) | {"error": _for_the_page(str(error))}
+        return entry | _outline(data, path.name, choices) | {"error": page_message(str(error))}
     entry |= describe(suite) | {
         "warnings": [
-            _for_the_page(text)
-            for text in suite.warnings
-            if not text.startswith(_SHOWN_BY_CONTROLS)
+            page_message(text) for text in suite.warnings if not text.startswith(_SHOWN_BY_CONTROLS)
         ],
         "prompts": [_in_full(case) for case in suite.cases[:SHOWN_IN_FULL]],
         "missing": list(added.missing),
@@ -112,12 +96,6 @@ def _first_values(rows: list[dict[str, Any]]) -> dict[str, str]:
         for name, cell in row.items():
             first[name] = first.get(name) or excerpt(cell_text(cell), 60)
     return first
-
-
-def _for_the_page(message: str) -> str:
-    for flag, control in _CONTROLS.items():
-        message = re.sub(flag, control, message)
-    return message
 
 
 def _previewed(case: Case) -> dict[str, str]:

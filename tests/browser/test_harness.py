@@ -218,6 +218,7 @@ def test_bad_input_is_named_and_speed_takes_its_protocol(harness, refusals):
     wanted = {"prompt_tokens": [128, 256], "output_tokens": 128, "warmups": 0, "samples": 1}
     assert result(page)["protocol"] == wanted
     expect(page.get_by_role("button", name="Rescore")).to_be_hidden()
+    expect(page.get_by_role("link", name="Download CSV")).to_be_visible()
 
 
 def test_a_slow_list_of_suites_does_not_undo_an_upload(page, web):

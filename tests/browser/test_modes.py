@@ -8,7 +8,7 @@ from PIL import Image
 
 from modes import MODES
 from tests.browser.steps import ended, expect, open_tab, outline, overflow, press, record, start
-from tests.support.fake_ollama import Reply
+from tests.support.fake_ollama import FakeModel, Reply
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 ANSWER = f"""## Plan
@@ -82,8 +82,8 @@ def test_settings_show_when_they_apply_and_reach_the_run(page):
     moderator.select_option("big:8b")
     page.get_by_label("Temperature of Moderator").fill("1.5")
     page.get_by_label("Rounds").fill("0")
-    page.get_by_text("Rule and limits").click()
-    page.get_by_label("Rule", exact=True).fill("Be brief.")
+    page.get_by_text("System prompt and limits").click()
+    page.locator(".composer").get_by_label("System prompt", exact=True).fill("Be brief.")
     page.get_by_label("Max tokens").fill("50")
     page.reload()
     start(page)
@@ -127,3 +127,16 @@ def test_a_printed_report_hides_no_answer(page, fake):
     page.emulate_media(media="print")
     assert min(turn.evaluate(height), verdict.evaluate(height)) > 600
     expect(page.get_by_text("Show all").last).to_be_hidden()
+
+
+def test_a_long_name_leaves_the_timings_in_view(page, fake):
+    fake.models.append(FakeModel("hf.co/bartowski/Llama-3.2-1B-Instruct-GGUF:Q4_K_M", 1))
+    open_tab(page)
+    start(page)
+    ended(page)
+    hidden = "(box) => box.scrollWidth - box.clientWidth"
+    expect(page.locator(".timings")).to_contain_text("bartowski")
+    assert page.locator(".done .scroll").evaluate(hidden) == 0
+    page.goto(page.get_by_role("link", name="Open report").get_attribute("href"))
+    page.set_viewport_size({"width": 900, "height": 800})
+    assert page.locator(".done .scroll").evaluate(hidden) == 0

@@ -97,6 +97,7 @@ def test_failed_and_empty_seats_are_no_plain_success(page, fake):
     )
     badges = page.locator(".timings .badge")
     expect(badges).to_have_text(["failed", "answered", "empty", "answered"])
+    expect(page.locator(".entries .badge")).to_have_text("incomplete")
 
 
 def test_a_second_press_stops_at_once(page, hold):

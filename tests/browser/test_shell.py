@@ -86,7 +86,9 @@ def test_without_ollama_the_page_says_so_and_opens_saved_runs(page, web, fake, r
     fake.stop()
     refusals.append("503")
     page.goto("/")
-    expect(page.locator("#outage")).to_contain_text(re.compile(f"{fake.url}.*--setup"))
+    expect(page.locator("#outage")).to_contain_text(
+        re.compile(f"{fake.url}.*Start Ollama, or install")
+    )
     page.locator(".prompt-box").fill("Hi")
     press(page, "Run")
     expect(page.get_by_role("alert")).to_contain_text("Start Ollama")
@@ -191,3 +193,16 @@ def test_text_has_aa_contrast(page, scheme):
     for pair, both in zip(pairs, colours):
         dark, light = sorted(map(luminance, both))
         assert (light + 0.05) / (dark + 0.05) >= 4.5, pair
+
+
+def test_a_first_visit_offers_both_ways_in(page):
+    page.goto("/")
+    page.get_by_role("link", name="Find the best model for my task").click()
+    expect(page.get_by_role("form", name="New harness run")).to_be_visible()
+    page.evaluate("localStorage.clear()")
+    page.go_back()
+    press(page, "Ask once and compare")
+    expect(page.locator(".prompt-box")).to_be_focused()
+    page.reload()
+    expect(page.locator(".prompt-box")).to_be_visible()
+    expect(page.locator(".welcome")).to_be_hidden()

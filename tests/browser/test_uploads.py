@@ -69,7 +69,7 @@ def test_a_refused_sheet_is_settled_remembered_and_sent_as_shown(page, fake):
     expect(page.get_by_label("Template")).to_have_value("Capital of {country}?")
     expect(shown(page, "Expected").first).to_have_text("contains: Lima")
     page.get_by_text("More options").click()
-    page.get_by_label("Rule").fill("No jokes.")
+    page.locator(".composer footer").get_by_label("System prompt", exact=True).fill("No jokes.")
     page.get_by_label("Template").fill("{country}:\nits capital?")
     result = run_suite(page)  # with no pause after typing
     assert result["options"]["template"] == "{country}:\nits capital?"

@@ -9,6 +9,7 @@ from hypothesis import example, given
 
 from local_llm_bench.base.nodes import h, text_of
 from local_llm_bench.view.markdown import parse
+from local_llm_bench.view.widgets import fold, prose, section
 from local_llm_bench.view.writers.markdown import to_markdown
 from tests.support.fuzzing import assert_linear
 from tests.support.markup import ANSWER, markdownish, trees
@@ -134,3 +135,15 @@ def test_time_is_linear(unit):
         to_markdown([h(tag, "a ", h("em", text)) for tag in ("h2", "p", "pre")])
 
     assert_linear(write, lambda size: unit * size + "x", 1000)
+
+
+def test_each_answer_has_a_heading_above_its_own():
+    def answer(name):
+        return h("article.card", h("header", h("span", name)), prose("# Plan\n##### Deep\nText"))
+
+    view = [section("Answers", answer("a"), answer("b")), fold("Details", h("p", "x"))]
+    lines = [line for line in to_markdown([h("div", *view)]).split("\n") if line]
+    own = ["#### Plan", "###### Deep", "Text"]
+    assert lines == ["## Answers", "### a", *own, "### b", *own, "## Details", "x"]
+    nested = to_markdown([section("Debate", fold("Round", answer("a")))])
+    assert "#### a\n\n##### Plan\n\n**Deep**" in nested

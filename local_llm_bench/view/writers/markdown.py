@@ -6,6 +6,7 @@ import re
 from itertools import groupby
 
 from local_llm_bench.base.nodes import Node, h, text_of
+from local_llm_bench.view.writers.headings import with_headings
 from local_llm_bench.view.writers.outline import (
     Block,
     Cell,
@@ -41,7 +42,7 @@ _UNSAFE_IN_FORMULA = re.compile(r"[`*~$]|\\[^A-Za-z ]|<[^ =0-9]|&#?\w+;|\][(:\[]
 
 def to_markdown(nodes: list[Node]) -> str:
     """The document, ending in a newline unless it is empty."""
-    text = _blocks(outline(map(_as_written, nodes)))
+    text = _blocks(outline(map(_as_written, with_headings(nodes))))
     return text and text + "\n"
 
 

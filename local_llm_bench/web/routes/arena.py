@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from local_llm_bench.arena import Arena, ratings_csv, ratings_view
 from local_llm_bench.arena.votes import Choice
 from local_llm_bench.web.http import Request, Response, Route, figures_response, json_response
+from local_llm_bench.web.page_wording import page_view
 
 
 @dataclass
@@ -17,7 +18,8 @@ class _Ballot:
 
 def arena_routes(arena: Arena) -> list[Route]:
     def pair(request: Request) -> Response:
-        return json_response(arena.offer(request.query.get("skip"), request.query.get("result")))
+        offer = arena.offer(request.query.get("skip"), request.query.get("result"))
+        return json_response(replace(offer, view=list(map(page_view, offer.view))))
 
     def vote(request: Request) -> Response:
         ballot = request.json(_Ballot)

@@ -31,6 +31,7 @@ from local_llm_bench.web.examples import Examples, is_example, refuse_example
 from local_llm_bench.web.http import Request, Response, Route, json_response, text_response
 from local_llm_bench.web.job_queue import Job, Worker
 from local_llm_bench.web.live_records import LiveRecords
+from local_llm_bench.web.page_wording import page_view
 from local_llm_bench.web.routes.artifacts import artifact_routes
 from local_llm_bench.web.routes.history import History, describe_result
 from local_llm_bench.web.routes.reports import report_routes
@@ -189,7 +190,7 @@ class HarnessRoutes:
             view = cell_view(
                 result, modes, query.get("case", ""), query.get("setup", ""), can_revise
             )
-        return json_response({"view": view})
+        return json_response({"view": page_view(view)})
 
     def _csv(self, request: Request, result_id: str) -> Response:
         result = self._records.to_show(result_id).added_up()

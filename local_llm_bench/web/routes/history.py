@@ -12,6 +12,7 @@ from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Listing
 from local_llm_bench.records.store import R
 from local_llm_bench.scorecard.view import presentation_of
+from local_llm_bench.view.run import caveat
 from local_llm_bench.web.http import Request, Response, json_response
 from local_llm_bench.web.live_records import LiveRecords
 
@@ -55,7 +56,7 @@ class History(Generic[R]):
 def describe_run(run: Run) -> Described:
     models = list(dict.fromkeys(seat.model for seat in run.chain))
     photos = ", ".join(photo.name for photo in run.images)
-    own = {"prompt": excerpt(run.prompt or photos), "models": models}
+    own = {"prompt": excerpt(run.prompt or photos), "models": models, "caveat": caveat(run)}
     said = (call.text for call in run.calls)
     return _described(run, own, run.prompt, run.rule, photos, *models, *said)
 

@@ -14,6 +14,7 @@ from local_llm_bench.engine.seats import refusal, think_choices
 from local_llm_bench.harness.options import HarnessOptions, Protocol
 from local_llm_bench.mode import Mode
 from local_llm_bench.web.http import Request, Response, Route, json_response
+from local_llm_bench.web.page_wording import page_message
 
 
 class ModelRoutes:
@@ -64,7 +65,7 @@ class ModelRoutes:
                 "servers": catalog.servers,
                 "default_chains": {m.name: _default_chain(m, catalog) for m in self._modes},
                 "memory": total_memory(),
-                "errors": errors,
+                "errors": list(map(page_message, errors)),
             }
         )
 
