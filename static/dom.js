@@ -117,15 +117,16 @@ export function redraw(parent, ...children) {
   const active = document.activeElement;
   const key = parent.contains(active) && active?.getAttribute("data-focus");
   parent.replaceChildren(...present(children));
-  if (key) focusOn(parent, key);
+  if (key) focusOn(parent, key, { preventScroll: true });
 }
 
 /**
  * @param {Element} parent
  * @param {string} key a `data-focus`
+ * @param {FocusOptions} [options]
  */
-export function focusOn(parent, key) {
-  all(parent, `[data-focus="${CSS.escape(key)}"]`)[0]?.focus();
+export function focusOn(parent, key, options) {
+  all(parent, `[data-focus="${CSS.escape(key)}"]`)[0]?.focus(options);
 }
 
 /**

@@ -165,6 +165,7 @@ class Result:
     rule: str = ""
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user gave
     max_tokens: Optional[int] = None  # None leaves it to each case
+    earlier_max_tokens: list[Optional[int]] = field(default_factory=list)  # before a resume
     think: bool = False
     seed: int = 0
     repeats: int = 1

@@ -72,6 +72,7 @@ def reopen(
         earlier = max([result.max_tokens or 0, *rooms])
         if max_tokens < earlier:
             raise InputError(f"--max-tokens can be raised from {earlier}, but not lowered.")
+        result.earlier_max_tokens = [*result.earlier_max_tokens, result.max_tokens]
         result.max_tokens = max_tokens
         result.command += f" --max-tokens {max_tokens}"  # the last one counts
 

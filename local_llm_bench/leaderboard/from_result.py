@@ -53,6 +53,7 @@ class ResultRows:
     board_key: str
     rows: dict[str, Row]  # by who was measured, how and where
     ungraded: bool = False
+    limits: frozenset[int | None] = frozenset([None])  # every --max-tokens that it has had
 
 
 def describe(result: Result) -> ResultRows:
@@ -77,6 +78,8 @@ def _result_rows(result: Result) -> ResultRows:
             if not result.race or len(scores[setup.name]) == len(result.cases) * result.repeats
             if setup.seats and not is_labelled(result)
         ]
+    for _, row in rows:  # after its key is made, since `limits` tells these rows apart
+        row.variant += [f"max tokens {result.max_tokens}"] if result.max_tokens else []
     chain = [_identity(result, seat) for seat in result.chain]
     return ResultRows(
         result.id,
@@ -90,6 +93,7 @@ def _result_rows(result: Result) -> ResultRows:
         # Of two copies of a model the first stays. Keeping the luckier would flatter it.
         rows=dict(reversed(rows)),
         ungraded=result.ungraded,
+        limits=frozenset([*result.earlier_max_tokens, result.max_tokens]),
     )
 
 
@@ -191,13 +195,11 @@ def _basis(result: Result, by_clock: bool, contended: bool = False) -> Basis:
 
 
 def _row(row_class: type[R], result: Result, kind: str, seats: list[Seat]) -> R:
-    variant = traits(seats, result.think, result.setup)
-    variant += [f"max tokens {result.max_tokens}"] if result.max_tokens else []
     return row_class(
         name="",
         kind=kind,
         members=[_member(result, seat) for seat in seats],
-        variant=variant,
+        variant=traits(seats, result.think, result.setup),
         tier=tier_of(_model(result, seat)[0] for seat in seats),
         result=result.id,
         created=result.created,

@@ -60,16 +60,20 @@ def _families(results: list[ResultRows]) -> list[_Family]:
 
 
 def _newest(families: list[_Family]) -> list[Row]:
-    """A copy of each model's newest complete row, or if it has none, of its newest."""
-    rows: dict[str, Row] = {}
+    """A copy of each model's newest complete row, or if it has none, of its newest.
+
+    A result whose cut answers were redone stands for each limit of tokens that it has had.
+    """
+    rows: dict[str, dict[frozenset[int | None], Row]] = defaultdict(dict)
     for result, *others in families:
         for key, row in result.rows.items():
-            newer = rows.get(key)
+            limits = next((each for each in rows[key] if each & result.limits), result.limits)
+            newer = rows[key].get(limits)
             if newer is None or (row.complete and not newer.complete):
                 revisions = [Revision(other.id, other.revision) for other in others]
                 unfinished = newer.result if newer else None
-                rows[key] = replace(row, revisions=revisions, newer_unfinished=unfinished)
-    return list(rows.values())
+                rows[key][limits] = replace(row, revisions=revisions, newer_unfinished=unfinished)
+    return [row for by_limits in rows.values() for row in by_limits.values()]
 
 
 def _add_board(standings: Standings, board: Board | SpeedBoard, rows: list[Row]) -> None:

@@ -173,6 +173,15 @@ def test_what_is_not_the_same_model_or_machine(read, other):
     assert len(rows(read(made(), made(**other)))) == 2
 
 
+def test_a_result_whose_cut_answers_were_redone_stands_for_both_limits(read):
+    redone = {"max_tokens": 4000, "earlier_max_tokens": [None]}
+    before = made(marks="ppcc"), made(max_tokens=4000)
+    (row,) = rows(read(*before, made(marks="pppp", **redone)))
+    assert (row.score, row.variant) == (1, ["max tokens 4000"])
+    (row,) = rows(read(made(marks="pp--", **redone)))
+    assert row.score == 1 and row.newer_unfinished
+
+
 def test_asking_a_model_to_think_that_cannot_makes_no_new_row(read):
     assert len(rows(read(made(), made(think=True)))) == 1
 

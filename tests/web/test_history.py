@@ -3,6 +3,7 @@ import json
 import pytest
 
 from local_llm_bench.records import store
+from tests.support.fake_ollama import Reply
 from tests.support.programs import runs_folder, serving
 
 ORDER = {"suite": "basics", "limit": 2, "chain": [{"model": "tiny:1b"}, {"model": "mid:3b"}]}
@@ -64,3 +65,13 @@ def test_a_search_reads_answers_and_takes_only_a_whole_id(fake):
         run = made(web, "/api/runs", {"prompt": prompt, "chain": [{"model": "tiny:1b"}]})
         words = ["canberra", "CANB+capital", run["id"], run["id"][:4], "sydney"]
         assert [web.get(f"/api/runs?q={q}").json["total"] for q in words] == [1, 1, 1, 0, 0]
+
+
+def test_redoing_cut_answers_lists_no_model_twice(fake):
+    fake.reply = lambda body: Reply("It is", ending="length")
+    with serving(fake.url) as web:
+        _, second = (made(web, "/api/harness", ORDER)["id"] for _ in range(2))
+        web.post(f"/api/harness/{second}/resume", {"max_tokens": 2000})
+        assert web.finished(f"/api/harness/{second}")["max_tokens"] == 2000
+        (board,) = web.get("/api/leaderboard").json["boards"]
+    assert [row["result"] for row in board["rows"]] == [second] * 2
