@@ -13,51 +13,42 @@ import { toast } from "./toasts.js";
  * @typedef {object} Source
  * @property {"runs" | "results"} noun also the key of the route's list
  * @property {string} page the first part of an entry's address, and the last of its route
- * @property {(entry: Entry) => {title: string, kind: string, tip: string}} describe
- * @property {() => string} whyEmpty
- * @property {() => Record<string, string>} [query]
- * @property {HTMLElement} [controls]
+ * @property {(entry: Entry) => {title: string, kind: string, tip: string, lines?: string[]}} describe
+ * @property {string} whyEmpty
+ * @property {HTMLSelectElement} [filter] by mode
  */
 
 const PAGE = 20;
+const MOST_AT_ONCE = 1000; // which the server sends
 const TYPING_PAUSE = 150; // milliseconds
+const POLL = 2000; // milliseconds at the least, while an entry is running
+const POLL_SHARE = 0.05; // of the server's time, as a large result takes long to list
+// In UTC, like each heading, report and leaderboard row.
 const moment = new Intl.DateTimeFormat(undefined, {
   month: "short",
   day: "numeric",
   hour: "numeric",
   minute: "2-digit",
+  hourCycle: "h23",
+  timeZone: "UTC",
 });
 
 /** @param {Mode[]} modes */
 export function createHistory(modes) {
   const titles = new Map(modes.map((mode) => [mode.name, mode.title]));
-  const search = el("input", {
-    type: "search",
-    placeholder: "Search",
-    "aria-label": "Search previous runs",
-  });
   const filter = select([["", "All modes"], ...titles], "", () => history.load(), {
     "aria-label": "Filter by mode",
   });
   const history = createList({
     noun: "runs",
     page: "runs",
-    controls: el("div", { class: "line" }, search, filter),
-    query: () => ({ q: search.value, ...(filter.value && { mode: filter.value }) }),
+    filter,
     describe: ({ prompt, mode, models }) => ({
       title: prompt || "(no prompt)",
       kind: titles.get(mode) ?? mode,
       tip: models.join(", "),
     }),
-    whyEmpty: () =>
-      search.value.trim() || filter.value
-        ? "No run matches. Try other words, or all modes."
-        : "No runs yet. Each one that finishes is kept here.",
-  });
-  let timer = 0;
-  search.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => history.load(), TYPING_PAUSE);
+    whyEmpty: "No runs yet. Each one that finishes is kept here.",
   });
   return history;
 }
@@ -67,27 +58,33 @@ export function createResultHistory(teams) {
   return createList({
     noun: "results",
     page: "harness",
-    describe: ({ suite, revision, mode, setups, headline }) => ({
+    describe: ({ suite, revision, mode, setups, models, pick }) => ({
       title: [suite, revision > 1 && `revision ${revision}`].filter(Boolean).join(", "),
       kind:
         teams.find(({ name }) => name === mode)?.title ??
         (setups.length ? counted(setups.length, "setup") : ""),
-      tip: headline || setups.join(", "),
+      tip: setups.join(", "),
+      lines: [pick && `Use ${pick}`, models.join(", ")].filter(Boolean),
     }),
-    whyEmpty: () => "No results yet. Each one is kept here, also if it is stopped.",
+    whyEmpty: "No results yet. Each one is kept here, also if it is stopped.",
   });
 }
 
 /** @param {Source} source */
 function createList(source) {
   const [base, heading] = [`/api/${source.page}`, `Previous ${source.noun}`];
+  const search = el("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": `Search previous ${source.noun}`,
+  });
   const list = el("ul", { class: "entries" });
   const footer = el("div", { class: "stack" }, el("p", { class: "hint" }, "Loading…"));
   const element = el(
     "section",
     { class: "panel history", "aria-label": heading },
     el("header", {}, el("h2", {}, heading)),
-    source.controls,
+    el("div", { class: "line" }, search, source.filter),
     list,
     footer,
   );
@@ -101,58 +98,91 @@ function createList(source) {
   );
   /** @type {Entry[]} */
   let entries = [];
+  let drawn = "";
   let current = "";
   let latest = 0;
+  let wanted = PAGE;
+  let timer = 0;
+  let typing = 0;
 
   /**
-   * @param {Entry[]} kept those that the new page follows
-   * @param {number} limit
+   * Always from the top, since the list may have changed since it was last read.
+   * @param {number} count
    */
-  async function load(kept = [], limit = PAGE) {
-    const turn = ++latest;
-    const query = new URLSearchParams({
-      ...source.query?.(),
-      offset: `${kept.length}`,
-      limit: `${limit}`,
-    });
+  async function newest(count) {
+    const mode = source.filter?.value;
+    /** @type {Map<string, Entry>} */
+    const found = new Map();
+    for (let offset = 0; ; offset += MOST_AT_ONCE) {
+      const limit = Math.min(count - offset, MOST_AT_ONCE);
+      const query = { q: search.value, ...(mode && { mode }), offset: `${offset}`, limit: `${limit}` };
+      const answer = await get(`${base}?${new URLSearchParams(query)}`);
+      for (const entry of answer[source.noun]) found.set(entry.id, entry);
+      if (offset + limit >= count) return { ...answer, entries: [...found.values()] };
+    }
+  }
+
+  async function load(count = PAGE) {
+    const [turn, started] = [++latest, performance.now()];
+    wanted = count;
+    clearTimeout(timer);
     try {
-      const answer = await get(`${base}?${query}`);
+      const answer = await newest(count);
       if (turn !== latest) return;
-      entries = [...kept, ...answer[source.noun]];
+      if (answer.entries.some((/** @type {Entry} */ entry) => entry.status === "running")) {
+        const pause = Math.max(POLL, (performance.now() - started) / POLL_SHARE);
+        timer = setTimeout(refreshIfShown, pause);
+      }
+      // Redrawing would lose a click that is half made.
+      const state = JSON.stringify([answer, isNarrowed()]);
+      if (state === drawn) return;
+      [drawn, entries] = [state, answer.entries];
       redraw(list, ...entries.map(item));
       redraw(offered, ...answer.examples.map(example));
       examples.hidden = !answer.examples.length;
       mark(current);
       redraw(footer, ending(answer.total), damagedFiles(answer.damaged));
     } catch (error) {
-      if (turn === latest)
-        redraw(footer, notice(messageOf(error), "warn"), button("Retry", refresh));
+      if (turn !== latest) return;
+      drawn = "";
+      redraw(footer, notice(messageOf(error), "warn"), button("Retry", refresh));
     }
   }
 
   function refresh() {
-    return load([], Math.min(Math.max(entries.length, PAGE), 1000));
+    return load(wanted);
+  }
+
+  function refreshIfShown() {
+    if (element.isConnected) refresh();
+  }
+
+  function isNarrowed() {
+    return Boolean(search.value.trim() || source.filter?.value);
   }
 
   /** @param {number} total */
   function ending(total) {
     const left = total - entries.length;
     if (left > 0)
-      return button(`Show more (${left})`, () => load(entries), { "data-focus": "more" });
-    return !total && el("p", { class: "hint" }, source.whyEmpty());
+      return button(`Show more (${left})`, () => load(wanted + PAGE), { "data-focus": "more" });
+    const others = source.filter ? "other words, or all modes" : "other words";
+    const none = `No ${source.noun.slice(0, -1)} matches. Try ${others}.`;
+    return !total && el("p", { class: "hint" }, isNarrowed() ? none : source.whyEmpty);
   }
 
   /** @param {Entry} entry */
   function item(entry) {
     const { id, created, status } = entry;
-    const { title, kind, tip } = source.describe(entry);
+    const { title, kind, tip, lines = [] } = source.describe(entry);
     const time = new Date(created);
-    const about = [kind, Number.isNaN(time.getTime()) ? created : moment.format(time)];
+    const about = [kind, Number.isNaN(time.getTime()) ? created : `${moment.format(time)} UTC`];
     const tone = status === "running" ? "live" : status === "failed" ? "bad" : "warn";
     const link = el(
       "a",
       { href: address(source.page, id), title: tip, "data-id": id, "data-focus": id },
       el("span", { class: "title" }, title),
+      ...lines.map((line) => el("small", {}, line)),
       el(
         "small",
         {},
@@ -199,7 +229,11 @@ function createList(source) {
   }
 
   // One may have been made in the terminal meanwhile.
-  addEventListener("focus", () => element.isConnected && refresh());
+  addEventListener("focus", refreshIfShown);
+  search.addEventListener("input", () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => load(), TYPING_PAUSE);
+  });
   return { element, examples, load, refresh, mark };
 }
 

@@ -116,7 +116,7 @@ class RaceRunner(SuiteRunner):
         seconds: dict[str, list[float]] = {row.name: [] for row in rows}
         for score in result.scores:
             if score.setup in seconds and score.seconds is not None:
-                seconds[score.setup].append(score.seconds)
+                seconds[score.setup].append(0 if score.reused else score.seconds)
         a_case = result.repeats * sum(sum(own) / len(own) for own in seconds.values() if own)
         loads = {
             call.model: call.timing.load_s for call in calls_made(result) if call.timing.load_s

@@ -161,7 +161,8 @@ class SavedCalls:
             else:
                 timing = Timing(prompt_tokens=call.timing.prompt_tokens, tokens=call.timing.tokens)
             memory, first = call.memory if call.model in timed else None, call.reused_from or origin
-            yield key, replace(call, timing=timing, memory=memory, reused=True, reused_from=first)
+            copy = replace(call, timing=timing, memory=memory, retries=0)
+            yield key, replace(copy, reused=True, reused_from=first)
 
 
 def call_listing(store: Store[Result], save: bool = True) -> Listing[Result, list[ModelCalls]]:
@@ -202,7 +203,8 @@ def _is_settled(call: Call) -> bool:
     """Whether its ending was the model's doing, and not that of the context that it was given."""
     room = call.options.get("num_predict", call.options.get("max_tokens"))
     used_its_room = type(room) is int and (call.timing.tokens or 0) >= room
-    return call.has_text and not call.dropped and (call.finish != "cut_off" or used_its_room)
+    was_cramped = call.dropped or call.shrunk_from
+    return call.has_text and not was_cramped and (call.finish != "cut_off" or used_its_room)
 
 
 def _may_share(run: Run, seat: Seat) -> bool:

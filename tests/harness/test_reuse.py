@@ -56,6 +56,40 @@ def test_only_a_new_model_and_new_rows_are_asked(score, fake):
     assert [s["reused"] for s in third["scores"]] == [first["created"]] * 4 + [None]
 
 
+def test_a_setup_added_to_a_race_of_variants_costs_only_its_own_calls(score, fake, tmp_path):
+    def reply(body):
+        number = int(re.search(r"twice (\d+)", asked(body))[1])
+        return f"It is {2 * number + (body['model'] == 'tiny:1b')}."
+
+    (tmp_path / "brief.txt").write_text("Be brief.")
+    (tmp_path / "polite.txt").write_text("Please: {prompt}")
+    flags = ["--race", *(f"--variant={n}={tmp_path}/{n}.txt" for n in ("brief", "polite"))]
+    fake.reply = reply
+    first = score("tiny:1b,mid:3b", *flags, rows=60).json
+    made = {json.dumps([body["model"], body["messages"]]) for body in fake.chats}
+    assert len(made) == first["totals"]["calls"] < 4 * 60
+
+    again = score("mid:3b,tiny:1b", *flags, "--reuse", rows=60).json
+    assert not fake.chats and not fake.loads and again["race"]["looks"] == first["race"]["looks"]
+
+    added = score("big:8b,mid:3b,tiny:1b", *flags, "--reuse", rows=60).json
+    assert {body["model"] for body in fake.chats} == {"big:8b"} and fake.loads == ["big:8b"]
+    assert all(bool(s["reused"]) != s["setup"].startswith("big") for s in added["scores"])
+
+    (tmp_path / "polite.txt").write_text("Kindly: {prompt}")
+    score("tiny:1b,mid:3b", *flags, "--reuse", rows=60)
+    assert {asked(body)[:7] for body in fake.chats} == {"Kindly:"}
+
+
+def test_a_time_limit_is_not_spent_on_reused_answers(score, fake):
+    saved = score("tiny:1b,mid:3b", rows=9).json
+    for call in calls_of(saved):
+        call["timing"]["seconds"] = 1000
+    path_of(saved).write_text(json.dumps(saved))
+    race = score("tiny:1b,mid:3b", "--reuse", "--minutes", "5", rows=9).json["race"]
+    assert race["ended"] == "all_asked" and not fake.chats
+
+
 def test_reused_answers_are_graded_afresh(score, fake):
     score("tiny:1b")
     result = score("tiny:1b", "--reuse", factor=3).json
@@ -141,6 +175,14 @@ def test_a_failure_is_asked_again_and_a_cut_at_the_limit_is_not(score, fake):
     score("tiny:1b")
     score("tiny:1b", "--reuse")
     assert {asked(body)[-2] for body in fake.chats} == {"1", "3"}
+
+
+def test_a_call_in_a_shrunk_context_is_asked_again(score, fake):
+    saved = score("tiny:1b").json
+    calls_of(saved)[0]["shrunk_from"] = 8192
+    path_of(saved).write_text(json.dumps(saved))
+    score("tiny:1b", "--reuse")
+    assert len(fake.chats) == 1
 
 
 def test_another_machines_times_never_count(score, fake):

@@ -63,15 +63,23 @@ def describe_run(run: Run) -> Described:
 
 def describe_result(result: Result) -> Described:
     setups, shown = [setup.name for setup in result.setups], presentation_of(result)
-    verdict = shown.verdict(result)
+    verdict, pick = shown.verdict(result), _pick(result)
+    models = list(dict.fromkeys(seat.model for seat in result.chain))
     own = {
         "suite": result.suite.name,
         "setups": setups,
+        "models": models,
+        "pick": pick,
         "headline": verdict.headline if verdict else None,
         "revision": result.revision,
         "resumable": shown.is_resumable(result),
     }
-    return _described(result, own, result.suite.name, *setups)
+    return _described(result, own, result.suite.name, *setups, *models)
+
+
+def _pick(result: Result) -> str | None:
+    found = None if result.status == "running" else result.added_up().recommendation
+    return found.use if found and len(result.setups) > 1 else None
 
 
 def _described(record: Run | Result, own: dict[str, Any], *searched: str) -> Described:
