@@ -75,3 +75,11 @@ def test_redoing_cut_answers_lists_no_model_twice(fake):
         assert web.finished(f"/api/harness/{second}")["max_tokens"] == 2000
         (board,) = web.get("/api/leaderboard").json["boards"]
     assert [row["result"] for row in board["rows"]] == [second] * 2
+
+
+def test_a_result_in_which_nothing_passed_is_listed_without_a_pick(fake):
+    fake.reply = lambda body: "No idea."
+    with serving(fake.url) as web:
+        made(web, "/api/harness", ORDER)
+        (entry,) = web.get("/api/harness").json["results"]
+    assert (entry["models"], entry["pick"]) == (["tiny:1b", "mid:3b"], None)

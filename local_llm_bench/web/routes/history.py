@@ -78,8 +78,12 @@ def describe_result(result: Result) -> Described:
 
 
 def _pick(result: Result) -> str | None:
-    found = None if result.status == "running" else result.added_up().recommendation
-    return found.use if found and len(result.setups) > 1 else None
+    """None where there was nothing to choose between."""
+    has_passes = any(score.outcome == "pass" for score in result.scores)
+    if result.status == "running" or len(result.setups) < 2 or not has_passes:
+        return None
+    found = result.added_up().recommendation
+    return found.use if found else None
 
 
 def _described(record: Run | Result, own: dict[str, Any], *searched: str) -> Described:
