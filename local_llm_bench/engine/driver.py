@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
+from local_llm_bench.backends.connections import SLICE
 from local_llm_bench.engine.calls import Caller
 from local_llm_bench.mode import Answers, Ask, RunFailedError, Steps
 from local_llm_bench.record import BROKEN, CUT, Call, CallEnded, Event, Note, Run, RunEnded
@@ -109,7 +110,8 @@ class Driver:
                 while queue and len(flying) < self._parallel and not self._caller.stop.asked:
                     key = queue.popleft()
                     flying[pool.submit(self._call, self._waiting[key][0])] = key
-                for done in futures.wait(flying, return_when=futures.FIRST_COMPLETED).done:
+                # Windows would not handle Ctrl-C during one long wait.
+                for done in futures.wait(flying, SLICE, futures.FIRST_COMPLETED).done:
                     self._deliver(flying.pop(done), done.result())
 
     def _call(self, waiting: _Waiting) -> Call:

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from _thread import interrupt_main
 from collections import Counter
 
 import pytest
@@ -365,6 +366,15 @@ def test_stop_is_prompt_while_a_hung_server_is_checked(fake, monkeypatch):
     ).start()
     started = time.monotonic()
     assert [call.finish for call in play(fake, stop=stop).calls] == ["stopped"]
+    assert time.monotonic() - started < 30
+
+
+@pytest.mark.parametrize("parallel", [1, 2])
+def test_ctrl_c_is_heard_though_it_wakes_no_wait_as_on_windows(fake, suite, parallel):
+    fake.reply = lambda body: Reply("4", delay=60)
+    threading.Thread(target=lambda: until(lambda: fake.chats) and interrupt_main()).start()
+    started = time.monotonic()
+    assert suite(fake, "tiny:1b", "--parallel", parallel).status == 130
     assert time.monotonic() - started < 30
 
 
