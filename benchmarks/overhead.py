@@ -23,12 +23,13 @@ TRIES = 5
 
 BARE_LOOP = """
 import http.client, json, sys
+connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
 for case in json.load(open(sys.argv[2]))["cases"]:
-    connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
     body = {"model": "instant:1b", "messages": [{"role": "user", "content": case["prompt"]}]}
     connection.request("POST", "/api/chat", json.dumps(body))
     [json.loads(line) for line in connection.getresponse().read().splitlines()]
-    connection.close()
+    if sys.argv[3] == "reconnect":
+        connection.close()
 """
 
 
@@ -78,16 +79,16 @@ def harness_cost(port: int, folder: Path, size: int) -> float:
     suite = folder / f"{size}.json"
     suite.write_text(json.dumps({"cases": cases}))
     flags = ("--host", f":{port}", "--chain", MODEL, "--runs", folder / str(size))
+    loops = [("-c", BARE_LOOP, port, suite, how) for how in ("reconnect", "keep")]
     tries = [
-        (cost("-c", BARE_LOOP, port, suite)[0], *cost("harness.py", suite, *flags))
+        (*(cost(*loop)[0] for loop in loops), *cost("harness.py", suite, *flags))
         for _ in range(TRIES)
     ]
-    bare, ours, megabytes = map(statistics.median, zip(*tries))
+    bare, kept, ours, megabytes = map(statistics.median, zip(*tries))
     print(
-        f"{size:,} cases: {ours:.2f} s of CPU, {ours / bare:.1f}× a bare loop's {bare:.2f} s,",
-        end="",
+        f"{size:,} cases: {ours:.2f} s of CPU, {ours / bare:.1f}× a bare loop's {bare:.2f} s, "
+        f"{ours / kept:.1f}× one that keeps its connection open, {megabytes:.0f} MB"
     )
-    print(f" {megabytes:.0f} MB")
     return float(ours)
 
 

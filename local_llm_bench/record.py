@@ -109,6 +109,11 @@ class Call:
     shrunk_from: Optional[int] = None  # the context that it was to have, had memory sufficed
 
     @property
+    def was_sent(self) -> bool:
+        """A call to a model that was set aside fails without a request."""
+        return self.finish != "failed" or bool(self.options)
+
+    @property
     def has_words(self) -> bool:
         return self.has_text and bool(self.text.strip())
 

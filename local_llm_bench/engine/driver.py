@@ -120,7 +120,7 @@ class Driver:
             return replace(failed)
         call_id = failed.id if failed else next(waiting.active.call_ids)
         call = self._caller.call(run, waiting.ask, call_id, lambda event: self._emit(run, event))
-        call.retries += failed.retries + 1 if failed and failed.options else 0  # unless never sent
+        call.retries += failed.retries + 1 if failed and failed.was_sent else 0
         return call
 
     def _deliver(self, key: str, call: Call) -> None:

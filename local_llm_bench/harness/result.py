@@ -386,7 +386,9 @@ class Result:
 
     def _totals(self) -> Totals:
         calls = (call for run in self.runs.values() for call in run.calls)
-        timings = [call.timing for call in calls if call.finish and not call.reused]
+        timings = [
+            call.timing for call in calls if call.finish and call.was_sent and not call.reused
+        ]
         colds = [timing.cold for timing in timings if timing.cold is not None]
         return Totals(
             calls=len(timings),

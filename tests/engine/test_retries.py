@@ -154,6 +154,7 @@ def test_a_model_that_always_fails_is_set_aside_and_resumes(
     assert (ran.status, outcomes(ran, "big:8b")) == (1, ["unscored"] * CASES)
     assert outcomes(ran, "tiny:1b") == ["pass"] * CASES * ("tiny" in chain)
     assert {asked(c)[:2] for c in fake.chats if c["model"] == "big:8b"} == {"q0", "q5", "Hi"}
+    assert ran.json["totals"]["calls"] == 1 + CASES * ("tiny" in chain)
     assert clock.now == 14 and "big:8b was set aside" in ran.err
     fake.reply = lambda body: "4"
     resumed = program(harness.main, capsys)(
