@@ -171,7 +171,7 @@ def test_a_run_in_the_terminal(mode, fake, run, gfm, photo):
         if value and not mode.takes_files and setting.name != "never":
             flags += [f"--{setting.name.replace('_', '-')}", value]
     ran = run(bench.main, *flags, AWKWARD)
-    assert ran.status == (BROKEN in chain) and SCRIPT in ran.out
+    assert ran.status == any(chat["model"] == BROKEN for chat in fake.chats) and SCRIPT in ran.out
     assert {path.name for path in runs_folder().iterdir()} <= {saved().name, "images"}
     assert all(re.fullmatch(r"\w+\.png", path.name) for path in runs_folder().glob("images/*"))
     check_reports(run, gfm, saved())

@@ -42,7 +42,7 @@ def parse_chain(text: str) -> list[SeatRequest]:
 def parse_seat(text: str) -> SeatRequest:
     """Read MODEL[@TEMPERATURE][@KEY=VALUE]..., as in `qwen3:8b@0.7@think=off`."""
     first, *parts = text.strip().split("@")
-    if "=" in first:
+    if "=" in first and first.partition("=")[0] in (setting.name for setting in SEAT_OPTIONS):
         raise InputError(
             f"{first[:60]!r} is a setting with no model. Join a seat's settings with @, as in "
             "qwen3:8b@think=on@top_p=0.8."
