@@ -24,6 +24,7 @@ from local_llm_bench.records.speed import Speed, measure
 from local_llm_bench.records.store import Store
 from local_llm_bench.view.writers.terminal import to_text
 from local_llm_bench.web.http import Request
+from local_llm_bench.web.page_wording import page_view
 from local_llm_bench.web.routes.leaderboard import leaderboard_routes
 from tests.support.programs import program
 
@@ -399,7 +400,8 @@ def test_routes(read, store):
 
     [row] = json.loads(get(price_per_hour="0.18").body)["boards"][0]["rows"]
     assert (row["score"], row["cost_per_million_tokens"]) == (0.5, pytest.approx(1))
-    assert json.loads(get(format="view").body) == {"view": standings_view(read())}
+    shown = list(map(page_view, standings_view(read())))
+    assert json.loads(get(format="view").body) == {"view": shown}
     assert get(format="csv").body.decode() == standings_csv(read())
     [line] = lines(read())
     assert (line["interval_low"], line["tokens_per_s"], line["tier"]) == ("0.15", "50.0", "")
