@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 
 from local_llm_bench.backends.interface import Message, ToolCall
@@ -126,8 +127,9 @@ def _with_tools(task: Task, scratch: Scratch) -> Steps[tuple[str, Call]]:
         if any(each.name == "finish" and each.done for each in used):
             return FINISHED, call
         seen = seen if scratch.files == before else Counter()
-        seen[repr(used)] += 1
-        if seen[repr(used)] == PATIENCE:
+        did = json.dumps(used, sort_keys=True)
+        seen[did] += 1
+        if seen[did] == PATIENCE:
             return f"it did the same thing {PATIENCE} times", call
         messages = [*messages, *_results(call, used)]
     return f"it used all {wording.counted(steps, 'step')}", call
@@ -148,16 +150,20 @@ def _calls_in(call: Call) -> list[ToolCall]:
 
 
 def _results(call: Call, used: list[Used]) -> list[Message]:
-    """In the text protocol only the commands are kept, and not what was made up around them."""
+    """Calls go back in the form that the model was taught.
+
+    Of calls that came as text only the calls are kept, and not what was made up around them.
+    """
     from local_llm_bench.workspace.text_protocol import spell
 
     calls = [{"name": each.name, "arguments": each.arguments} for each in used]
-    if not call.tool_calls:
+    if not (call.tools or call.tool_calls):
         told = "\n\n".join(f"Result of {each.title}:\n{each.result}" for each in used)
         return _exchange("\n".join(map(spell, calls)), told)
     results = ({"role": "tool", "tool_name": each.name, "content": each.result} for each in used)
     thought = {"thinking": call.thinking} if call.thinking else {}  # it goes on from its own plan
-    return [{"role": "assistant", "content": call.text, **thought, "tool_calls": calls}, *results]
+    said = call.text if call.tool_calls else ""
+    return [{"role": "assistant", "content": said, **thought, "tool_calls": calls}, *results]
 
 
 def _exchange(said: str, told: str) -> list[Message]:

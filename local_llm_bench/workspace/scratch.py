@@ -26,7 +26,9 @@ def plain_path(path: str) -> str:
         raise ToolError(f"{path} has a backslash. Write paths with /.")
     names = [name for name in path.split("/") if name not in ("", ".")]
     if re.match(r"[/~]|[A-Za-z]:", path) or ".." in names:
-        raise ToolError(f"{path} is outside the folder. Give a path as the list of files shows it.")
+        raise ToolError(
+            f"{path} is outside the folder. Give one with no / at the start and no '..'."
+        )
     return "/".join(names)
 
 

@@ -17,6 +17,10 @@ RAMBLE = "word " * 100
 SCRIPTS = {
     "ollama-chat-stop.ndjson": "It is Paris.",
     "ollama-chat-thinking-length.ndjson": Reply("4", thinking=RAMBLE),
+    "ollama-chat-thinking.ndjson": Reply("It is 4.", thinking="Two and two."),
+    "ollama-chat-tool-call.ndjson": Reply(
+        "For example:", tool_calls=[{"name": "read", "arguments": {"path": "a"}}]
+    ),
     "ollama-chat-no-done.ndjson": Reply("1 1 1", ending="no_done"),
     "ollama-chat-no-done-unstreamed.json": Reply("1 1 1", ending="no_done"),
     "ollama-chat-midstream-error.ndjson": Reply("Once upon a", ending="error"),
@@ -74,6 +78,7 @@ def twin():
         FakeModel("smollm2:135m", temperature=0.2, parameter_size="134.52M"),
         FakeModel("smollm2:360m"),
         FakeModel("thinker:latest", capabilities=("completion", "thinking")),
+        FakeModel("smollm3:3b", capabilities=("completion", "thinking", "tools")),
     ]
     with FakeOllama(models) as fake:
         yield fake
@@ -131,7 +136,7 @@ def test_text_thinking_and_tool_calls_arrive_whole(fake):
         "role": "assistant",
         "content": " Ça va\n\n bien \n",
         "thinking": "hm hm",
-        "tool_calls": [{"function": call}],
+        "tool_calls": [{"id": "call_0", "function": {"index": 0, **call}}],
     }
 
 

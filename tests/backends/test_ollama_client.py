@@ -1,4 +1,4 @@
-"""Ollama's listings, and real replies of a model that thinks and calls tools."""
+"""What Ollama's listings say of a model."""
 
 from local_llm_bench.backends.transport import parse_address
 from ollama_client import OllamaClient

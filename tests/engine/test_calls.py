@@ -68,6 +68,14 @@ def test_every_real_ending_has_its_finish(fake, file, finish):
     assert (call.timing.tokens_per_s is None) == (finish != "answered")
 
 
+def test_a_real_models_thinking_is_kept_apart_and_counted_in_its_speed(fake):
+    call = one_call(fake, Recorded("ollama-chat-thinking.ndjson"))
+    assert (call.finish, call.text) == ("answered", "The sum of 2 and 2 is 4.")
+    assert call.thinking.startswith("Okay, let's see.")
+    assert call.thinking.endswith("Straightforward answer.")
+    assert call.timing.tokens_per_s == pytest.approx(162 / 39.607674457)
+
+
 def test_speed_is_one_token_fewer_over_the_duration(fake):
     timing = one_call(fake, Recorded("ollama-chat-stop.ndjson")).timing
     assert (timing.tokens, timing.prompt_tokens) == (19, 21)

@@ -16,7 +16,7 @@ from local_llm_bench.view.run import run_view
 from local_llm_bench.workspace.text_protocol import spell
 from local_llm_bench.workspace.work import as_text
 from modes import workspace
-from tests.support.fake_ollama import FakeModel, Reply
+from tests.support.fake_ollama import FakeModel, Recorded, Reply
 from tests.support.programs import program, runs_folder
 
 ABLE = {"plain:1": (), "tools:1": ("tools",), "eyes:1": ("vision",), "both:1": ("tools", "vision")}
@@ -169,7 +169,7 @@ def test_a_broken_call_is_unscored_and_resuming_replays_the_steps_before_it(fake
         (lambda n: "READ nothing.txt", 3, "fail", "did the same thing 3 times"),
         (lambda n: ["LIST", "READ tasks.csv"][n % 2], 5, "fail", "did the same thing 3 times"),
         (lambda n: f"WRITE a.txt\n{n}\nEND" if n % 3 == 0 else "Hm.", 7, "fail", "all 7 steps"),
-        (lambda n: Reply("WRITE a.txt\nha", ending="length"), 3, "cut", "limit of 1,024 tokens"),
+        (lambda n: Reply("WRITE a.txt\nha", ending="length"), 3, "cut", "It reached a limit"),
     ],
 )
 def test_a_model_that_gets_nowhere_is_stopped(fake, score, model, reply, calls, outcome, why):
@@ -181,6 +181,25 @@ def test_a_model_that_gets_nowhere_is_stopped(fake, score, model, reply, calls, 
     assert all(len(m["content"]) < 500 for m in fake.chats[-1]["messages"][1:])
     (run,) = opened(ran).runs.values()
     assert "Stopped: " in text_of(run_view(workspace.MODE, run))
+
+
+def test_a_real_models_calls_go_back_as_tool_calls_even_one_that_came_as_text(fake, score):
+    files = ["ollama-chat-tool-call.ndjson", "ollama-chat-tool-call-as-text.ndjson"]
+    fake.reply = lambda body: Recorded(files[len(fake.chats) > 1])
+    score("workflows", "--only", "handover", "--chain", "tools:1", "--steps", 3)
+    read, instructions, write, refused = fake.chats[-1]["messages"][2:]
+    assert read["tool_calls"] == [{"function": call("read", path="INSTRUCTIONS.md")}]
+    assert (instructions["role"], instructions["content"][:10]) == ("tool", "# Handover")
+    (spelled,) = write["tool_calls"]
+    assert (write["content"], spelled["function"]["arguments"]["path"]) == ("", "/handover.txt")
+    assert refused["role"] == "tool" and "no / at the start" in refused["content"]
+
+
+def test_a_call_is_the_same_whatever_the_order_of_its_arguments(fake, score):
+    orders = [call("write", path="/a", content="x"), call("write", content="x", path="/a")]
+    fake.reply = lambda body: Reply(tool_calls=[orders[len(fake.chats) % 2]])
+    (found,) = score("workflows", "--only", "handover", "--chain", "tools:1").json["scores"]
+    assert found["calls"] == 3 and "did the same thing 3 times" in found["reason"]
 
 
 def test_a_cut_audit_is_not_resolved_though_its_facts_count(fake, score):

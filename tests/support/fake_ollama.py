@@ -437,7 +437,10 @@ def _pieces(reply):
         for key, text in (("thinking", reply.thinking), ("content", reply.text))
         for word in re.findall(r"\s*\S+|\s+", text)
     ]
-    calls = [call if "function" in call else {"function": call} for call in reply.tool_calls or []]
+    calls = [
+        call if "function" in call else {"id": f"call_{n}", "function": {"index": n, **call}}
+        for n, call in enumerate(reply.tool_calls or [])
+    ]
     return pieces + ([{"tool_calls": calls}] if calls else [])
 
 
