@@ -1,7 +1,7 @@
 """Prompts raced on the page, down to a request to copy."""
 
+from tests.browser.harness_steps import begin, menu, result, upload
 from tests.browser.steps import ended, expect, press
-from tests.browser.test_harness import begin, menu, result, upload
 from tests.support.programs import asked
 
 SHEET = "question,answer\n" + "".join(f"What is {n} plus 0?,{n}\n" for n in range(100, 140))

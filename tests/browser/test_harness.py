@@ -5,29 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser.harness_steps import begin, menu, result, upload
 from tests.browser.steps import ended, expect, open_tab, overflow, press, run
 from tests.support.fake_ollama import FakeModel, Reply
 from tests.support.programs import asked
-
-SUMS = b"question,answer\nWhat is 1+1?,2\nWhat is 2+2?,4\nWhat is 1*2?,2\n"
-
-
-def upload(page, content=SUMS, name="sums.csv"):
-    file = {"name": name, "mimeType": "text/csv", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
-
-
-def menu(page, name):
-    return page.get_by_role("combobox", name=name, exact=True)
-
-
-def begin(page):
-    with page.expect_navigation():
-        press(page, "Run")
-
-
-def result(page):
-    return page.request.get(f"/api/harness/{page.url.rpartition('/')[2]}").json()
 
 
 @pytest.fixture
@@ -115,7 +96,7 @@ def test_an_uploaded_suite_is_scored_filtered_opened_and_rescored(sums):
     page.set_viewport_size({"width": 390, "height": 800})
     begin(page)
     ended(page)
-    expect(page.locator(".verdict strong")).to_have_text(result(page)["verdict"]["headline"])
+    expect(page.locator(".verdict strong")).to_have_text(result(page)["recommendation"]["text"])
     assert overflow(page) <= 0
     tab_stop = page.locator('.grid [tabindex="0"]')
     for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight"):

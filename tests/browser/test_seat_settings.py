@@ -156,7 +156,7 @@ def test_the_harness_scores_one_model_with_two_settings(page):
     expect(seat(page, 0).locator("option[value=schema]")).to_be_enabled()
     page.get_by_label("Limit").fill("1")
     body = sent(page, "/api/harness")
-    assert set(body) == {"mode", "chain", "moderator", "settings", "suite", "limit"}
+    assert set(body) == {"mode", "chain", "moderator", "settings", "suite", "limit", "reuse"}
     ended(page)
     for think in ("on", "off"):
         expect(page.locator(".scores")).to_contain_text(f"wise:3b (think={think})")
@@ -171,7 +171,7 @@ def test_an_option_declared_by_the_server_gets_its_control(page, web):
         return options["seat"][-1] | plain | {"least": 0, "most": 0} | more
 
     options["harness"] += [
-        new("Margin", "share", 0.03),
+        new("Leeway", "share", 0.03),
         new("Tags", "names", []),
         new("Helper", "model"),
         new("Weight", "decimal", needs="Helper"),
@@ -182,7 +182,7 @@ def test_an_option_declared_by_the_server_gets_its_control(page, web):
     page.route("**/api/harness", lambda route: None)
     page.goto("/#/harness")
     control(unfold(seat(page, 0)), "Typical").fill("0.5")
-    control(page, "Margin").fill("5%")
+    control(page, "Leeway").fill("5%")
     control(page, "Tags").fill("easy sums, b")
     expect(control(page, "Weight")).to_be_hidden()
     control(page, "Helper").select_option("wise:3b")
@@ -192,7 +192,7 @@ def test_an_option_declared_by_the_server_gets_its_control(page, web):
     expect(control(page, "Helper")).to_have_value("wise:3b")
     body = sent(page, "/api/harness")
     assert body["chain"][0]["options"] == {"Typical": 0.5}
-    chosen = [body[name] for name in ("Margin", "Tags", "Helper", "Weight")]
+    chosen = [body[name] for name in ("Leeway", "Tags", "Helper", "Weight")]
     assert chosen == ["5%", ["easy sums", "b"], "wise:3b", 1234.5]
 
 
