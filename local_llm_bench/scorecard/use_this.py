@@ -30,6 +30,8 @@ _LONGEST_EXAMPLE = 2000  # characters of a prompt
 def use_this(result: Result) -> list[Node]:
     """Built from a call that was really made. A team or a vote is no single request."""
     pick = result.recommendation.use if result.recommendation else None
+    if not any(line.passed for line in result.summary):
+        return []
     setup = next((row for row in result.setups if row.name == pick and row.kind == "alone"), None)
     names = (name for score in result.scores if score.setup == pick for name in score.runs)
     runs = (result.runs[name] for name in names if name in result.runs)

@@ -205,3 +205,9 @@ def test_all_models_within_a_time_limit(score, tmp_path, fake):
 def test_the_models_that_were_left_out_are_named(score, tmp_path, fake):
     fake.models += [FakeModel(f"tiny:{n}b") for n in range(2, 8)]
     assert re.search(r"Left out: \S+.*--chain all", score(sheet(tmp_path, 2)).err)
+
+
+def test_nothing_is_offered_when_nothing_passed(score, tmp_path, fake):
+    fake.reply = lambda body: "0"
+    out = score(sheet(tmp_path, 4), *THREE, "--use-this").out
+    assert "No setup passed a question" in out and "curl" not in out
