@@ -15,6 +15,7 @@ import pytest
 import bench
 import harness
 import report
+from scripts.make_flags_page import PAGE, flags_page
 from tests.support.data import ROOT, SAVED
 from tests.support.fake_ollama import FakeModel
 from tests.support.fuzzing import effort
@@ -90,3 +91,7 @@ def test_links_lead_somewhere(page):
         headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
         anchors = {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
         assert target.exists() and anchor in {"", *anchors}, f"{name}#{anchor}"
+
+
+def test_the_flags_page_is_current():
+    assert PAGES[PAGE] == flags_page(), "Run: python3 -m scripts.make_flags_page"

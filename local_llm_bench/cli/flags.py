@@ -84,7 +84,7 @@ def _add_servers(parser: Parser) -> None:
 
 def _add_serving(parser: Parser) -> None:
     add = parser.add_argument
-    add("--port", type=int, default=8765, help="default: %(default)s")
+    add("--port", type=int, default=8765, help="the page's port (default: %(default)s)")
     setup = "first get Ollama and two small models, where they are missing"
     add("--setup", nargs="?", const="library", choices=("library", "huggingface"), help=setup)
     pull = "get this model too, unless it is there; it implies --setup, and is repeatable"
@@ -101,7 +101,7 @@ def _add_prompt(parser: Parser) -> None:
 def _add_request(parser: Parser, modes: Sequence[Mode]) -> None:
     add = parser.add_argument
     keys = ", ".join(setting.name for setting in SEAT_OPTIONS)
-    seats = f"seats in order, each MODEL[@TEMPERATURE][@KEY=VALUE]...; the keys are {keys}"
+    seats = f"all, or seats in order, each MODEL[@TEMPERATURE][@KEY=VALUE]...; the keys are {keys}"
     add("--chain", metavar="A,B,C", help=seats)
     add("--temperature", metavar="T", help="for every seat: 0 to 2, or 'default' (default: 0)")
     _add_options(add, RunOptions)
@@ -112,7 +112,8 @@ def _add_request(parser: Parser, modes: Sequence[Mode]) -> None:
     add = parser.add_argument_group("modes", None if modes else hint).add_argument
     names = ", ".join(mode.typed_name for mode in modes)
     add("--mode", metavar="M", help=names or "such as blind (the default), orchestrator or debate")
-    add("--orchestrator", dest="mode", action="store_const", const="orchestrator", help="that mode")
+    short = "short for --mode orchestrator"
+    add("--orchestrator", dest="mode", action="store_const", const="orchestrator", help=short)
     add("--moderator", metavar="MODEL", help="the seat on top of the chain (default: its largest)")
     add("--image", action="append", default=[], metavar="FILE", help="a photo; repeatable")
     for name, users in _settings_by_name(modes).items():
@@ -176,7 +177,10 @@ def _settings_by_name(modes: Sequence[Mode]) -> dict[str, list[tuple[Mode, Setti
 
 def _add_options(add: Callable[..., object], holder: type) -> None:
     for setting in declared(holder):
-        add(setting.flag, help=_describe(setting), **_style(setting))
+        # A help is written to stand under its label, so it needs one that the flag doesn't spell.
+        needs_label = setting.help and setting.label.lower() != setting.name.replace("_", " ")
+        label = f"{setting.label.lower()}: " if needs_label else ""
+        add(setting.flag, help=label + _describe(setting), **_style(setting))
 
 
 def _describe(setting: Setting) -> str:

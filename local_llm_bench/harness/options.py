@@ -36,7 +36,7 @@ class HarnessOptions:
         "The column with the right answer. Several are fields to extract; none grades nothing.",
         shown="never",
     )
-    sheet: Optional[str] = option("text", None, "Sheet", "Of a workbook.", shown="never")
+    sheet: Optional[str] = option("text", None, "Sheet", "The workbook's sheet.", shown="never")
     only: list[str] = option(
         "names", [], "Only", "Just these cases; with --show, print their answers.", shown="never"
     )
