@@ -1,4 +1,9 @@
-"""What to send a model about thinking, and how to tell that it thinks whatever it is told."""
+"""What to send a model about thinking, and how to tell that it thinks whatever it is told.
+
+Newer Ollamas say which models always think. Elsewhere, a reply that was cut off with no sign of
+thinking is tried once more, briefly, with thinking on. A model that ignores the switch begins with
+the same words, and is asked again with room. Names count only where a server has no switch.
+"""
 
 from __future__ import annotations
 

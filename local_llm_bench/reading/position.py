@@ -1,4 +1,8 @@
-"""Where a debater stands, in a few of its own words. It is for showing, and is never graded."""
+"""Where a debater stands, in a few of its own words. It is for showing, and is never graded.
+
+That is its box, its "the answer is", the option or number that it settles on, or its conclusion.
+What it reports of other speakers is passed over.
+"""
 
 from __future__ import annotations
 

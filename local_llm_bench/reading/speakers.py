@@ -1,4 +1,9 @@
-"""Which part of a chat message is the speaker's own, when it also writes lines for the others."""
+"""Which part of a chat message is the speaker's own, when it also writes lines for the others.
+
+A message ends where a line or a sentence opens with someone else's label, such as `**Bob:**`. In a
+list, a label addresses that speaker and the point is kept, unless the writer also labels a line as
+its own, which makes the list a script. Labels in quotes, tables and code are left alone.
+"""
 
 from __future__ import annotations
 

@@ -121,7 +121,7 @@ def test_a_long_answer_is_read_whole_or_left_unscored(expect, statement):
 
 
 def test_the_check_in_the_manual_takes_one_function(monkeypatch):
-    page = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     names = dict(vars(form))
     exec(re.search(r"## Adding a check.*?```python\n(.*?)```", page, re.S)[1], names)
     monkeypatch.setattr(form, "max_lines", names["max_lines"], raising=False)

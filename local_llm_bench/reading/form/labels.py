@@ -1,4 +1,8 @@
-"""Finding labelled values in a reply: lines, bullets, tables, sentences, and JSON, even broken."""
+"""Finding labelled values in a reply: lines, bullets, tables, sentences, and JSON, even broken.
+
+Where a field is given twice, a label outranks a sentence, and an outer line outranks a nested one.
+A field that appears only inside another label, such as "Total incl. tax", is unknown.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""Suites that are built from a seed when they are loaded. See docs/generated-suites.md."""
+"""Suites that are built from a seed when they are loaded.
+
+A generator is a module with `cases(seed)`, listed in GENERATORS. A reasoning template is a function
+from dice and a level to a `Puzzle`, listed in its kind's TEMPLATES, with a solver of the same name
+in tests/suites/solvers.py. Draw only from `Dice`, whose sequence is the same on every Python.
+A change to a template changes the suite's hash, which tests/suites/test_generators.py pins.
+"""
 
 from __future__ import annotations
 
