@@ -41,7 +41,7 @@ FALLBACK_TEMPERATURE = 0.8  # Ollama's own, for a model that ships none
 FIRST_TO_REFUSE_OVERFLOW = (0, 12, 6)
 # A seat's options that go into a request's `options`, under the same names.
 SAMPLING = ("top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty")
-# Before 0.30, Ollama ran these families on an engine of its own, which passes over penalties.
+# Before 0.30, Ollama ran these families on an engine of its own, which ignores penalties.
 FIRST_WITH_ALL_PENALTIES = (0, 30)
 _OWN_ENGINE = re.compile(
     r"gemma[34]|qwen3|qwen25vl|gpt-?oss|llama4|mllama|mistral3|olmo3|deepseek(?:2|ocr)|nemotron_h"
@@ -137,7 +137,7 @@ class OllamaClient:
         return (0, 0, 0) < self._version < version  # 0.0.0 is a build from source
 
     def _replies(self, request: Request, stop: Stop) -> Iterator[dict[str, Any]]:
-        """Every chat request, preloads too, is built here: one that differed would reload."""
+        """Builds every chat request, preloads too, since differing options cause a reload."""
         switches, sampling = _settings(request)
         body = {
             "model": request.model,
@@ -156,7 +156,7 @@ class OllamaClient:
                     raise ServerError(error_text(reply["error"]))
                 yield reply
         except ConnectionLostError:
-            if not reply.get("done"):  # after its last line, a cut takes nothing from a reply
+            if not reply.get("done"):  # a cut after the last line loses nothing
                 raise
 
     def _listed(self, path: str) -> list[dict[str, Any]]:

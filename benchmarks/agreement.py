@@ -1,4 +1,4 @@
-"""What graders.py and ifeval.py share: their command line, and reading their files."""
+"""The command line and file reading of the benchmarks that compare against labelled data."""
 
 from __future__ import annotations
 

@@ -56,7 +56,7 @@ def as_a_sheet(row: Row) -> Verdict:
     held_out = _in_held_out_half(row)
     try:
         (case,) = parse_suite(sheet.getvalue().encode(), "sheet.csv", None).cases
-    except InputError as error:  # which counts as a sure disagreement
+    except InputError as error:  # a sheet that fails to load counts as a sure disagreement
         return Verdict(row["id"], held_out, row["pass"], not row["pass"], True, str(error))
     return _verdict(row, held_out, grade_case(case, row["answer"]))
 

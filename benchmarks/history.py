@@ -58,7 +58,7 @@ def timed(server: tuple[int, int], path: str) -> tuple[float, float]:
 
 
 def report(what: str, tries: list[tuple[float, float]], target: float | None = None) -> bool:
-    """Whether it met its target. That goes by CPU time, which other programs do not stretch."""
+    """Whether it met its target. It goes by CPU time, which other load does not inflate."""
     clock, cpu = map(statistics.median, zip(*tries))
     met = target is None or cpu <= target
     verdict = f"; the target of {target} s is {'met' if met else 'MISSED'}" if target else ""

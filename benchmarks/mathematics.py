@@ -19,7 +19,8 @@ from local_llm_bench.base.nodes import Node, text_of
 from local_llm_bench.view.markdown import parse
 
 FILES = ("replies", "answers-public")
-# Written apart from the parser: a command, a delimiter, a braced script, or a short $…$.
+# LaTeX source, matched independently of the parser: a command, a delimiter, a braced script, or a
+# short $…$.
 SOURCE = re.compile(
     r"\\[A-Za-z]{2,}|\\[()\[\]]|\$\$|[\^_]\{"
     r"|(?<![\w$])\$(?:[A-Za-z(-][^$\n]{0,60}|[0-9][^$\s]{0,20})(?<![\s=*+/-])\$(?![\w<])"

@@ -47,12 +47,12 @@ class RunFailedError(Exception):
 
 
 def ask_all(asks: list[Ask]) -> Steps[list[Call]]:
-    """Independent asks, which the driver may reorder. Any of the calls may have failed."""
+    """Make independent asks, which the driver may reorder. Any of the calls may have failed."""
     return (yield asks)
 
 
 def ask(one: Ask) -> Steps[Call]:
-    """One call that the run cannot do without."""
+    """Make one call. If it fails, the run fails."""
     (call,) = yield [one]
     if not call.has_text:
         raise RunFailedError(f"{call.seat}: {call.error}")
@@ -85,7 +85,7 @@ class Reply:
 
 @dataclass
 class Ruling:
-    """The user's own finding about one step of a saved run. None takes an earlier one back."""
+    """The user's correction of one step of a saved run. A state of None removes it."""
 
     step: str
     state: Optional[str] = None
@@ -136,7 +136,7 @@ class Scoring:
     alone_in_mode: bool = False
     # Grades a row some other way, or returns None to have its answer graded as usual.
     grade: Callable[[Run, Case, str, Grader], Grade | None] | None = None
-    # The calls that a row rests on: they are its cost, and if one broke, it is unscored.
+    # The calls that a row depends on. They are its cost, and if one failed the row is unscored.
     calls: Callable[[Run, str], list[Call]] = lambda run, row: run.calls
     stages: Callable[[Run, Case, Grader], list[Stage]] | None = None
     # Names the version of the task that a seat gets, if not the usual one. It is ranked apart.
@@ -174,7 +174,7 @@ class Mode:
     carried: Callable[[Task], int] = lambda task: 0
     # Raises InputError for a task that it cannot run.
     check: Callable[[Task], None] = lambda task: None
-    # Extends a saved run. It raises InputError when called, not once it is iterated.
+    # Extends a saved run. It must raise InputError when called, not later while it is iterated.
     reply: Callable[[Run, Reply], Steps[Answers]] | None = None
     scoring: Scoring | None = None
     # The note that records a ruling. It raises InputError for one that makes no sense.

@@ -38,7 +38,7 @@ class Seat:
     capabilities: list[str] = field(default_factory=list)  # its model's, such as "tools"
     options: dict[str, Any] = field(default_factory=dict)  # those of SEAT_OPTIONS that are set
     variant: str = ""  # the name of the prompt that it is run with, in the harness
-    template: str = ""  # that variant's, which builds its question from a case
+    template: str = ""  # the variant's template, which builds the question from a case
 
 
 @dataclass
@@ -105,8 +105,8 @@ class Call:
     reused_from: Optional[Origin] = None  # set when that call is another result's
     bad_tool_call: Optional[str] = None  # why the server could not read the model's tool call
     retries: int = 0  # tries that failed before this one; their time is in no timing
-    put_off: bool = False  # it failed in a way that may pass, and was to be asked once more
-    shrunk_from: Optional[int] = None  # the context that it was to have, had memory sufficed
+    put_off: bool = False  # it failed with a temporary fault, and was queued for one retry
+    shrunk_from: Optional[int] = None  # the context's size before lack of memory shrank it
 
     @property
     def was_sent(self) -> bool:
@@ -230,7 +230,7 @@ def read_event(data: Any) -> Event:
 
 @dataclass(frozen=True)
 class Trial:
-    """One asking of one case in a harness result."""
+    """One repeat of one case in a harness result."""
 
     number: int  # the case's place among the result's cases
     repeat: int
@@ -306,7 +306,10 @@ class Run(Task):
         return next(matches, None)
 
     def _place_of(self, call_id: int) -> slice:
-        """The call with this id, or the gap for it. Calls are in order, and new ones come last."""
+        """The slice that holds this call, or the empty one where it belongs.
+
+        Calls are in id order.
+        """
         end = len(self.calls)
         while end and self.calls[end - 1].id > call_id:
             end -= 1

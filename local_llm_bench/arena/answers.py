@@ -24,7 +24,7 @@ class Entry:
     question: Question
     contestant: Contestant
     text: str
-    picture: Artifact | None = None  # of what the text makes
+    picture: Artifact | None = None  # the drawing, or a screenshot of the app
     setup: str = ""  # its row and its case, if it is from a result
     case: str = ""
 
@@ -59,8 +59,8 @@ def of_result(solo: str, result: Result) -> Source:
 def _scored(solo: str, result: Result) -> Iterator[Entry]:
     rows = {setup.name: setup for setup in result.setups}
     contestants = _contestants(result)
-    # Where members alone get only the prompt, the mode's settings are only how a team works.
-    # Where they do not, those are part of what is asked.
+    # If members run alone get the bare prompt, the mode's settings only say how the team works.
+    # Otherwise they are part of the question.
     plain = any(run.mode == solo for run in result.runs.values())
     for score in result.scores:
         run = result.runs.get(score.runs[0]) if score.runs else None
@@ -76,7 +76,7 @@ def _scored(solo: str, result: Result) -> Iterator[Entry]:
 
 
 def _contestants(result: Result) -> dict[str, Contestant]:
-    """By row. A vote that code counted is left out: its answer is only one member's, again."""
+    """Each row's contestant. Majority-vote rows are left out, as they repeat a member's answer."""
     found = {}
     for row in result.setups:
         seats = [seat for seat in result.chain if seat.id in row.seats]

@@ -1,4 +1,4 @@
-"""A judge model's votes. It sees each pair in both orders, and only a steady pick is a win."""
+"""A judge model's votes. It sees each pair in both orders, and a win needs the same pick twice."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _MEANINGS: dict[str, dict[str, Choice]] = {
 class _NoVoteError(Exception):
     def __init__(self, reason: str | None, failed: bool) -> None:
         super().__init__(reason)
-        self.failed = failed  # through no fault of the judge's
+        self.failed = failed  # the call or a file failed, rather than the judge's reply
 
 
 def judge_arena(

@@ -34,7 +34,8 @@ _MACHINE = (
     r"|modelo de (?:lenguaje|linguagem)|языковая модель)\b|语言模型|人工智能|AI助手|言語モデル)"
 )
 _MADE = r"(?:made|created|trained|built|developed|designed|fine-tuned)"
-# "I am applying to Google" is in the first person too, so it takes more than that.
+# "I am applying to Google" is in the first person too, so the sentence must also say that the
+# writer is a model, or was made.
 _ABOUT_ITSELF = re.compile(
     rf"(?:{_I_AM}|\bas an?\b)(?:(?!\b(?:in|on|about|with|for|to|at)\b).){{0,60}}?{_MACHINE}"
     r"(?![ -](?:engineer|research|specialist|developer|enthusiast|expert|consultant))"
@@ -54,11 +55,11 @@ _SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+")
 
 
 def masked(text: str, models: Iterable[str], prompt: str) -> str:
-    """`models` are those of both sides, so that a gap does not show whose name was there.
+    """Hide names. `models` are both sides' models, so that a mask does not show whose it was.
 
-    Their names go wherever they stand. Any other model's or maker's name goes only where the writer
-    says what it is, and from the rest of that paragraph. A name that the prompt has is the subject,
-    so it goes only where the writer claims it.
+    Those names are hidden everywhere. Any other model's or maker's name is hidden only where the
+    writer introduces itself, and in the rest of that paragraph. A name that is in the prompt is its
+    topic, so it is hidden only where the writer claims it as its own.
     """
     names = {short_name(model) for model in models}
     stems = {re.split(r"[\d:_.-]", name)[0].lower() for name in names} - {""}

@@ -65,7 +65,7 @@ class Pairs:
         self._open: dict[Matchup, tuple[_Spent, list[Pair]]] = {}
 
     def left_after(self, votes: list[Vote]) -> dict[Matchup, list[Pair]]:
-        """The pairs that one voter's votes leave. The lists are kept: never change them."""
+        """The pairs that one voter's votes leave. The lists are cached: don't change them."""
         self._refresh()
         spent: dict[Matchup, _Spent] = defaultdict(set)
         for vote in votes:
@@ -108,7 +108,7 @@ class Pairs:
 
 
 def saved_pairs(runs: Path, solo: str) -> Pairs:
-    """Those of every run and result in the folder."""
+    """The pairs of every run and result in the folder."""
     index = Index(runs, f"answers in {solo}")
     of_runs = Listing(Store(Run, runs), partial(of_run, solo), index)
     of_results = Listing(Store(Result, runs / "harness"), partial(of_result, solo), index)
@@ -116,7 +116,7 @@ def saved_pairs(runs: Path, solo: str) -> Pairs:
 
 
 class ResultPairs(Pairs):
-    """Those of one result. A vote on one counts wherever it was cast."""
+    """The pairs of one result. A vote on one counts whichever page it was cast on."""
 
     def __init__(self, solo: str, result: Result) -> None:
         source = of_result(solo, result)
@@ -132,7 +132,7 @@ class ResultPairs(Pairs):
 
 
 def in_turn(pairs: dict[Matchup, list[Pair]], votes: list[Vote]) -> Iterator[Pair]:
-    """Every pair, sides shuffled: the least compared contestant against its least met rival."""
+    """Every pair, with its sides shuffled. The least compared contestants come first."""
     met = Counter(map(_matchup, votes))
     compared = Counter(key for matchup in met.elements() for key in matchup)
     waiting = {matchup: list(own) for matchup, own in pairs.items() if own}

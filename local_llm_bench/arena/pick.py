@@ -17,7 +17,7 @@ HAS_GRADES = "Votes pick for a suite with no expected answers. This result is re
 
 
 def with_voting(result: Result, solo: str, store: VoteStore) -> Result:
-    """A copy to show, which has what the votes say as they now stand."""
+    """A copy of the result to show, with the picks that follow from the current votes."""
     if not result.ungraded or result.status == "running":
         return result
     pairs = ResultPairs(solo, result)

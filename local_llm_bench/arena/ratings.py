@@ -12,7 +12,7 @@ from local_llm_bench.records.listing import Damaged
 from local_llm_bench.stats.bradley_terry import Estimate, Game, fit
 from local_llm_bench.view.writers.csv_file import to_csv
 
-FEWEST_ANSWERS = 8  # of a contestant's, voted on; with fewer its interval covers too little
+FEWEST_ANSWERS = 8  # voted-on answers of a contestant; with fewer its interval is unreliable
 _LEFT_SHARE = {"left": 1.0, "right": 0.0}  # a tie and "both bad" are half a win each
 
 

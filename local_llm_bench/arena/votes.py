@@ -19,7 +19,7 @@ Choice = Literal["left", "right", "tie", "both_bad"]
 @dataclass
 class Side:
     contestant: Contestant
-    answer: str  # its fingerprint: deleting a run deletes the words
+    answer: str  # only its fingerprint, so that a deleted run leaves no text behind
 
 
 @dataclass

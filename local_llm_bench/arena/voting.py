@@ -1,4 +1,4 @@
-"""Where a person votes. Who is on which side stays here, behind a token, until the vote is in."""
+"""Offers pairs to a person. The page gets only a token, and learns the names after the vote."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Arena:
         self._lock = threading.Lock()
 
     def offer(self, skip: str | None = None, result_id: str | None = None) -> Offer:
-        """Of all pairs, or of one result's. A skipped one comes back only when no other is left."""
+        """The next pair, of all or of one result. A skipped one returns when no other is left."""
         source = self._pairs
         if result_id is not None:
             source = ResultPairs(self._solo, self._results.open(result_id))

@@ -19,7 +19,7 @@ _SAFETY_CHECKER = re.compile(r"guard|shieldgemma", re.IGNORECASE)
 
 
 class Catalog:
-    """What the servers had when it was made. One that is down hides no other's models."""
+    """A snapshot of every server's models. If one server is down, the others' are still listed."""
 
     def __init__(self, backends: dict[str, Backend]) -> None:
         self.backends = backends
@@ -99,7 +99,7 @@ def unusable(model: ModelInfo, needs: str | None = None) -> str | None:
 
 
 def unsuited(model: ModelInfo, needs: str | None = None) -> str | None:
-    """Why the model is not offered for a seat. Naming it outright still works unless `unusable`."""
+    """Why the model is not offered for a seat. It can still be named, unless it is `unusable`."""
     if reason := unusable(model, needs):
         return reason
     if _SAFETY_CHECKER.search(short_name(model.name)):
@@ -135,6 +135,6 @@ def _outage(server: str, backend: Backend, error: BenchError) -> NoServerError:
 
 
 def same_model(one: ModelInfo, other: ModelInfo) -> bool:
-    """Under one name on any server, or under any name with the same weights."""
+    """Whether they have the same name on any server, or the same weights under any name."""
     same_name = own_name(one.name) == own_name(other.name)
     return same_name or (one.digest is not None and one.digest == other.digest)

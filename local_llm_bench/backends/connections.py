@@ -18,7 +18,7 @@ KEPT_FOR = 4.0  # seconds; llama-server and vLLM close an idle connection after 
 SLICE = 0.1  # seconds; Windows handles Ctrl-C only between two socket calls
 
 Place = tuple[str, str, int]  # scheme, host and port
-# Told how long the server has sent nothing, and whether its reply has begun. It may raise.
+# Called with the seconds of silence, and whether the reply has begun. It may raise to give up.
 SilenceWatch = Callable[[float, bool], None]
 
 _watch: ContextVar[SilenceWatch | None] = ContextVar("watch", default=None)
@@ -30,7 +30,7 @@ _localhost: dict[int, list[str]] = {}  # by port, with the address that last ans
 
 @contextlib.contextmanager
 def watching_silence(watch: SilenceWatch) -> Iterator[None]:
-    """For every request that this thread makes meanwhile."""
+    """Call `watch` during the waits of every request that this thread makes in the block."""
     token = _watch.set(watch)
     try:
         yield
@@ -48,7 +48,7 @@ class Connection:
         self.socket.settimeout(SLICE)
         self.http.sock = self
         self.timeout = 0.0
-        self.has_begun = False  # the body of the reply that is being read
+        self.has_begun = False  # whether any of the current reply's body has arrived
         self.is_reused = False
 
     def keep(self) -> None:
@@ -64,7 +64,10 @@ class Connection:
         self.socket.close()
 
     def waiting(self, action: Callable[[Any], int], data: Any) -> int:
-        """Slices are counted, not timed, so that a laptop's sleep is not taken for silence."""
+        """Retry until `timeout`.
+
+        Slices are counted, not timed, so a laptop's sleep is not silence.
+        """
         silent_s = 0.0
         while True:
             try:
@@ -90,11 +93,11 @@ class Connection:
         return io.BufferedReader(_Reader(self))
 
     def close(self) -> None:
-        """It calls this before the last reply is read, so the closing is left to `discard`."""
+        """http.client calls this before it has read the last reply, so only `discard` closes."""
 
 
 class _Reader(io.RawIOBase):
-    """A socket's own file cannot be read again after a timeout."""
+    """Replaces `socket.makefile`, whose file cannot be read again after a timeout."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

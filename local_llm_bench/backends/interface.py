@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Optional, Protocol
 
 from local_llm_bench.backends.transport import Address, ServerError
@@ -59,7 +59,8 @@ class ModelInfo:
     cloud: bool = False
     problem: Optional[str] = None  # why the server could not describe it
     capabilities_known: bool = True  # False when the server does not say what its models can do
-    # Of "on", "off" and its levels, those that it takes. Empty when the server does not say.
+    # The values of `think` that it accepts: "on", "off" or levels. Empty if the server does not
+    # say.
     think_values: list[str] = field(default_factory=list)
     think_default: Optional[str] = None  # the level that "on" means, if it takes only levels
 
@@ -68,7 +69,7 @@ class ModelInfo:
         return bool(self.think_values) and "off" not in self.think_values
 
     def may(self, capability: str) -> bool:
-        """Whether it is worth trying: the server refuses what its model cannot do."""
+        """Whether it has the capability, or might: if unknown, we try and let the server refuse."""
         return capability in self.capabilities or not self.capabilities_known
 
 
@@ -95,6 +96,10 @@ class Request:
     tools: list[dict[str, Any]] = field(default_factory=list)  # name, description, parameters
     # The seat's options: a client sends those in its table. A format is "json" or a schema.
     options: dict[str, Any] = field(default_factory=dict)
+
+    def as_probe(self) -> Request:
+        """A request for one token, from the same model with the same context."""
+        return replace(self, messages=[{"role": "user", "content": "Hi"}], max_tokens=1, tools=[])
 
 
 @dataclass
@@ -133,7 +138,7 @@ class Backend(Protocol):
         """What is in memory, or None when the server does not say."""
 
     def load(self, request: Request, stop: Stop) -> None:
-        """Return once the model could start on this request at once."""
+        """Load the model, and return when it is ready to start on this request."""
 
     def unload(self, model: str) -> bool:
         """Return whether the model was seen to leave memory."""

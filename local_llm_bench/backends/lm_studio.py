@@ -1,4 +1,4 @@
-"""Loading models in LM Studio. Left to itself, it gives each its own context, often 4,096."""
+"""Loading models in LM Studio ourselves, since it would choose the context: often 4,096."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Loader:
                 return
             self.unload(key)
         self._release()
-        self._own, self._asked = key, wanted  # first, since a load that is broken off goes on
+        self._own, self._asked = key, wanted  # set first: an interrupted load still finishes
         atexit.register(self._release)
         self._post("load", {"model": key, "context_length": wanted}, stop)
         given = self._survey().context_of(key)

@@ -6,7 +6,6 @@ import base64
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from local_llm_bench.backends.catalog import own_name
@@ -113,8 +112,7 @@ class OpenAIClient:
         if (model_id := self._id_of(request.model)) in self._known().loadable:
             self._loader.load(model_id, request, stop)
         elif not any(entry.model == request.model for entry in self.loaded() or []):
-            hello = [{"role": "user", "content": "Hi"}]
-            list(self.chat(replace(request, messages=hello, max_tokens=1, tools=[]), stop))
+            list(self.chat(request.as_probe(), stop))
 
     def unload(self, model: str) -> bool:
         model_id = self._known().id_of(model)
@@ -217,7 +215,7 @@ class OpenAIClient:
             )
 
     def _id_of(self, name: str) -> str:
-        """Some servers answer to any name, and mlx-lm would try to download it."""
+        """Refuse an unlisted name: some servers answer to any, and mlx-lm would download it."""
         if model_id := self._known().id_of(name):
             return model_id
         raise ServerError(f"{self.address.url} does not list {name}. Load it there.")
@@ -252,7 +250,7 @@ class OpenAIClient:
             if isinstance(error, ConnectionLostError) or (error.status, path) == (401, "/props"):
                 raise  # llama-server lists its models without a key, and does nothing else
             if self.sets_context and (error.status or 0) >= 500:
-                raise  # a passing fault must not turn LM Studio into a server that tells nothing
+                raise  # after a brief 5xx, LM Studio must not be taken for a generic server
             return {}
 
     def _hidden_ollama(self) -> NoServerError:
@@ -337,7 +335,7 @@ class _Reply:
         delta = as_object(choice.get("delta"))
         for call in as_objects(delta.get("tool_calls")):
             piece, index = as_object(call.get("function")), as_count(call.get("index"))
-            if index is None:  # then a name begins the next call
+            if index is None:  # without an index, a name starts the next call
                 index = len(self._calls) - (not piece.get("name"))
             self._calls.setdefault(index, []).append(piece)
         text = as_text(delta.get("content"))
@@ -364,7 +362,7 @@ class _Reply:
         if (ending.tokens or 0) > 1:  # llama-server gives one token a made-up microsecond
             ending.eval_s = _seconds(timings.get("predicted_ms"))
         if context and (ending.prompt_tokens or 0) + (ending.tokens or 0) > context + 1:
-            ending.reason = "length"  # it went on only by dropping a part of the prompt
+            ending.reason = "length"  # the server must have dropped part of the prompt to go on
         return ending
 
 

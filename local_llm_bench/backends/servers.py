@@ -98,7 +98,7 @@ class _NamedServer:
         # Asked anew for each catalog: another program may have taken the port since the last.
         with self._guarded():
             client = self._ollama if self._is_ollama() else self._openai
-            info = client.info()  # first, so that a passing fault leaves a running job its client
+            info = client.info()  # if this fails, a running job keeps the client that it has
             self._found, self.sets_context = client, client.sets_context
             return self._secret.out_of(info)
 
@@ -142,7 +142,7 @@ class _NamedServer:
             yield self._found
 
     def _is_ollama(self) -> bool:
-        """By shape, since LM Studio answers any path with 200. Others have /api/version too."""
+        """Checks content, as LM Studio answers any path with 200 and others have /api/version."""
         try:
             version = self._http.json("/api/version").get("version")
             return isinstance(version, str) and "models" in self._http.json("/api/tags")
@@ -177,7 +177,7 @@ class _Secret:
         return cleaned
 
     def out_of_error(self, message: str) -> str:
-        """Hides long pieces too, since a message may have cut the key short or escaped a part."""
+        """Hides long parts of the key too, since a message may have shortened or escaped it."""
         size = min(len(self._key), _SHORTEST_SECRET)
         hidden = {
             position
@@ -191,7 +191,7 @@ class _Secret:
         )
 
     def out_of_stream(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-        """Text that may be the start of the key waits for the chunk that settles it."""
+        """A key may span chunks, so text that could start one is held until the next chunk."""
         if not self._telling:
             yield from chunks
             return

@@ -23,7 +23,7 @@ QUERY_TIMEOUT = 20.0
 FIRST_BYTE_TIMEOUT = 1800.0  # nothing arrives until loading, queueing and reading are all done
 IDLE_TIMEOUT = 300.0
 MAX_BODY = 64 << 20
-STALE_WITHIN = 1.0  # seconds in which a kept connection shows that the server had closed it
+STALE_WITHIN = 1.0  # seconds; a kept connection that fails this soon was closed while idle
 
 _BROKEN = (OSError, ValueError, OverflowError, http.client.HTTPException)
 
@@ -137,8 +137,8 @@ class Transport:
     ) -> Iterator[bytes]:
         """The reply's non-empty lines as they arrive. A cut connection is an error, not an end.
 
-        A reply with neither a length nor chunks, as some proxies send, ends just as a cut one does.
-        `closing_ends` says which it is taken for.
+        Some proxies send neither a length nor chunks, so a finished reply looks like a cut one.
+        With `closing_ends`, such a reply counts as finished.
         """
         timeout, stop = timeout or FIRST_BYTE_TIMEOUT, stop or Stop()
         payload = None if body is None else json.dumps(body).encode()
@@ -159,7 +159,10 @@ class Transport:
     def _exchange(
         self, path: str, payload: bytes | None, stop: Stop, timeout: float
     ) -> Iterator[tuple[Connection, http.client.HTTPResponse]]:
-        """A connection is kept only once its reply is read whole: closing it frees the model."""
+        """Keeps the connection only if the reply was read to its end.
+
+        Closing it stops the model.
+        """
         method, url = "GET" if payload is None else "POST", self.address.prefix + path
         while True:
             with self._reaching():
@@ -213,7 +216,7 @@ class Transport:
 
 
 def _ends_here(connection: Connection, response: http.client.HTTPResponse) -> bool:
-    """Whether nothing is left of the reply but its end. It does not wait, as a call is timed."""
+    """Whether the whole reply has been read. It never blocks, since the call is being timed."""
     with contextlib.suppress(*_BROKEN):
         connection.socket.setblocking(False)
         ends = not response.read1(1)

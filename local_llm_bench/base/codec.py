@@ -58,7 +58,7 @@ def loads(data: bytes, what: str) -> Any:
 def decode(kind: type[T], data: object, what: str) -> T:
     """Build `kind` from parsed JSON. Keys that it does not know are passed over.
 
-    A dataclass whose OTHER_KEYS names a dict among its fields gets them there instead.
+    If a dataclass sets OTHER_KEYS to the name of a dict field, unknown keys go into that field.
     """
     try:
         return cast(T, _reader(cast(Any, kind))(data))

@@ -36,7 +36,7 @@ class NoServerError(BenchError):
 
 @contextlib.contextmanager
 def reading_saved(name: str) -> Iterator[None]:
-    """For work on a saved record's free-form parts, such as notes, which nothing has checked."""
+    """Turn a crash on a record's unchecked parts, such as its notes, into an InputError."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:

@@ -20,7 +20,7 @@ _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *
 
 
 def allowed_name(name: str) -> str:
-    """As this system lets a file be called. To Windows, con.csv is the console."""
+    """The name, changed if this system forbids it. To Windows, con.csv is the console."""
     if sys.platform == "win32":
         return "_" * bool(_DEVICE.match(name)) + re.sub(r'[<>:"|?*]', "_", name)
     return name
@@ -76,7 +76,7 @@ def write_atomic(path: Path, data: bytes) -> None:
 
 
 def try_lock(descriptor: int) -> bool:
-    """Lock an open file unless someone else has. Closing it, or dying, lets go."""
+    """Lock an open file unless someone else has. Closing it or exiting releases the lock."""
     try:
         if sys.platform == "win32":
             import msvcrt

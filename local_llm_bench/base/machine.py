@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Optional
 
 _ROOT = Path("/")
-_GPU_MAKERS = {"10de": "NVIDIA", "1002": "AMD", "8086": "Intel"}  # the rest only drive a screen
+# Other makers' cards run no models.
+_GPU_MAKERS = {"10de": "NVIDIA", "1002": "AMD", "8086": "Intel"}
 _PCI_NAMES = ("usr/share/hwdata/pci.ids", "usr/share/misc/pci.ids")
 
 
@@ -58,7 +59,8 @@ def _survey() -> Machine:
 
 def _linux() -> Machine:
     cpuinfo = _read(_ROOT / "proc/cpuinfo")
-    names = (_field(cpuinfo, key) for key in ("model name", "Model", "Hardware"))  # ARM: the board
+    # ARM names only the board.
+    names = (_field(cpuinfo, key) for key in ("model name", "Model", "Hardware"))
     release = _read(_ROOT / "etc/os-release") or _read(_ROOT / "usr/lib/os-release")
     return Machine(
         cpu=next(filter(None, names), None),

@@ -1,6 +1,6 @@
 """A MathML node as readable Unicode: `(−b ± √(b² − 4ac))/(2a)`.
 
-What the layout made clear is put in brackets, so that the text has only one reading.
+Brackets replace the grouping that the layout showed, so that the text is unambiguous.
 """
 
 from __future__ import annotations

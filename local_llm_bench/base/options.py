@@ -1,4 +1,4 @@
-"""An option is declared once. Its flag, its control on the page and its validation follow."""
+"""An option is declared once. Its flag, its control on the page and its checks come from that."""
 
 from __future__ import annotations
 
@@ -75,13 +75,13 @@ def declared(holder: Any) -> tuple[Setting, ...]:
 
 
 def given_options(holder: Any) -> dict[str, Any]:
-    """Those that differ from their defaults."""
+    """The options that differ from their defaults."""
     values = ((s, getattr(holder, s.name)) for s in declared(holder.__class__))
     return {setting.name: value for setting, value in values if value != setting.default}
 
 
 def check_options(holder: Any) -> None:
-    """Refuse a value that will not do, and put the others in their usual spelling."""
+    """Refuse invalid values, and normalise the others in place."""
     given = given_options(holder)
     for setting in declared(holder.__class__):
         if setting.name in given:

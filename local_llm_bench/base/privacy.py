@@ -21,7 +21,7 @@ def without_identity(text: str) -> str:
 
 
 def with_identity(path: str) -> str:
-    """Where a path that `without_identity` wrote is on this machine."""
+    """Undo `without_identity` for a path, using this machine's user."""
     return os.path.expanduser(path.replace(_USER, _user_name()))
 
 

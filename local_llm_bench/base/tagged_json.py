@@ -1,4 +1,4 @@
-"""Our own dataclasses to JSON and back, with no annotation to go by: each carries its class.
+"""Our dataclasses to JSON and back. Each is tagged with its class, so no annotation is needed.
 
 Unlike pickle, reading imports nothing and calls nothing. It is for caches, not for records.
 """

@@ -37,7 +37,10 @@ def within_limit(data: bytes) -> bytes:
 
 
 def unpack(data: bytes) -> bytes:
-    """Undo gzip, which is told by the content: browsers unpack files and keep their names."""
+    """Decompress gzip.
+
+    It is detected by content, since browsers unpack a file but keep its name.
+    """
     if not data.startswith(b"\x1f\x8b"):
         return within_limit(data)
     import gzip
@@ -50,7 +53,7 @@ def unpack(data: bytes) -> bytes:
 
 
 def decode_text(data: bytes, warnings: list[str]) -> str:
-    """The text with one kind of line end and one spelling of each accent."""
+    """The text, with LF line ends and in Unicode's composed form (NFC)."""
     text = _decode(data, warnings).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

@@ -1,4 +1,4 @@
-"""One call to a model: it always ends with a named finish, never with just some text."""
+"""One call to a model, which always ends with a `Finish` that says how it went."""
 
 from __future__ import annotations
 
@@ -75,11 +75,11 @@ class Caller:
 
     @property
     def outage(self) -> NoServerError | None:
-        """Set once a server has been waited for in vain."""
+        """Set once the job has given up waiting for a server."""
         return self.retries.outage
 
     def call(self, task: Task, ask: Ask, call_id: int, show: Show) -> Call:
-        """Ask, and ask again where the fault was the room that we gave, or one that may pass."""
+        """Make the call. Retry after a temporary fault, or if we gave it too little room."""
         model = self.catalog.find(ask.seat.model)
         if reason := unusable(model):
             raise InputError(f"{model.name} cannot be used: {reason}.")
@@ -127,7 +127,7 @@ class Caller:
         call.put_off = call.put_off and self.retries.is_worth_asking_later(model)
 
     def would_end_alike(self, failed: Call, seat: Seat) -> bool:
-        """Whether it ran out of a shrunk context that has grown no larger since."""
+        """Whether a retry is pointless: it ran out of a shrunk context that has not grown since."""
         was_shrunk = (failed.error or "").startswith(SHRUNK)
         return was_shrunk and self.context_of(seat) <= failed.options.get("num_ctx", 0)
 
@@ -235,7 +235,10 @@ class Caller:
         return ending
 
     def _seen_before(self, call: Call) -> bool | None:
-        """Whether the server may have this prompt's opening cached. None: it was loaded earlier."""
+        """Whether the server may have cached this prompt's opening.
+
+        None if we did not load the model, since we cannot know what it was asked before.
+        """
         if call.timing.cold:
             self._loaded_by_us.add(call.model)
             self._openings.pop(call.model, None)
@@ -264,7 +267,7 @@ class Caller:
     def _was_cut_thinking(
         self, task: Task, ask: Ask, call: Call, request: Request, tries: Tries
     ) -> bool:
-        """Learn whether a model thinks unasked. True when that cost it its answer."""
+        """Learn whether the model thinks unasked. True if that cut its answer off, so we retry."""
         model = self.catalog.models[call.model]
         if request.think or call.slow:
             return False
@@ -272,7 +275,8 @@ class Caller:
         if call.thinking:
             self._thinkers.learn(model, True)
         elif cut and self._thinkers.is_in_doubt(model):
-            with contextlib.suppress(BenchError), tries.reading(request):  # it stays in doubt
+            # On a fault, nothing is learnt.
+            with contextlib.suppress(BenchError), tries.reading(request):
                 trial = replace(request, think=True, max_tokens=TRIAL_TOKENS)
                 chunks = self.catalog.backends[model.server].chat(trial, self.stop)
                 thought = "".join(chunk.thinking for chunk in chunks)
@@ -292,7 +296,7 @@ def with_own_rule(ask: Ask) -> Ask:
 
 
 def _set_text(call: Call, text: str, thinking: str, ending: Ending | None) -> None:
-    if thinking:  # the server has told them apart already
+    if thinking:  # the server has separated thinking from the answer
         inline, answer = "", text
     elif ending and ending.reason == "stop":
         inline, answer = split_thinking(text)

@@ -25,7 +25,7 @@ class Contexts:
     def __init__(self) -> None:
         self._sizes: dict[str, int] = {}
         self._ceilings: dict[str, int] = {}  # for models that ran out of memory above them
-        self._full_sizes: dict[str, int] = {}  # what those had before
+        self._full_sizes: dict[str, int] = {}  # those models' sizes before shrinking
         self._restored: set[str] = set()
 
     def reserve(self, model: ModelInfo, tokens: int) -> None:
@@ -53,7 +53,7 @@ class Contexts:
             self.reserve(model, needed + estimate_tokens(own) + room_to_think(seat, model))
 
     def keep_sizes_of(self, run: Run, models: dict[str, ModelInfo]) -> None:
-        """Go on from earlier calls at the sizes they had, in case their models are still loaded."""
+        """Keep the context sizes of the run's earlier calls, so that no model is reloaded."""
         for call in run.calls:
             size = call.memory and call.memory.context_length
             if size and call.model in models and "num_ctx" not in run.seat(call.seat).options:
@@ -78,14 +78,14 @@ class Contexts:
         return self._full_sizes.get(model.name)
 
     def restore(self, model: ModelInfo, size: int) -> None:
-        """Take back the shrinking below this size."""
+        """Raise a shrunk context to `size` again."""
         if model.name in self._full_sizes:
             self._sizes[model.name] = self._ceilings[model.name] = size
             if size >= self._full_sizes[model.name]:
                 del self._ceilings[model.name], self._full_sizes[model.name]
 
     def restore_once(self) -> None:
-        """Memory may have come free. If it has not, that is not worth finding out twice."""
+        """Try each shrunk model at full size again, in case memory was freed. Only once a job."""
         for name in self._full_sizes.keys() - self._restored:
             self._restored.add(name)
             self._sizes[name] = self._full_sizes.pop(name)

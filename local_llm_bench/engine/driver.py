@@ -25,11 +25,11 @@ class ActiveRun:
 
     run: Run
     steps: Steps[Answers]
-    earlier: list[Call] = field(default_factory=list)  # from a broken-off try, not to be repeated
+    earlier: list[Call] = field(default_factory=list)  # an interrupted run's calls, to reuse
 
     def __post_init__(self) -> None:
         self.call_ids = itertools.count(1 + max((call.id for call in self.run.calls), default=-1))
-        self.results: list[Call | None] = []  # of the asks that it waits on
+        self.results: list[Call | None] = []  # one for each ask that it is waiting for
 
     def all_results(self) -> list[Call] | None:
         calls = [call for call in self.results if call]
@@ -40,8 +40,8 @@ class ActiveRun:
 class _Waiting:
     active: ActiveRun
     ask: Ask
-    place: int  # among the asks that its play yielded together
-    failed: Call | None = None  # its first asking, when it is to be asked once more
+    place: int  # its index among the asks that the mode yielded together
+    failed: Call | None = None  # the failed first call, if it is to be retried at the end
 
 
 class Driver:
@@ -76,9 +76,9 @@ class Driver:
         self._known.update((call.key, call) for call in calls if call.has_text)
 
     def drive(self, actives: Iterable[ActiveRun], is_last: bool = True) -> None:
-        """Play until all have ended. After a stop, the unfinished ones are left running.
+        """Drive the runs until all have ended. After a stop, the unfinished ones are left running.
 
-        Unless `is_last`, a run with a failed call waits too, for the last drive to ask it again.
+        Failed calls are retried at the end of the drive that `is_last`. Until then their runs wait.
         """
         for active in actives:
             self._advance(active, None)
@@ -88,7 +88,7 @@ class Driver:
         while (self._queues or (is_last and self._put_off)) and not self._caller.stop.asked:
             if not self._queues:
                 self._caller.retries.start_afresh()
-                # From the far end, so that the prompts which got a model set aside come last.
+                # In reverse, so that the prompts which got a model set aside come last.
                 for key in reversed(self._put_off):
                     self._queue(key)
                 self._put_off = []
@@ -104,15 +104,15 @@ class Driver:
     def _serve_in_parallel(self, queue: deque[str]) -> None:
         from concurrent import futures
 
-        flying: dict[futures.Future[Call], str] = {}
+        in_flight: dict[futures.Future[Call], str] = {}
         with futures.ThreadPoolExecutor(self._parallel) as pool:
-            while flying or (queue and not self._caller.stop.asked):
-                while queue and len(flying) < self._parallel and not self._caller.stop.asked:
+            while in_flight or (queue and not self._caller.stop.asked):
+                while queue and len(in_flight) < self._parallel and not self._caller.stop.asked:
                     key = queue.popleft()
-                    flying[pool.submit(self._call, self._waiting[key][0])] = key
+                    in_flight[pool.submit(self._call, self._waiting[key][0])] = key
                 # Windows would not handle Ctrl-C during one long wait.
-                for done in futures.wait(flying, SLICE, futures.FIRST_COMPLETED).done:
-                    self._deliver(flying.pop(done), done.result())
+                for done in futures.wait(in_flight, SLICE, futures.FIRST_COMPLETED).done:
+                    self._deliver(in_flight.pop(done), done.result())
 
     def _call(self, waiting: _Waiting) -> Call:
         run, failed = waiting.active.run, waiting.failed
@@ -127,7 +127,7 @@ class Driver:
         call.key, first = key, self._waiting[key][0]
         call.put_off = call.put_off and not first.failed
         if call.put_off:
-            first.failed = call  # it is recorded, but its mode waits for the second asking
+            first.failed = call  # it is recorded, but its mode waits for the retry
             self._put_off.append(key)
             self._emit(first.active.run, CallEnded(call))
             self._keep()
@@ -206,7 +206,7 @@ class Driver:
 
 
 def still_good(call: Call, max_tokens: int) -> bool:
-    """Whether asking again, with this much room, would be asking the same."""
+    """Whether the call can be reused: it finished, or was cut off with at least this much room."""
     return call.finish == "answered" or (call.finish in CUT and call.max_tokens >= max_tokens)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from local_llm_bench.backends.interface import Backend, Loaded, Request
 from local_llm_bench.base.errors import BenchError
@@ -84,13 +84,11 @@ class Memory:
         return not self._backend.sets_context or entry.context_length in (None, request.context)
 
     def _outwait_abandoned(self, loaded: list[Loaded] | None) -> None:
-        """One untimed token queues behind a broken-off call, so that no timed call has to."""
+        """Wait for an abandoned call to end, by asking for one token, so no timed call waits."""
         request = _abandoned.pop(self._backend.address.url, None)
         if request and (loaded is None or _find(loaded, request.model)):
-            hello = [{"role": "user", "content": "Hi"}]
-            probe = replace(request, messages=hello, max_tokens=1, tools=[])
             with contextlib.suppress(BenchError):
-                list(self._backend.chat(probe, self._stop))
+                list(self._backend.chat(request.as_probe(), self._stop))
 
 
 def _find(loaded: list[Loaded] | None, model: str) -> Loaded | None:

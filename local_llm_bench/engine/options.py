@@ -32,7 +32,7 @@ class RunOptions:
     )
 
 
-# One that a server must be told of also needs a line in each client's table of options.
+# An option that is sent to the server also needs a line in each client's table of options.
 SEAT_OPTIONS = (
     Setting("rule", "System prompt", "text", None, "For this seat alone.", most=MAX_PROMPT),
     Setting("think", "Thinking", "choice", None, "On, off, or a level that the model lists."),

@@ -40,7 +40,7 @@ class RunRequest(RunOptions):
 
 
 def check_request(mode: Mode, request: RunRequest) -> None:
-    """Find the mistakes that can be found without a server. The question is checked apart."""
+    """Find the mistakes that can be found without a server. `check_question` does the prompt."""
     with_defaults(mode, request.settings)
     for wanted in filter(None, [*(request.chain or []), request.moderator]):
         checked_options(wanted)
@@ -92,7 +92,7 @@ def make_task(mode: Mode, request: RunRequest, catalog: Catalog) -> Task:
 def make_chain(
     mode: Mode, request: RunRequest, settings: dict[str, Any], catalog: Catalog, many: bool = False
 ) -> list[Seat]:
-    """The seats in the chain's order, and last the one that sits apart, if there is one.
+    """The seats in the chain's order, then the moderator if the mode has one.
 
     `many` lifts the mode's limit on seats, for when each will be run by itself.
     """

@@ -1,7 +1,8 @@
 """What a job does when a server fails. All of the policy is here, and docs/safety.md describes it.
 
-A server that turns a call away is waited for. Any other fault may be the prompt's, the model's or
-the server's. After a few tries, one token from the model and one from another tell them apart.
+If the server is down or busy, we wait for it. Any other fault may lie with the prompt, the model or
+the server. To find out which, after a few tries we probe: we ask the model for one token, and if
+that fails we ask another model.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ from local_llm_bench.engine.context_size import Contexts, message_tokens
 
 PATIENCE = 180.0  # seconds for which one fault is waited out
 SETTING = "LLM_BENCH_PATIENCE"
-TRIES = 3  # of one call, before the model is tried on something else
+TRIES = 3  # of one call, before the model is probed
 MOST_UNANSWERED = 5  # calls, before a model that has answered none of them is set aside
 # As shares of the patience, so that one number scales every wait: 1 s, 15 s and 6 s.
 FIRST_PAUSE, LONGEST_PAUSE, BEFORE_BLAME = 1 / 180, 1 / 12, 1 / 30
@@ -42,7 +43,7 @@ FIRST_PAUSE, LONGEST_PAUSE, BEFORE_BLAME = 1 / 180, 1 / 12, 1 / 30
 SILENCE = 120.0
 TO_LOAD_A_GB, TO_READ_A_TOKEN_PER_GB, TO_READ_A_PHOTO = 40.0, 0.25, 300.0
 UNKNOWN_SIZE = 5e9  # bytes
-LONGER_AFTER_A_STALL = 4  # times, once the model has shown that it was only slow
+LONGER_AFTER_A_STALL = 4  # multiplies the allowed silence, if a stalled model was only slow
 
 _SHORTAGE = re.compile(
     r"more (?:system |gpu )?memory|(?:out of|insufficient|not enough) (?:\w+ ){0,2}memory"
@@ -73,7 +74,7 @@ class Retries:
         self.answered: set[str] = set()  # models
         self._unanswered: Counter[str] = Counter()  # calls, by model
         self.set_aside: dict[str, str] = {}  # why, by model
-        self.on_last_chance: set[str] = set()  # the models that have not answered since they were
+        self.on_last_chance: set[str] = set()  # set aside, taken back, and no answer since
 
     def note_answer(self, model: ModelInfo) -> None:
         self.answered.add(model.name)
@@ -81,7 +82,7 @@ class Retries:
         self.gone.discard(model.server)
 
     def note_failure(self, model: ModelInfo, fault: BenchError) -> None:
-        """Of a call whose model can still say hello, but may fail at all that the job asks."""
+        """Count a failed call whose model passed the probe. It may still fail on every prompt."""
         self._unanswered[model.name] += 1
         if model.name not in self.answered and self._unanswered[model.name] >= MOST_UNANSWERED:
             self.put_aside(model, fault)
@@ -102,7 +103,7 @@ class Retries:
         self.on_last_chance |= models
 
     def give_up(self, model: ModelInfo, fault: BenchError, waited_s: float) -> None:
-        """On the server, or on the model alone where the server still answers with errors."""
+        """Give up on the server, or only on the model if the server still answers with errors."""
         if _is_plain_error(fault):
             self.put_aside(model, fault)
         else:
@@ -130,7 +131,7 @@ class Tries:
         self._full_size: Request | None = None  # as it was before this call shrank its context
 
     def again(self, fault: BenchError, request: Request, may_shrink: bool) -> bool:
-        """Wait for as long as this fault deserves, and say whether to ask again."""
+        """Wait if this kind of fault calls for it, and return whether to retry."""
         job, model = self._job, self._model
         self.failures += 1
         if isinstance(fault, UnusableServerError) or _is_turned_away(fault):
@@ -153,7 +154,7 @@ class Tries:
         return bool(job.patience) and self._recover(fault, request)
 
     def outwait(self, fault: BenchError) -> bool:
-        """For a fault that no prompt has caused."""
+        """Pause after a fault that is not the prompt's, and return whether to retry."""
         job = self._job
         if may_pass(fault) and self._model.server not in job.gone and self._pause(fault):
             return True
@@ -173,7 +174,10 @@ class Tries:
         return self._allowing(self._model, seconds + photos * TO_READ_A_PHOTO)
 
     def _recover(self, fault: BenchError, request: Request) -> bool:
-        """Wait until the model answers anything. If it does at once, the prompt is at fault."""
+        """Probe until the model answers, and return whether to retry.
+
+        If it answers the first probe after an error, the prompt was at fault.
+        """
         job, model = self._job, self._model
         was_down, is_blame_open = isinstance(fault, StalledError), True
         if was_down:
@@ -212,14 +216,13 @@ class Tries:
             name, context = job.catalog.locate(other)[1], job.contexts.size(other)
             if not self._probe(other, replace(request, model=name, context=context, think=False)):
                 return True
-        # Minutes are not spent on a server that has never answered, nor twice on one model.
+        # Don't wait for minutes on a server that has never answered, or twice on one model.
         has_worked = any(m.name in job.answered for m in near)
         return _is_plain_error(fault) and (not has_worked or model.name in job.on_last_chance)
 
     def _probe(self, model: ModelInfo, request: Request) -> BenchError | None:
         """Ask for one token. It queues behind any call of ours that the server still works on."""
-        hello = [{"role": "user", "content": "Hi"}]
-        request = replace(request, messages=hello, max_tokens=1, tools=[], options={})
+        request = replace(request.as_probe(), options={})
         backend, started = self._job.catalog.backends[model.server], time.monotonic()
         try:
             with self._allowing(model, TO_LOAD_A_GB * _gigabytes(model), is_probe=True):
@@ -274,7 +277,7 @@ class Tries:
 
 
 def may_pass(fault: BenchError) -> bool:
-    """Whether the same request might be answered later. One that was refused as wrong would not."""
+    """Whether the fault may be temporary. A request that was refused as invalid is not."""
     if isinstance(fault, ServerError):
         return fault.status is None or fault.status in (408, 429) or fault.status >= 500
     return isinstance(fault, NoServerError) and not isinstance(fault, UnusableServerError)

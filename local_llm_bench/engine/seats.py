@@ -17,7 +17,7 @@ from local_llm_bench.record import Seat
 from local_llm_bench.records.conditions import spelled_options
 
 MAX_TEMPERATURE = 2
-# A saved seat may be sent back as it is. These of its keys are worked out anew.
+# A client may send a saved seat back unchanged. These keys of it are ignored and derived again.
 _DERIVED = {each.name for each in fields(Seat)}
 # LM Studio names a quantisation as we do a temperature: model@q4_k_m.
 _QUANTISATION = re.compile(r"(?:i?q|b?f|mxfp)\d|\dbit", re.IGNORECASE)
@@ -73,7 +73,7 @@ def typed(seat: Seat) -> str:
 
 
 def checked_options(wanted: SeatRequest) -> dict[str, Any]:
-    """Those that are set, in the order of their declaration. It needs no server."""
+    """The seat's options that are set, checked and in the order of SEAT_OPTIONS."""
     given = {name: value for name, value in wanted.options.items() if name not in _DERIVED}
     for name in given:
         find_setting(SEAT_OPTIONS, name, "A seat")
@@ -116,7 +116,10 @@ def refusal(name: str, model: ModelInfo, catalog: Catalog) -> str | None:
 
 
 def check_takes(model: ModelInfo, options: dict[str, Any], catalog: Catalog) -> None:
-    """A server would pass over most of these without a word, and the row would mislead."""
+    """Refuse options that the model can't take.
+
+    A server would ignore most, mislabelling the row.
+    """
     for name, value in options.items():
         if reason := refusal(name, model, catalog) or _value_refusal(name, value, model):
             raise InputError(f"{model.name} cannot take {name}={str(value)[:40]}: {reason}")

@@ -21,9 +21,9 @@ def sole_use(
     paths = {_lock_path(address): address for address in addresses}
     with contextlib.ExitStack() as held:
         for path in sorted(paths):
-            # Without a lock, a call that had to queue is still flagged as such.
+            # If locking fails, go on: a call that had to queue is still flagged by its timing.
             with contextlib.suppress(OSError), _opened(f"{path}.next") as next_in_line:
-                # Whoever waits holds that, so a program with many jobs cannot keep going first.
+                # A waiter holds the ".next" lock, so that a program with many jobs can't starve it.
                 locks = [next_in_line, held.enter_context(_opened(path))]
                 if taken_by_others := list(itertools.dropwhile(try_lock, locks)):
                     on_wait(f"Waiting for another run on {paths[path].url} to end.")

@@ -18,7 +18,7 @@ from local_llm_bench.records.conditions import thinking_of
 
 TRIAL_TOKENS = 32
 _SAME_START = 40  # characters
-# Only for a server that cannot switch or part a model's thinking, where there is nothing to try.
+# The name is used only if the server reports no thinking capability, so that no trial is possible.
 _NAMED_AS_THINKER = re.compile(
     r"deepseek-r1|gpt-oss|qwq|thinking|thinker|reasoning|exaone-deep|deepscaler", re.IGNORECASE
 )
@@ -54,7 +54,7 @@ class Thinkers:
         if wanted != "off":
             return Thinking(on if wanted == "on" else wanted, room, False)
         if self._always.get(model.name, model.always_thinks or _is_named_so(model)):
-            # Ollama parts thinking from the answer only when it is switched on.
+            # Ollama separates thinking from the answer only when it is switched on.
             return Thinking("thinking" in model.capabilities and on, room, True)
         return Thinking(False, 0, False)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, Optional
 from local_llm_bench.base.errors import BenchError
 
 Expect = dict[str, Any]  # a check's name -> its value; every one must hold
-Outcome = Literal["pass", "fail", "cut", "unscored", "ungraded"]  # the last: nothing was expected
+Outcome = Literal["pass", "fail", "cut", "unscored", "ungraded"]  # ungraded: no expected value
 
 
 class UngradableError(BenchError):
@@ -144,4 +144,4 @@ class Score:
     reused: Optional[str] = None  # the date of the oldest saved result that gave it a call
     sure: bool = True  # False where a check had to guess
     by_user: bool = False  # the user gave this grade
-    by_checks: Optional[Grade] = None  # and then, what the checks had made of the answer
+    by_checks: Optional[Grade] = None  # with by_user: the grade that the checks gave

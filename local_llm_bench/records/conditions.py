@@ -1,4 +1,4 @@
-"""What a seat is asked under: the one answer to "are these two the same setup?"
+"""The conditions that a seat is asked under, which decide whether two setups are the same.
 
 The driver's call keys, --reuse, --compare, the leaderboard and the arena all use it.
 """
@@ -30,15 +30,15 @@ class Conditions:
     options: dict[str, Any]  # the seat's others: its system prompt, sampling, context and format
 
     def beyond(self, think: bool) -> dict[str, Any]:
-        """What a plain seat would not have, in a run with thinking switched on or off for all.
+        """The options that differ from a plain seat's, given the run's `think` switch.
 
-        Saved keys take this in only when there is any, so those of plain seats never change.
+        Saved keys include them only if there are any, so the keys of plain seats never change.
         """
         usual = "on" if think and self.can_think else "off"
         return self.options | ({} if self.thinking == usual else {"think": self.thinking})
 
     def described(self) -> dict[str, str]:
-        """In words, by what each part is called. What is not set is left out."""
+        """Each part's value as text, by its display name. Parts that are not set are left out."""
         weights = self.weights[:12] if isinstance(self.weights, str) else self.weights[1]
         parts = {
             "server": self.server[1],
@@ -97,7 +97,7 @@ def call_key(task: Task, seat: Seat, messages: object, tools: object) -> str:
 
 
 def weights_on_server(setup: Provenance, name: str) -> str | None:
-    """None without a digest, since a name may come to stand for other weights."""
+    """Identifies the weights and their server. None without a digest, as a name can be reused."""
     model = setup.models.get(name)
     server = model and setup.servers.get(model.server)
     if not (model and model.digest and server):
@@ -121,7 +121,10 @@ def reuse_key(
 
 
 def machine_of(server: ServerInfo | None) -> str | None:
-    """What times were taken on. It leaves out what an update of the system changes."""
+    """The machine that the times were measured on.
+
+    It leaves out what an update of the system changes.
+    """
     if server and not server.local:
         return f"remote server {server.url}, hardware unknown"
     if server is None or server.machine is None:

@@ -33,7 +33,7 @@ class Index:
         self._path = runs.absolute() / FILE_NAME
         self._name = name
         self._save = save
-        self._code = _code_version()  # now, since an upgrade may replace the files under us
+        self._code = _code_version()  # read now: an upgrade may replace the files while we run
 
     def read(self, folder: Path, stamps: Mapping[str, str]) -> dict[str, Any]:
         """The entries of those files whose stamps are still the same."""
@@ -66,7 +66,7 @@ class Index:
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
 
     def keep_only(self, folder: Path, files: Mapping[str, object]) -> None:
-        """Erase the entries of every kind for other files: deleting a run deletes its words."""
+        """Erase all entries for other files, so that a deleted run leaves no text behind."""
         if not self._save:
             return
         place, present = self._place(folder), set(map(os.fsencode, files))
@@ -97,7 +97,7 @@ class Index:
         """A damaged index is removed. One that is busy, or on a full disk, is done without."""
         try:
             yield
-        except (sqlite3.Error, UnicodeDecodeError) as error:  # which quotes a damaged schema
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # the latter, if the schema is damaged
             passing = ("locked", "full", "readonly", "unable to open", "disk I/O")
             if self._save and not any(word in str(error) for word in passing):
                 with contextlib.suppress(OSError):

@@ -27,7 +27,7 @@ class Damaged:
 
 class SavedFile(NamedTuple):
     id: str
-    stamp: str | None  # None for one with a journal, whose writer may die without touching it
+    stamp: str | None  # None if it has a journal: its writer may die without changing the file
     size: int = 0
 
 
@@ -73,7 +73,7 @@ class Listing(Generic[R, E]):
     def add(self, record: R, stamp: str | None) -> None:
         """Index a record that is in memory, so that nobody has to read it back."""
         if stamp:
-            with contextlib.suppress(InputError):  # which `read` will report
+            with contextlib.suppress(InputError):  # `read` will report it
                 self._keep({record.id: (stamp, self._describe(record))})
 
     def _recall(self, files: dict[str, SavedFile]) -> None:
@@ -100,7 +100,7 @@ class Listing(Generic[R, E]):
                 entry = self._describe(record)
             except NotFoundError:
                 continue
-            except InputError as error:  # never indexed, since the cause may pass
+            except InputError as error:  # not indexed, since the fault may be temporary
                 self._known[file.id] = (file.stamp, Damaged(f"{file.id}.json", str(error)))
                 continue
             self._known[file.id] = (file.stamp, entry)
@@ -144,5 +144,5 @@ def stamp_of(store: Store[R], record_id: str) -> str | None:
 
 
 def _stamp(stat: os.stat_result) -> str:
-    """The time of change catches a copy that keeps both the size and the date."""
+    """The ctime is included to catch a copy that keeps both the size and the mtime."""
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"

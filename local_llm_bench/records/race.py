@@ -36,8 +36,9 @@ class Race:
     def caution(self, setup: str) -> int:
         """How many times stricter a test of this setup must be.
 
-        Each look is one more chance for luck to show a gap. The first may use 1/2 of the 5% that
-        is allowed, the second 1/6, the third 1/12, and so on, which never add up to more than 1.
+        A look is a comparison after a block. Each is one more chance for luck to show a gap. The
+        first may use 1/2 of the 5% that is allowed, the second 1/6, the third 1/12, and so on,
+        which never add up to more than 1.
         """
         drop = self.drop_of(setup)
         look = max(1, sum(drop is None or cases <= drop.after for cases in self.looks))

@@ -1,4 +1,4 @@
-"""Keeps one run safe while it is under way."""
+"""Journals one run while it is under way, and saves it when it ends."""
 
 from __future__ import annotations
 
@@ -46,7 +46,8 @@ class Recorder:
             return None
         if self._run.status == "running":
             self._run.interrupt()
-        if self._journal:  # or a kill just after the save would turn it back to "interrupted"
+        # Journal the ending, or a kill just after the save would make the run "interrupted".
+        if self._journal:
             run = self._run
             self._journal.add(RunEnded(run.status, run.answers, run.endings, run.error))
             with contextlib.suppress(StorageError):

@@ -1,8 +1,9 @@
 """Saved records: `<id>.json` once finished, `<id>.journal` until then.
 
 A journal's first line is the record as it began, and each later line is a list of events. Its
-writer holds a lock on it, so a journal that nobody has locked was left by a process that died.
-The first line also names the saved file that the journal continues. It may replace no other.
+writer holds a lock on it, so a journal that nobody has locked was left by a process that died. The
+first line also names the saved file that the journal continues. Recovery overwrites only that file,
+never a newer one.
 """
 
 from __future__ import annotations
@@ -256,7 +257,7 @@ def _is_still(path: Path, file: BinaryIO) -> bool:
 
 def _remove(path: Path, file: BinaryIO) -> None:
     with file, contextlib.suppress(OSError):
-        if sys.platform == "win32":  # which cannot remove an open file
+        if sys.platform == "win32":  # Windows cannot remove an open file
             file.close()
         path.unlink()
 
@@ -304,7 +305,7 @@ def _was_saved_since(kind: type[R], first_line: bytes, journal: Path) -> bool:
 
 
 def _replay_while_whole(kind: type[R], lines: list[bytes], name: str) -> R | None:
-    """A line can be readable and still contradict the rest. Then only those before it count."""
+    """Replay the longest run of first lines that gives a consistent record, found by bisection."""
     if not lines:
         return None
     record = _replay(kind, lines, name)

@@ -33,7 +33,7 @@ def plain_path(path: str) -> str:
 
 
 def check_size(files: dict[str, str]) -> None:
-    """A case's own files have this much room, and what a model writes has as much again."""
+    """The limits apply once to a case's own files, and again to what a model writes."""
     if len(files) > MOST_FILES:
         raise ToolError(f"there is room for at most {MOST_FILES} files.")
     sizes = list(map(len, files.values()))

@@ -25,7 +25,7 @@ _COMMAND = re.compile(
     r"(list|read|write|copy|finish)\b[*`:]*(.*)",
     re.I,
 )
-# After other words on its line, only a command that can do no harm is taken up.
+# In the middle of a line, only the read-only commands are recognised.
 _LOOK_IN_PASSING = re.compile(r".*?[\s`*](LIST|READ)\b[*`:]*(.*)")
 _PATH = re.compile(r"""["'`<]([^"'`<>]+)["'`>]|([^"'`<>*]*?\.\w+)(?=[.,:;]?(?:[\s`*]|$))|(\S+)""")
 _ARROW = re.compile(r"[`*]*\s*(?:-+>|=>|→|,|to\s)?\s*", re.I)
@@ -51,7 +51,7 @@ def read_calls(reply: str) -> list[ToolCall]:
 
 
 def spell(call: ToolCall) -> str:
-    """A call as the protocol has it."""
+    """A call, written as a command of this protocol."""
     name, arguments = str(call["name"]).upper(), call["arguments"]
     paths = (str(arguments[key]) for key in ("path", "source", "destination") if key in arguments)
     line = f"{name} {' -> '.join(paths)}".rstrip()

@@ -45,7 +45,11 @@ class Used(NamedTuple):
 
 
 def use_all(scratch: Scratch, calls: list[ToolCall]) -> list[Used]:
-    """A model that reads a file and acts on it in one reply has made up what the file says."""
+    """Carry out one reply's calls.
+
+    A write after a read is refused: the model hasn't seen the result yet, so it would be making the
+    content up.
+    """
     used: list[Used] = []
     for call in calls[:MOST_AT_ONCE]:
         name, given = str(call.get("name")), call.get("arguments")

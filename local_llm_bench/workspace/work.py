@@ -17,7 +17,8 @@ FINISHED = "finished"
 class Work:
     ended: str  # FINISHED, or why it was stopped
     written: dict[str, Any] = field(default_factory=dict)  # every new or changed file, by path
-    copies: dict[str, list[str]] = field(default_factory=dict)  # the source files that one equals
+    # By new file: the source files with the same content.
+    copies: dict[str, list[str]] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)  # source files that are no longer as they were
 
     @staticmethod
