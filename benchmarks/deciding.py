@@ -1,7 +1,7 @@
 """How well the recommendation and the race do, on what 17 real models answered to MMLU-Pro.
 
-A contest draws a subject, some models, and questions with replacement, so each model's score on
-the whole subject is the truth. The rules were tuned on every other subject; this uses the rest.
+A contest draws a subject, some models, and questions with replacement, so each model's score on the
+whole subject is the truth. The rules were tuned on half of the subjects; this uses the other half.
 
 Run from the checkout: python3 -m benchmarks.deciding REPLAY.json [CONTESTS]
 """

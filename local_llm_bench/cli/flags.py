@@ -26,7 +26,7 @@ ABOUT = {
     "harness": "Score models, alone or in teams, against known answers.",
     "report": "Write a saved run or result as a standalone HTML page and a Markdown file.",
 }
-SETTING = "setting_"  # before the name of a flag's value when it is a mode's setting
+SETTING = "setting_"  # prefix of the argparse name of a flag that is a mode's setting
 _PLACEHOLDERS = {
     "choice": "CHOICE",
     "number": "N",
@@ -177,7 +177,8 @@ def _settings_by_name(modes: Sequence[Mode]) -> dict[str, list[tuple[Mode, Setti
 
 def _add_options(add: Callable[..., object], holder: type) -> None:
     for setting in declared(holder):
-        # A help is written to stand under its label, so it needs one that the flag doesn't spell.
+        # Help texts are written to follow their label. Add it unless the flag's name already says
+        # it.
         needs_label = setting.help and setting.label.lower() != setting.name.replace("_", " ")
         label = f"{setting.label.lower()}: " if needs_label else ""
         add(setting.flag, help=label + _describe(setting), **_style(setting))

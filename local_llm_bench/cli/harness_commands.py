@@ -82,7 +82,7 @@ class Commands:
             raise InputError("--check-sha256 only goes with --check. Add it.")
         if "image" in given:
             raise InputError('In a suite, photos belong to cases. Give a case "images": [...].')
-        # With the flags that each takes: one that would be passed over in silence is refused.
+        # Each action, with the flags that it takes. Any other flag is refused rather than ignored.
         actions: dict[str, tuple[Callable[[], int], set[str]]] = {
             "leaderboard": (self._leaderboard, _LEADERBOARD | {"suite"}),
             "arena": (self._arena, {"judge", "limit"}),
@@ -142,7 +142,7 @@ class Commands:
     def _resume(self) -> int:
         flags = self._flags
         result, store = self._read(flags.resume), self._harness.store
-        if flags.resume.suffix:  # it is finished where it lies, under the name that it has
+        if flags.resume.suffix:  # a file is resumed in place, and keeps its name
             store, result.id = Store(Result, flags.resume.parent), flags.resume.stem
         saved = [(seat.model.lower(), seat.options) for seat in result.chain]
         asked = [(s.model.lower(), checked_options(s)) for s in parse_chain(flags.chain or "")]
@@ -334,7 +334,7 @@ class Commands:
         return self._misses_min_score(result) or any(row.is_worse for row in rows)
 
     def _misses_min_score(self, result: Result) -> bool:
-        """It holds for the team where there is one, and otherwise for every model."""
+        """--min-score applies to the team if there is one, and otherwise to every model."""
         least = self._flags.min_score
         if least is None:
             return False
@@ -348,7 +348,7 @@ class Commands:
 
 
 def _check_export(flag: str, name: str | None, is_ours: Callable[[str], bool]) -> None:
-    """`--csv questions.csv` is an easy way to say the wrong thing, and must not destroy them."""
+    """Refuse to overwrite a file that is not our export, as `--csv questions.csv` would."""
     if name and name != "-" and Path(name).is_file():
         with Path(name).open("rb") as file:
             beginning = file.read(4096).decode("utf-8-sig", "replace")

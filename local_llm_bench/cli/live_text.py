@@ -11,7 +11,8 @@ from local_llm_bench.record import CUT, Call, CallEnded, CallStarted, Event, Run
 from local_llm_bench.view.cards import colour_of, name_of, thinking_and_answer
 from local_llm_bench.view.writers.terminal import paint, plain, to_text, wants_colour
 
-# Each look reads the whole answer. Waiting until it has grown this much keeps the total linear.
+# Each update rereads the whole answer, so wait for it to grow by this factor to keep the cost
+# linear.
 LOOK_AGAIN_AT = 1.002
 
 

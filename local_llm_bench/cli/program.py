@@ -1,4 +1,4 @@
-"""What the four programs share: how they read an order, speak, start and end."""
+"""What the four programs share: reading a request, printing messages, signals and exit status."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ BROKEN_PIPE = 141
 
 
 def request_from_flags(flags: argparse.Namespace) -> RunRequest:
-    """All but the prompt and the photos."""
+    """The request that the flags describe, without its prompt and photos."""
     return RunRequest(
         mode=flags.mode,
         chain=None if flags.chain is None else parse_chain(flags.chain),
@@ -103,7 +103,7 @@ def stopped_by_signals() -> Iterator[Stop]:
 @contextlib.contextmanager
 def handling_signals(handler: Callable[[int, object], None]) -> Iterator[None]:
     before = {}
-    with contextlib.suppress(ValueError):  # only the main thread may
+    with contextlib.suppress(ValueError):  # only the main thread may set handlers
         for number in (signal.SIGINT, signal.SIGTERM):
             before[number] = signal.signal(number, handler)
     try:

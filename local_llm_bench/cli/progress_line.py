@@ -37,7 +37,7 @@ class ProgressLine:
         self._due = now + max(0.2 if self._rewrites else 2.0, (time.monotonic() - now) * 100)
 
     def say(self, message: str) -> None:
-        """A line that stays."""
+        """Print a line that the progress line will not overwrite."""
         self.close()
         self._write(f"{plain(message)}\n")
 

@@ -21,7 +21,7 @@ _QUESTION = "Type 1, 2, t (tie), b (both bad), s (skip) or q (stop here), then E
 def vote_in_terminal(
     pairs: ResultPairs, store: VoteStore, photo_store: PhotoStore, limit: int | None
 ) -> None:
-    """Each vote is saved as it comes. No name is told, since an answer may come up again."""
+    """Each vote is saved as it comes. No name is shown, since an answer may come up again."""
     votes = [vote for vote in pairs.among(store.read()[0]) if vote.judge is None]
     waiting = list(itertools.islice(in_turn(pairs.left_after(votes), votes), limit))
     for number, pair in enumerate(waiting, 1):

@@ -1,4 +1,4 @@
-"""One saved result, reduced to its rows. The file may be anyone's, so its sums are done again."""
+"""One saved result, reduced to its rows. Its totals are recomputed, as anyone may have made it."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def _result_rows(result: Result) -> ResultRows:
             if not result.race or len(scores[setup.name]) == len(result.cases) * result.repeats
             if setup.seats and not is_labelled(result)
         ]
-    for _, row in rows:  # after its key is made, since `limits` tells these rows apart
+    for _, row in rows:  # only after the keys are made, since `limits` tells these rows apart
         row.variant += [f"max tokens {result.max_tokens}"] if result.max_tokens else []
     chain = [_identity(result, seat) for seat in result.chain]
     return ResultRows(
@@ -116,7 +116,7 @@ def _board(result: Result) -> Board:
     board = Board(
         suite.name, suite.hash, len(asked), suite.size, _hash(asked), mode, result.rule, settings
     )
-    if result.check:  # for which every cell of a row may be a key
+    if result.check:  # the user's check may grade by any cell of a row
         rows = {case.id: case.row or case.reference for case in result.cases}
         board.check, board.cases_hash = result.check.hash, _hash(asked, rows)
     return board
@@ -138,7 +138,8 @@ def _score_row(
     row.name = seats[0].model if setup.kind == "alone" else setup.name
     row.variant += [setup.variant] if setup.variant else []
     who: list[object] = [setup.kind, setup.row, [_identity(result, seat) for seat in seats]]
-    if setup.kind in ("team", "sampled"):  # a member is sampled as often as its team made calls
+    # A sampled row depends on its team: it makes as many calls.
+    if setup.kind in ("team", "sampled"):
         row.variant += wording.settings(result.settings)
         who += [result.mode, [(seat.role, _identity(result, seat)) for seat in result.chain]]
 
@@ -229,7 +230,7 @@ def _member(result: Result, seat: Seat) -> Member:
 
 
 def _identity(result: Result, seat: Seat) -> list[object]:
-    """The same conditions on the same machine."""
+    """What two seats must share to be one row: their conditions and their machine."""
     return [conditions_of(seat, result.think, result.setup), _machine(_model(result, seat)[1])]
 
 

@@ -12,7 +12,7 @@ from local_llm_bench.base.wording import read_share
 from local_llm_bench.leaderboard.tiers import NO_TIER, TIERS
 
 _MOST_PRICE = 10**9
-# Each number's largest value, and what to say of any other.
+# Each number's largest value, and the error for an invalid one.
 _NUMBERS = {
     "price_per_hour": (_MOST_PRICE, "The price per hour must be a number such as 0.40"),
     "hosted_price_per_call": (_MOST_PRICE, "The hosted price must be a number such as 0.002"),

@@ -68,10 +68,10 @@ class ScoreRow(Row):
     passed: int = 0
     scored: int = 0
     cut: int = 0
-    unscored: int = 0  # or never asked
+    unscored: int = 0  # includes those never asked
     seconds_per_task: Optional[float] = None
     waited: bool = False  # the server was busy with other work, so that time is too high
-    calls: int = 0  # behind the scored answers
+    calls: int = 0  # made for the scored answers
     hosted_cost_estimate: Optional[float] = None
     graded_by_user: int = 0  # answers
     keys_by_user: int = 0  # expected answers that were corrected

@@ -15,7 +15,7 @@ from local_llm_bench.records.index import Index
 from local_llm_bench.records.listing import Damaged, Listing
 from local_llm_bench.records.store import Store
 
-_Family = list[ResultRows]  # a result, its revisions and its copies; the one that stands is first
+_Family = list[ResultRows]  # a result, its revisions and its copies; the one to show is first
 
 
 @dataclass
@@ -42,7 +42,8 @@ class Leaderboard:
                 by_board[family[0].board_key].append(family)
         for families in by_board.values():
             _add_board(standings, families[0][0].board, _newest(families))
-        # Within a suite: whole before part, plain before ruled, and then the newest first.
+        # Within a suite: all cases before a subset, no system prompt or settings before some, then
+        # the newest.
         standings.boards.sort(
             key=lambda b: (b.suite, b.cases < b.suite_size, bool(b.rule or b.settings))
         )
@@ -62,7 +63,7 @@ def _families(results: list[ResultRows]) -> list[_Family]:
 def _newest(families: list[_Family]) -> list[Row]:
     """A copy of each model's newest complete row, or if it has none, of its newest.
 
-    A result whose cut answers were redone stands for each limit of tokens that it has had.
+    A result whose cut answers were redone counts under every token limit that it has had.
     """
     rows: dict[str, dict[frozenset[int | None], Row]] = defaultdict(dict)
     for result, *others in families:

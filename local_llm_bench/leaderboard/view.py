@@ -146,7 +146,7 @@ def _place(line: Row) -> list[str | None]:
 
 
 def _related(line: Row) -> Iterator[tuple[str, str]]:
-    """The label and the id of each other file that bears on the row."""
+    """The label and the id of each revision, copy or newer try of the row's result."""
     for other in line.revisions:
         label = "original" if other.revision == 1 else f"revision {other.revision}"
         yield "also saved" if other.revision == line.revision else label, other.result

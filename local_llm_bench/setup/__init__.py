@@ -46,7 +46,7 @@ def prepared(
 
 @contextlib.contextmanager
 def _alone() -> Iterator[None]:
-    """Two setups at once would write to the same half-finished files."""
+    """Hold a lock, since two setups at once would write to the same half-finished files."""
     home_folder().mkdir(parents=True, exist_ok=True)
     with (home_folder() / "setup.lock").open("a") as lock:
         if not try_lock(lock.fileno()):

@@ -148,7 +148,7 @@ def _header(metadata: dict[str, Any], tensors: list[_Tensor]) -> Iterator[bytes]
 
 
 def _typed(value: Any) -> bytes:
-    """A value after GGUF's number for its type. llama.cpp wants the numbers in a list signed."""
+    """A value, prefixed with its GGUF type code. llama.cpp wants a list's numbers signed."""
     if isinstance(value, str):
         return struct.pack("<I", 8) + _string(value)
     if isinstance(value, list) and isinstance(value[0], str):

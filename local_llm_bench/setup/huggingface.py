@@ -54,7 +54,7 @@ def download(file: HubFile, folder: Path, show: Callable[[int], None]) -> None:
     if whole.exists():
         whole.replace(part)  # checked again: the hub's copy or this one may have changed
     held = part.stat().st_size if part.exists() else 0
-    if not file.sha256 or held > file.size:  # only a checksum shows that two pieces fit
+    if not file.sha256 or held > file.size:  # without a checksum, a resumed file can't be verified
         held = 0
     if held < file.size:
         _fetch(file, part, held, show)

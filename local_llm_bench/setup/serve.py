@@ -27,7 +27,7 @@ _TETHERED = 'exec 3<&0; (read _ <&3; kill 0) & exec "$0" serve'
 
 
 def version_at(address: Address) -> str | None:
-    """None when nothing listens there."""
+    """The version of the Ollama at this address, or None when nothing listens there."""
     try:
         if version := as_text(Transport(address).json("/api/version").get("version")):
             return version

@@ -59,7 +59,8 @@ def install(address: Address, name: str, say: Say) -> None:
     held = sum(path.stat().st_size for path in folder.iterdir())
     to_come = size * (1 if published else 2) - held
     require_space(folder, to_come, name)
-    require_model_space(address, to_come + size * COPIES_WHILE_IMPORTING, name)  # may be one disk
+    # Both may be on one disk.
+    require_model_space(address, to_come + size * COPIES_WHILE_IMPORTING, name)
 
     _download(files, folder, name, say)
     weights = folder / files[0].name if published else _converted(folder, say)
@@ -127,7 +128,8 @@ class _Importer(Transport):
         with contextlib.closing(self._connect()) as connection, path.open("rb") as source:
             try:
                 connection.sock.settimeout(IDLE_TIMEOUT)
-                # Sent a file that it has already, Ollama hangs up in the middle.
+                # Ask first: Ollama drops the connection midway through an upload that it already
+                # has.
                 connection.request("HEAD", route)
                 with connection.getresponse() as response:
                     if response.status == http.client.OK:

@@ -14,7 +14,7 @@ from local_llm_bench.base.paths import home_folder
 
 Say = Callable[[str], None]
 
-SPARE_BYTES = 200_000_000  # a disk filled to the brim breaks other programs
+SPARE_BYTES = 200_000_000  # a completely full disk breaks other programs
 PROGRESS_STEPS = 5
 LONGEST_SILENCE = 15.0
 
@@ -56,7 +56,7 @@ def require_space(folder: Path, size: int, purpose: str) -> None:
 
 
 def require_model_space(address: Address, size: int, purpose: str) -> None:
-    """Ollama does not check. Another machine's disk cannot be seen from here."""
+    """Check free space, as Ollama does not. A remote server's disk cannot be checked."""
     if address.is_local:
         folder = Path(os.environ.get("OLLAMA_MODELS") or "~/.ollama/models").expanduser()
         require_space(folder, size, purpose)

@@ -34,7 +34,7 @@ class Baseline:
 
 
 def held_against(baseline: Baseline, contest: Contest, margin: float) -> Baseline:
-    """A row is held against its namesake in a saved result, if it has one."""
+    """Compare each row with the baseline: in a saved result, the row of its name if any."""
     setups = [setup for setup in contest.lines if baseline.result or setup != baseline.setup]
     rows = [_row(baseline, contest, setup, margin, len(setups)) for setup in setups]
     return replace(baseline, rows=rows)

@@ -1,4 +1,4 @@
-"""Bradley-Terry strengths on the Elo scale, from all games at once, so their order is nothing.
+"""Bradley-Terry strengths on the Elo scale, fitted to all games at once, so order is irrelevant.
 
 A weak normal prior keeps an unbeaten player finite. Intervals follow the likelihood itself, since
 a symmetric one would call 12 wins out of 12 a close match. Games on one prompt share answers and
@@ -65,7 +65,7 @@ def _fit_group(players: frozenset[str], games: list[Game]) -> dict[str, Estimate
         surprises[game.prompt][j] -= surprise
     estimates = {}
     for player, i in place.items():
-        # Votes say nothing of the group's own level, so its uncertainty is taken out.
+        # Votes give only differences, so the prior variance of the group's mean is subtracted.
         weights = [value - PRIOR_SPREAD**2 / len(place) for value in covariance[i]]
         error, errors = math.sqrt(weights[i]), _Z
         if (prompts := sum(i in own for own in surprises.values())) > 1:
@@ -82,7 +82,7 @@ def _fit_group(players: frozenset[str], games: list[Game]) -> dict[str, Estimate
 
 
 def _reach(best: list[float], step: list[float], errors: float, tally: _Tally) -> float:
-    """After how many steps the fit is as poor as a normal one is this many errors from its peak."""
+    """A profile interval's end: the steps after which the log posterior is down by errors²/2."""
     floor = _log_posterior(best, tally) - errors**2 / 2
     near, far = 0.0, 4 * errors
     for _ in range(12):

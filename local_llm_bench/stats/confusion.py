@@ -11,7 +11,7 @@ NO_LABEL = ""
 
 
 def right_labels(cases: Iterable[Case]) -> dict[str, str]:
-    """By case, for those that expect one."""
+    """The expected label by case id, for the cases that have one."""
     values = ((case.id, case.expect.get("label")) for case in cases)
     return {case: str(value.get("right")) for case, value in values if isinstance(value, dict)}
 

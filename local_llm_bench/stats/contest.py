@@ -26,7 +26,7 @@ class Contest:
         caution: Mapping[str, int] | None = None,
         out: Collection[str] = (),
     ) -> None:
-        """`caution` is each setup's in a race, and `out` those that have dropped out of it."""
+        """In a race, `caution` is by `Race.caution`, and `out` are the setups that dropped out."""
         self.scores = scores
         self.lines = {line.setup: line for line in summary}
         self.tallies = tally(scores, list(self.lines))
@@ -47,14 +47,14 @@ class Contest:
         return gap(self.shares[one], self.shares[other])
 
     def caution(self, *setups: str) -> int:
-        """Two setups are compared as of the look at which the first of them stopped."""
+        """The `Race.caution` for comparing these setups: that of the one which stopped first."""
         return min(self._caution.get(setup, 1) for setup in setups)
 
     def seconds(self, setup: str) -> float | None:
         return self.lines[setup].typical_seconds
 
     def is_clearly_faster(self, one: str, other: str) -> bool:
-        """Never when a time is unknown."""
+        """False when either time is unknown."""
         own, theirs = self.seconds(one), self.seconds(other)
         if own is None or theirs is None:
             return False

@@ -95,7 +95,7 @@ def _two_tails(sizes: Mapping[int, int], total: int) -> float:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's correction: each p as it stands once all of them have been looked at."""
+    """Holm's correction for multiple comparisons, in the order of `ps`."""
     corrected = [1.0] * len(ps)
     floor = 0.0
     for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
@@ -115,11 +115,11 @@ def more_cases(differences: Mapping[float, int], gap: float, alpha: float = ALPH
     z_alpha, z_power = map(NormalDist().inv_cdf, (1 - alpha / 2, POWER))
     cases, lead, squares = _moments(differences)
     step = min((abs(size) for size in differences if size), default=1)
-    square = max(squares / cases, gap * step)  # a gap brings its own disagreements
+    square = max(squares / cases, gap * step)  # a real gap implies at least this much disagreement
     more = 1
     while True:
         spread = math.sqrt(squares + more * square)
-        # A disagreement also raises the bar, by `rise` times its square.
+        # Each disagreement also raises the test's threshold, by `rise` times its square.
         rise = z_alpha / (2 * spread)
         variance = square + (rise * step) ** 2 * square - 2 * rise * step**2 * gap
         variance = max(0.0, variance - (gap - rise * square) ** 2)
@@ -144,6 +144,6 @@ def _moments(differences: Mapping[float, int]) -> tuple[int, float, float]:
 
 
 def round_up(count: int) -> int:
-    """To a round number of cases, upwards, so that what is said of it holds."""
+    """Round a number of cases up, never down, so that the power claimed for it holds."""
     scale: int = 10 ** max(0, len(str(count)) - 2)
     return next(n * scale for n in _ROUND_NUMBERS if n * scale >= count)

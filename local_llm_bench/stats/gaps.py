@@ -60,8 +60,9 @@ def gap(one: Shares, other: Shares) -> Gap:
 
 @cache
 def critical_z(alpha: float, rivals: int = 1) -> float:
-    """Luck alone puts one of this many equal rivals so many standard errors ahead of a setup with
-    the chance `alpha`. It is Dunnett's one-sided value: 1.64 for one rival at 5%, 2.23 for five.
+    """Dunnett's one-sided critical value: 1.64 for one rival at 5%, and 2.23 for five.
+
+    `alpha` is the chance that any of the equal rivals is this many standard errors ahead by luck.
     """
     steps = [step / 5 for step in range(-40, 41)]  # the setup's own luck
     weights = [math.exp(-x * x / 2) for x in steps]

@@ -33,7 +33,8 @@ def drop_outs(contest: Contest, setups: Sequence[str], aims: Aims, left: float) 
     }
     close = [s for s in able if contest.rates[leader] - contest.rates[s] <= aims.margin + 1e-9]
     if (pick := contest.fastest(close, contest.rates)) != leader and contest.rates[pick]:
-        # It would be recommended for its speed, so it is the leader that has to earn its place.
+        # The pick would be recommended for its speed, so it stays, and the leader is tested against
+        # it.
         reasons |= {pick: None, leader: _reason(contest, leader, pick, aims, z)}
     if (enough := _surely_good_enough(contest, able, aims)) is not None:
         why = f"{enough} is good enough, and faster"
@@ -60,7 +61,7 @@ def _reason(contest: Contest, setup: str, leader: str, aims: Aims, z: float) -> 
 
 
 def _surely_good_enough(contest: Contest, able: list[str], aims: Aims) -> str | None:
-    """The fastest whose whole interval reaches the score that will do."""
+    """The fastest whose whole interval reaches --good-enough."""
     if aims.good_enough is None:
         return None
     sure = [s for s in able if (contest.lines[s].interval or [0])[0] >= aims.good_enough]

@@ -33,16 +33,16 @@ class Recommendation:
 
 
 def recommend(contest: Contest, aims: Aims) -> Recommendation | None:
-    """Without its text."""
+    """The recommendation, with its `text` left for `recommendation_text` to write."""
     if not contest.candidates:
         return None
     top = contest.top(contest.rates, contest.candidates)
     others = [setup for setup in contest.lines if setup != top]
-    # If the best is among them, it must beat none of the others by luck.
+    # Alpha is divided among the others, so that the truly best one is rarely ruled out by luck.
     worse = [s for s in others if _beats(contest, top, s, ALPHA / len(others), as_scored=True)]
     use = _pick(contest, contest.rates, aims, worse)
     others = [setup for setup in contest.lines if setup != use]
-    # To be the best it must beat each of them, so luck has no extra chances here.
+    # It must win every one of these tests, so they need no correction for their number.
     shown = bool(others) and all(_beats(contest, use, setup, ALPHA / 2) for setup in others)
     found = Recommendation(
         use,
@@ -52,7 +52,7 @@ def recommend(contest: Contest, aims: Aims) -> Recommendation | None:
         ruled_out=others if shown else [setup for setup in worse if setup != use],
         open_answers=_open_answers(contest, use, aims, worse),
     )
-    given_up = max(contest.gap(top, use).mean, 0)  # knowingly, for speed
+    given_up = max(contest.gap(top, use).mean, 0)  # the score that is traded for speed
     found.is_guess = found.behind_at_most - given_up > WIDEST_FIRM
     if found.is_guess:
         found.more_cases = _more_cases(contest, use, top, FIRM + given_up)
@@ -67,12 +67,12 @@ def _pick(contest: Contest, rates: Mapping[str, float], aims: Aims, worse: Colle
         return contest.fastest(reaching, rates)
     top = contest.top(rates, among)
     close = [setup for setup in among if rates[top] - rates[setup] <= aims.margin + 1e-9]
-    # Being quick to fail is no merit.
+    # A setup that passed nothing is not picked for its speed.
     return contest.fastest([s for s in close if s == top or (rates[s] and s not in worse)], rates)
 
 
 def _beats(contest: Contest, one: str, other: str, alpha: float, as_scored: bool = False) -> bool:
-    """By an exact paired test, however the cut and unscored answers would have gone.
+    """Whether `one` wins an exact paired test, however cut and unscored answers might have gone.
 
     `as_scored` takes a cut answer as not passed instead, as the score does.
     """
@@ -99,7 +99,7 @@ def _behind_at_most(contest: Contest, use: str, top: str, times: float = 1) -> f
 
 
 def _more_cases(contest: Contest, use: str, top: str, bound: float) -> int | None:
-    """If the new cases go as these did."""
+    """How many more cases would bring the risk down to `bound`, if they go as these did."""
     if len(contest.rates) < len(contest.lines):
         return None
     for times in (1.25, 1.5, *(2 ** (step / 2) for step in range(2, 20))):
@@ -109,7 +109,7 @@ def _more_cases(contest: Contest, use: str, top: str, bound: float) -> int | Non
 
 
 def _open_answers(contest: Contest, use: str, aims: Aims, worse: Collection[str]) -> dict[str, int]:
-    """Those that would change the pick if its own were all wrong, and the others' all right."""
+    """Count the unsettled answers, if they could change the pick by all going against it."""
     lines = contest.lines
     kinds = {
         name: Counter(

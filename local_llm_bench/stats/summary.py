@@ -86,7 +86,7 @@ def tally(scores: Iterable[Score], setups: Sequence[str]) -> dict[str, dict[str,
 def summarise(
     scores: Sequence[Score], setups: Sequence[str], caution: Mapping[str, int] | None = None
 ) -> list[Summary]:
-    """One summary a setup, in the order of `setups`. `caution` is each one's in a race."""
+    """One summary a setup, in the order of `setups`. `caution` is by `Race.caution`."""
     tallies = tally(scores, setups)
     # A call that failed at once would make its setup look fast and cheap.
     counted: dict[str, list[Score]] = defaultdict(list)
@@ -228,8 +228,8 @@ def _name_winners(
 ) -> None:
     """Judge each pair at the two extremes of what its cut and unscored answers might have been.
 
-    A side's p only falls as one of its answers improves, and Holm's correction only falls with the
-    ps, so the extremes bound every outcome in between, the observed one included.
+    A side's p can only fall when one of its answers improves, and Holm's correction is monotonic in
+    the ps, so the extremes bound every outcome in between, the observed one included.
     """
     weakest = holm([min(low.a, high.b) for low, high in extremes])
     strongest = [min(high.a, low.b) for low, high in extremes]

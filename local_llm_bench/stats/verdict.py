@@ -149,7 +149,7 @@ def _team_against_member(team: str, pair: Comparison) -> str:
 
 
 def _team_finding(so_far: Verdict, team: str, pair: Comparison, comparisons: int) -> list[str]:
-    """What a team was run to find out, unless that has been said."""
+    """A sentence on the team against its best member, unless the verdict already has one."""
     if any(_head_to_head(side, pair, comparisons) in so_far.details for side in (pair.a, pair.b)):
         return []
     finding = f"{pair.winner} is better" if pair.winner else "we can't tell which is better"
@@ -235,7 +235,7 @@ def _head_to_head(best: str, pair: Comparison, comparisons: int) -> str:
 
 
 def _caution(best: str, pair: Comparison) -> str:
-    """The correction guards against a false winner. It is no reason to settle for less."""
+    """A warning for a gap that only the correction for multiple comparisons kept from counting."""
     won, lost = _won_and_lost(best, pair)
     return (
         f"Yet it did worse on {counted(won, 'question')} and better on {lost or 'none'}, which "
@@ -268,7 +268,7 @@ def _what_would_settle(paired: Differences, alpha: float) -> tuple[int | None, l
 
 def _note_fastest(result: Verdict, rows: list[Summary]) -> None:
     """`rows` are the best, then its rivals. One unknown time leaves the fastest unknown."""
-    rows = [row for row in rows if row.passed]  # being quick to fail is no merit
+    rows = [row for row in rows if row.passed]  # one that passed nothing is not called fastest
     times = [row.typical_seconds for row in rows if row.typical_seconds is not None]
     if not rows or len(times) < len(rows):
         return
@@ -319,7 +319,7 @@ def _note_unanimous(result: Verdict, tallies: _Tallies) -> None:
 
 
 def _percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """A percentage that is never rounded to 0% or 100%."""
     if 0 < share < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -31,7 +31,7 @@ def name_of(run: Run, label: str) -> str:
 
 
 def thinking_and_answer(call: Call) -> tuple[str, str]:
-    """Apart, even while the call is under way."""
+    """The call's thinking and its answer, separated even while it is under way."""
     if call.finish is not None or call.thinking:
         return call.thinking, call.text
     return split_so_far(call.text, call.slow)
@@ -145,7 +145,7 @@ def turn(
 
 
 def gist(text: str) -> str:
-    """What a text settles on, in a line. For display only."""
+    """A text's conclusion, in one line. For display only."""
     from local_llm_bench.reading.position import read_position
 
     return read_position(text, "").text

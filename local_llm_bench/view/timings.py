@@ -58,7 +58,7 @@ def waiting_times(run: Run, results: list[Call]) -> Node:
 
 
 def _ended(run: Run, calls: list[Call]) -> Node:
-    """The seat's call that is under way, else the worst news."""
+    """A badge for the seat's last call that is under way or went wrong, else for its last call."""
     notable = [call for call in calls if not went_well(call)] or calls
     return finish_badge(run, notable[-1] if notable else None)
 

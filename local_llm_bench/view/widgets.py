@@ -89,7 +89,7 @@ def is_long(text: str) -> bool:
 def clamped(content: Node, text: str) -> Node:
     """A few lines until opened, if its `text` is long. It needs no script, so a report has it."""
     if not is_long(text):
-        # The same shape, so that the page knows it again once it has grown.
+        # The same tag and key, so that the page keeps the element once the text grows long.
         return h("div.clamp", content, data_key="clamp")
     toggle = h("details.more", h("summary", h("span", "Show all")), data_only="html")
     return h("div.clamp", toggle, content, data_key="clamp")

@@ -1,4 +1,4 @@
-"""An HTTP server for one person on this machine, which no web site can make use of."""
+"""An HTTP server for one person on this machine, which refuses requests from other sites."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ class Route:
 
 class WebServer(ThreadingHTTPServer):
     request_queue_size = 128
-    allow_reuse_address = sys.platform != "win32"  # there it would share a port that is in use
+    allow_reuse_address = sys.platform != "win32"  # on Windows it would share a port that is in use
 
     def __init__(self, port: int) -> None:
         self.routes: list[Route] = []
@@ -204,7 +204,10 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def _drain(self) -> None:
-        """Closing on unread bytes resets the connection, and the sender would never see why."""
+        """Read the rest of the request.
+
+        Otherwise closing resets the connection and loses our reply.
+        """
         self.connection.shutdown(socket.SHUT_WR)
         self.connection.settimeout(1.0)
         for _ in range(4096):
@@ -236,7 +239,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _shortened(message: str) -> str:
-    """One that quotes a huge input keeps its two ends, which hold the cause and the fix."""
+    """A message that quotes a huge input keeps its two ends, which hold the cause and the fix."""
     half = LONGEST_ERROR // 2
     return message if len(message) <= LONGEST_ERROR else f"{message[:half]}…{message[-half:]}"
 

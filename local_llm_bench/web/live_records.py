@@ -24,8 +24,8 @@ MOST_SHOWN = 2  # saved records that stay in memory, as a large one takes second
 KEEP_ALIVE = 10.0  # seconds; writing is the only way to notice a closed tab
 TICK = 0.25  # seconds between updates at the least: smooth enough to read
 BUSY_SHARE = 0.02  # of one core, for drawing a view
-# A browser spends several times our time on each update, so where drawing is slow they come more
-# rarely still. Its cost grows little with the size of the view, so that allowance has a limit.
+# A browser spends about BROWSER_COST times as long on an update as we do, so slow views are updated
+# less often. Its cost grows little with the view's size, so that extra wait ends at SLOW_TICK.
 BROWSER_COST = 4
 SLOW_TICK = 1.0
 
@@ -69,7 +69,7 @@ class LiveRecords(Generic[R]):
             self._jobs.pop(record_id, None)
 
     def release(self, record_id: str) -> None:
-        """From now on the saved file speaks for this record."""
+        """Forget the record's job, so that it is read from its saved file from now on."""
         with self._lock:
             self._jobs.pop(record_id, None)
 
@@ -116,7 +116,7 @@ class LiveRecords(Generic[R]):
         """Each connection opens with the whole view, so reopening and reconnecting are alike."""
         record = self.to_show(record_id)
         if record.status != "running" and request.last_event_id == self._final_id(record_id):
-            return Response(b"", "text/event-stream", 204)  # which tells a browser to stop trying
+            return Response(b"", "text/event-stream", 204)  # 204 tells a browser to stop trying
         return Response(_ending_on_error(self._stream(record_id, view)), "text/event-stream")
 
     def _stream(self, record_id: str, view: Callable[[R], Node]) -> Iterator[bytes]:
@@ -159,14 +159,14 @@ class LiveRecords(Generic[R]):
 
 
 def _rest(job: Job[R], state: dict[str, object], seconds: float) -> None:
-    """For a tick or more. An ending, or a press of Stop, is shown without delay."""
+    """Sleep for `seconds`, and at least a tick. Wake early if the job ends or its state changes."""
     until = time.monotonic() + seconds
     while not job.ended.wait(TICK) and _state(job) == state and time.monotonic() < until:
         pass
 
 
 def _ending_on_error(stream: Iterator[bytes]) -> Iterator[bytes]:
-    """A browser would take a bare end for a dropped connection, and try again for ever."""
+    """Send an error as a last event. A browser would take a bare end for a drop, and reconnect."""
     try:
         yield from stream
     except BenchError as error:

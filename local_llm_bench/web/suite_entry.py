@@ -45,7 +45,7 @@ def describe(suite: Suite) -> Entry:
 
 
 def describe_upload(path: Path, data: bytes, choices: SheetChoices) -> Entry:
-    """One that can't be run yet has an `error`, and its columns or missing files to mend it by."""
+    """A suite that can't be run yet gets an `error`, with its columns or its missing files."""
     added = AddedFiles(path, lists_missing=True)
     entry: Entry = {"name": path.name, "choices": choices._asdict()}
     try:

@@ -77,7 +77,7 @@ def _is_mathematics(source: str, token: re.Match[str]) -> bool:
 
 
 def _is_term(source: str) -> bool:
-    """`$2x$` and `$1 + 2 = 3,$` end as a price list might, but with no space before the `$`."""
+    """`$2x$` and `$1 + 2 = 3,$` are formulas, though they end as in "$2 x $3" or "$1, $2"."""
     return source[-1] == "x" or (source[-1] == "," and bool(re.search(r"[=\\^]", source)))
 
 

@@ -21,7 +21,8 @@ from local_llm_bench.view.writers.outline import (
 
 _MARKS = {"bold": "**", "italic": "*", "struck": "~~"}
 _ALIGNMENTS = {"left": "---", "right": "---:", "center": ":---:"}
-# The ends of a text count as unknown neighbours, so what is risky beside anything is escaped there.
+# A text's neighbours are unknown, so at its ends anything that could combine into markup is
+# escaped.
 _SPECIAL = re.compile(
     r"""` | \\(?![^\W_]|[ ]\S) | <(?![ ]|=[ ]) | &(?=\#?\w+;) | (?<=\])[(:]
     | (?<![ ])[*~] | [*~](?![ ])

@@ -44,7 +44,7 @@ def _page_in(result: Result, request: Request) -> str:
 
 
 def _with_stand_ins(page: str) -> str:
-    """They go after the doctype, as anything before it would change how the page is laid out."""
+    """Insert stand_ins.js after the doctype. Before it, it would put the page in quirks mode."""
     script = Path(__file__).with_name("stand_ins.js").read_text(encoding="utf-8")
     place = doctype.end() if (doctype := _DOCTYPE.match(page)) else 0
     return f"{page[:place]}<script>{script}</script>{page[place:]}"

@@ -78,7 +78,7 @@ def describe_result(result: Result) -> Described:
 
 
 def _pick(result: Result) -> str | None:
-    """None where there was nothing to choose between."""
+    """The recommended setup, or None where there was nothing to choose between."""
     has_passes = any(score.outcome == "pass" for score in result.scores)
     if result.status == "running" or len(result.setups) < 2 or not has_passes:
         return None

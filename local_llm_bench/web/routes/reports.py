@@ -30,7 +30,7 @@ def report_routes(
         return text_response(written(record_id, as_html=False), "text/markdown", f"{record_id}.md")
 
     def save(request: Request, record_id: str) -> Response:
-        report_of(record_id)  # or a dialog would open for what is not there
+        report_of(record_id)  # fail before the dialog opens, if there is no such record
         path = choose_file(f"{record_id}.md")
         if path:
             text = written(record_id, as_html=path.suffix.lower() in (".html", ".htm"))

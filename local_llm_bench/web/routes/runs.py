@@ -36,7 +36,7 @@ from local_llm_bench.web.routes.reports import report_routes
 
 @dataclass(frozen=True)
 class RunFunctions:
-    """Those of bench.py, report.py and modes/, which the package may not import."""
+    """Functions from bench.py, report.py and modes/, which the package may not import."""
 
     find_mode: Callable[[str | None, bool], Mode]
     new_run: Callable[[Mode, RunRequest, Catalog], Run]
@@ -113,7 +113,7 @@ class RunRoutes:
         return json_response({"id": run_id})
 
     def _job(self, run: Run, catalog: Catalog, steps: Steps[Answers] | None = None) -> Job[Run]:
-        # However a reply goes, the run that it is added to stays as done or as broken as it was.
+        # Whatever happens to a reply, the run keeps the status and the error that it had.
         as_before = RunEnded(run.status, error=run.error) if steps else None
         run.notes.pop(REPLY_STOPPED, None)
         recorder = Recorder(self._records.store, self._photo_store, run)

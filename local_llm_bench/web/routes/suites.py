@@ -68,7 +68,7 @@ class SuiteRoutes:
         ]
 
     def fill_in(self, wanted: HarnessRequest) -> None:
-        """Put the suite's source for its id, and its remembered choices for those not given."""
+        """Replace the suite's id with its source, and fill in the choices remembered for it."""
         if wanted.suite.startswith(OWN):
             path = self._path(wanted.suite)
             kept, wanted.suite = uploads.choices_for(path), str(path)
@@ -166,7 +166,7 @@ class SuiteRoutes:
 
 
 def _stamp(path: Path) -> tuple[str, int, int, int]:
-    """The time alone may be the same after a quick second write."""
+    """Identifies a file's version. The mtime alone may not change on a quick second write."""
     status = path.stat()
     return path.name, status.st_mtime_ns, status.st_size, status.st_ino
 

@@ -153,7 +153,8 @@ class Parser:
         while (mark := self._peek()) in ("^", "_"):
             if self._take() in scripts:
                 raise NotUnderstoodError
-            # TeX raises one character of 10^-12, but a model means them all. \log_28 is TeX's way.
+            # TeX would raise only the "-" of 10^-12, but a model means "-12". After a function, as
+            # in \log_28, TeX's rule of one character holds.
             sign = self._next() if self._peek() == "-" and self._digit_follows_sign() else []
             whole = self._peek().replace(".", "").isdigit() and base.kind != "function"
             whole |= bool(_WORD.fullmatch(self._peek())) and mark == "_"
@@ -382,7 +383,7 @@ def _binomial(above: Node, below: Node) -> Node:
 
 def _in_alphabet(char: str, font: str) -> str:
     letter = f"{symbols.ALPHABETS[font]} {'CAPITAL' if char.isupper() else 'SMALL'} {char.upper()}"
-    for name in (f"MATHEMATICAL {letter}", letter):  # ℝ is older than its alphabet
+    for name in (f"MATHEMATICAL {letter}", letter):  # ℝ's Unicode name lacks "MATHEMATICAL"
         with suppress(KeyError):
             return unicodedata.lookup(name)
     return char
