@@ -1,4 +1,8 @@
-"""Taking out of an answer the names that would tell a voter who wrote it."""
+"""Taking out of an answer the names that would tell a voter who wrote it.
+
+Both sides' models are hidden everywhere, and other well-known names where the writer says what it
+is. A name that the prompt has is hidden only where the writer claims it, as in "I am Qwen".
+"""
 
 from __future__ import annotations
 

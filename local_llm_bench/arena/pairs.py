@@ -1,4 +1,8 @@
-"""Which pairs are left for a voter, and which of them comes next."""
+"""Which pairs are left for a voter, and which of them comes next.
+
+An answer meets each rival once. The least compared contestant comes first, against the rival that
+it has met least. A skipped pair comes back when no other is left.
+"""
 
 from __future__ import annotations
 

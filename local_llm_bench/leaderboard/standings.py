@@ -1,4 +1,9 @@
-"""From every saved result to boards that hold the newest of each."""
+"""From every saved result to boards that hold the newest of each.
+
+A revision is as old as its answers. An original that was resumed after it was revised has more
+answers, and stands again. A result whose cut answers were redone stands for its old token limit as
+well as its new one.
+"""
 
 from __future__ import annotations
 

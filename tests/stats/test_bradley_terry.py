@@ -1,4 +1,4 @@
-"""`python -m tests.stats.test_bradley_terry` prints the coverage table of docs/arena.md."""
+"""`python -m tests.stats.test_bradley_terry` prints the coverage in docs/measurements.md."""
 
 import itertools
 import math
