@@ -1,16 +1,17 @@
 // The Arena: two answers without names, a vote, then the names and the ratings.
 
 import { get, messageOf, post } from "./api.js";
-import { all, announce, button, counted, el, notice, redraw } from "./dom.js";
+import { all, announce, button, el, notice, redraw } from "./dom.js";
 import { createFetchedView } from "./fetched-view.js";
 import { createKeyedButtons, keyed } from "./keyed-buttons.js";
 import { address } from "./router.js";
 import { clearTree, showView } from "./tree.js";
+import { counted } from "./wording.js";
 
 /** @import { Page } from "./router.js" */
 
 /**
- * Each one's key is its first letter.
+ * Each choice's keyboard shortcut is its first letter.
  * @type {Record<string, string>}
  */
 const CHOICES = { left: "Left", tie: "Tie", both_bad: "Both bad", right: "Right" };

@@ -1,4 +1,4 @@
-// What a scorecard's tree asks for: `data-action` "filter", "open" and "play".
+// Handles a scorecard's `data-action`s: "filter", "open" and "play".
 
 import { get, messageOf } from "./api.js";
 import { openDialog } from "./dialog.js";
@@ -17,7 +17,7 @@ const SHOWN_CELL = `tr:not([data-filtered]) > ${CELL}`;
  * @param {HTMLElement} root
  * @param {() => string} currentUrl of the result that is shown
  * @param {EnableCell} enableCell
- * @returns {{update: () => void, reset: () => void}} `update` is to call after each patch
+ * @returns {{update: () => void, reset: () => void}} call `update` after each patch
  */
 export function enableGrid(root, currentUrl, enableCell) {
   let flag = "all";

@@ -1,10 +1,11 @@
-// "Add a model": the installed models, to search, sort, filter, star and count into the chain.
+// "Add a model": the installed models, to search, sort, filter, star and add to the chain.
 
 import { showDialog } from "./dialog.js";
 import { button, el, iconButton, redraw, select } from "./dom.js";
 import { mostSeats, newSeat, roleAt } from "./drafts.js";
-import { cautions, installed, objection, onModels, refreshModels, sizeText } from "./models.js";
+import { cautions, installed, objection, onModels, refreshModels } from "./models.js";
 import { recall, remember } from "./storage.js";
+import { sizeText } from "./wording.js";
 
 /** @import { Mode, Model, Seat } from "./types.js" */
 

@@ -13,21 +13,14 @@ import {
 } from "./drafts.js";
 import { createLineups } from "./lineups.js";
 import { memoryWarning } from "./memory-panel.js";
-import {
-  cautions,
-  findModel,
-  installed,
-  isKnown,
-  objection,
-  onModels,
-  sizeText,
-} from "./models.js";
+import { cautions, findModel, installed, isKnown, objection, onModels } from "./models.js";
 import { enableReordering } from "./reorder.js";
 import { characterControls, temperatureControl } from "./seat-controls.js";
 import { labelsOf, nameControls } from "./seat-labels.js";
 import { seatSettings } from "./seat-settings.js";
 import { drawForm } from "./settings.js";
 import { onVoices } from "./speech.js";
+import { sizeText } from "./wording.js";
 
 /** @import { Draft, Mode, Role, Seat } from "./types.js" */
 
@@ -123,7 +116,7 @@ export function createChainPanel(mode, draft, onChange, onLineup, inHarness = fa
   }
 
   function draw() {
-    // The default chain is made anew each time. Its old seats are kept, and their folds stay open.
+    // The default chain is rebuilt each time. Reuse its old seat objects, so their folds stay open.
     const current = seatsOf(mode, draft).map((seat, place) =>
       !draft.chain && seats[place]?.model === seat.model ? seats[place] : seat,
     );

@@ -4,10 +4,11 @@ import { messageOf, post } from "./api.js";
 import { el, notice, redraw, select } from "./dom.js";
 import { mostSeats, setupOf } from "./drafts.js";
 import { onModels, onRecovery } from "./models.js";
-import { declared, excerpt, placed, summaryOf } from "./options.js";
+import { declared, placed, summaryOf } from "./options.js";
 import { createPhotoPicker } from "./photos.js";
 import { drawForm, valuesInForce, withDefaults } from "./settings.js";
 import { offerUndo } from "./toasts.js";
+import { excerpt } from "./wording.js";
 
 /** @import { Draft, Mode } from "./types.js" */
 
@@ -60,7 +61,7 @@ export function createComposer(mode, draft, on) {
   );
   /** @type {ReturnType<typeof drawForm>[]} */
   let forms = [];
-  /** @type {Set<string>} prompts that a run or a preset holds, and that can be replaced unasked */
+  /** @type {Set<string>} prompts saved in a run or a preset, so replacing one needs no Undo */
   const keptElsewhere = new Set(["", ...mode.presets.map((each) => each.prompt.trim())]);
   let live = false;
   let starting = false;
@@ -79,7 +80,7 @@ export function createComposer(mode, draft, on) {
   }
 
   function update() {
-    redraw(problem); // it was about the form as it was
+    redraw(problem); // the error was about the form before this change
     for (const form of forms) form.update();
     inForce.textContent = summaryOf(folded, draft.options);
   }

@@ -53,8 +53,8 @@ export function iconButton(symbol, label, action, attributes = {}) {
 }
 
 /**
- * After a click on a button with `data-removes`, something else has moved under the pointer. The
- * rest of a double click is kept from it.
+ * A click on a button with `data-removes` moves something else under the pointer, so the second
+ * click of a double click is swallowed.
  */
 export function guardRemovals() {
   let removed = false;
@@ -93,19 +93,21 @@ export function field(label, control) {
 }
 
 /**
- * @param {number} count
- * @param {string} noun
- */
-export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/**
  * @param {string} text
  * @param {"muted" | "good" | "warn" | "bad"} [tone]
  */
 export function notice(text, tone = "muted") {
   return el("p", { class: `notice ${tone}`, role: tone === "bad" && "alert" }, text);
+}
+
+/**
+ * A notice with a button in it.
+ * @param {string} text
+ * @param {"good" | "warn"} tone
+ * @param {HTMLElement} action
+ */
+export function withAction(text, tone, action) {
+  return el("p", { class: `notice with-action ${tone}` }, el("span", {}, text), action);
 }
 
 /**

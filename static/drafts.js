@@ -1,4 +1,4 @@
-// What the user has set up in a tab, and the order that it adds up to.
+// What the user has set up in a tab, and the request that is made from it.
 
 import { findModel, installed, objection } from "./models.js";
 import { declared, onPage } from "./options.js";
@@ -68,7 +68,7 @@ export function apartRole(mode, draft) {
 }
 
 /**
- * Who sits apart when nobody is named: the chain's largest model, of those that suit the role.
+ * The default for the role apart from the chain: the chain's largest model that suits the role.
  * @param {Mode} mode
  * @param {Role} role
  * @param {Seat[]} seats

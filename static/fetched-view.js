@@ -1,4 +1,4 @@
-// A view that is asked for once instead of followed, with links to the same figures as files.
+// A view that is fetched once instead of streamed, with links to the same figures as files.
 
 import { get, messageOf } from "./api.js";
 import { button, el, notice, redraw } from "./dom.js";

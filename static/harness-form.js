@@ -22,7 +22,7 @@ export function createHarnessForm(modes, onStart) {
   const [bare] = modes;
   const kept = { suite: "", mode: "", options: /** @type {Values} */ ({}), ...recall("harness", {}) };
   const drafts = new Map(modes.map((mode) => [mode, recallDraft(mode, `harness/${mode.name}`)]));
-  /** @type {Map<string, ReturnType<typeof createChainPanel>>} each is made once, as it listens */
+  /** @type {Map<string, ReturnType<typeof createChainPanel>>} cached, since each adds listeners */
   const panels = new Map();
   const [ownCheck, variants] = [createCheckSwitch(), createVariants()];
   const picker = createSuitePicker(kept.suite, (chosen) => {
@@ -171,7 +171,7 @@ export function createHarnessForm(modes, onStart) {
 /**
  * A mode as the harness runs it.
  * @param {Mode} mode
- * @param {boolean} isFixed the suite holds the settings, and so decides the seats that hang on them
+ * @param {boolean} isFixed the suite holds the settings, and so decides the seats that depend on them
  * @param {number | null} most how many models it takes when each is run alone
  * @returns {Mode}
  */

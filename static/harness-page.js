@@ -128,7 +128,7 @@ export function createHarnessPage(modes) {
   }
 
   /**
-   * Without routing, which would close the dialog that made it.
+   * Show a new revision without routing, which would close the review dialog.
    * @param {string} id
    */
   function showRevision(id) {

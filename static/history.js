@@ -1,10 +1,11 @@
 // "Previous runs" and "Previous results": filter, search, reopen and save. With none, the examples.
 
 import { get, messageOf } from "./api.js";
-import { all, button, counted, el, notice, redraw, select } from "./dom.js";
+import { all, button, el, notice, redraw, select } from "./dom.js";
 import { address } from "./router.js";
 import { saveReport } from "./save.js";
 import { toast } from "./toasts.js";
+import { counted } from "./wording.js";
 
 /** @import { Mode } from "./types.js" */
 /** @typedef {{id: string, created: string, status: string} & Record<string, any>} Entry */
@@ -19,7 +20,7 @@ import { toast } from "./toasts.js";
  */
 
 const PAGE = 20;
-const MOST_AT_ONCE = 1000; // which the server sends
+const MOST_AT_ONCE = 1000; // the server's limit for one request
 const TYPING_PAUSE = 150; // milliseconds
 const POLL = 2000; // milliseconds at the least, while an entry is running
 const POLL_SHARE = 0.05; // of the server's time, as a large result takes long to list
@@ -133,7 +134,7 @@ function createList(source) {
         const pause = Math.max(POLL, (performance.now() - started) / POLL_SHARE);
         timer = setTimeout(refreshIfShown, pause);
       }
-      // Redrawing would lose a click that is half made.
+      // Skip a needless redraw, which would lose a click between its press and its release.
       const state = JSON.stringify([answer, isNarrowed()]);
       if (state === drawn) return;
       [drawn, entries] = [state, answer.entries];

@@ -1,4 +1,4 @@
-// A row of buttons, each of which its first letter also presses.
+// A row of buttons, each with its first letter as a keyboard shortcut.
 
 import { all, button, el } from "./dom.js";
 

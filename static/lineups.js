@@ -1,11 +1,13 @@
-// Chains saved under a name in this browser. One loads in any tab; its settings only in its own.
+// Chains saved under a name in this browser. A lineup loads in any mode, but its settings
+// load only in the mode that it was saved in.
 
-import { announce, button, counted, el, iconButton, notice, redraw } from "./dom.js";
+import { announce, button, el, iconButton, notice, redraw } from "./dom.js";
 import { castCharacters, seatsOf } from "./drafts.js";
 import { labelsOf } from "./seat-labels.js";
 import { withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { offerUndo } from "./toasts.js";
+import { counted } from "./wording.js";
 
 /** @import { Draft, Mode, Seat, Values } from "./types.js" */
 /** @typedef {{name: string, mode: string, chain: Seat[], apart: Seat, settings: Values, options: Values}} Lineup */

@@ -8,9 +8,9 @@ import {
   isKnown,
   isRemote,
   onModels,
-  sizeText,
   unloadAll,
 } from "./models.js";
+import { sizeText } from "./wording.js";
 
 // The rest goes to the system, other programs and the models' contexts.
 const SHARE_FOR_WEIGHTS = 0.75;

@@ -42,7 +42,7 @@ export function onRecovery(listener) {
   checkers.add(listener);
 }
 
-/** For the user's own Refresh, after which an earlier failure is no longer news. */
+/** For the Refresh button: if all is well now, earlier error messages are cleared. */
 export async function checkAgain() {
   await refreshModels();
   if (!installed.errors.length) for (const listener of checkers) listener();
@@ -99,10 +99,4 @@ export function cautions(model) {
       badge("not on this machine", "Prompts are sent to another machine."),
     model?.slow && badge("slow", "It thinks even when told not to."),
   ];
-}
-
-/** @param {number | null} bytes */
-export function sizeText(bytes) {
-  if (bytes === null) return "";
-  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
 }

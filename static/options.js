@@ -1,6 +1,7 @@
 // The options that the server declares, where a form shows each, and what they add up to.
 
 import { isInForce } from "./settings.js";
+import { excerpt } from "./wording.js";
 
 /** @import { Declared, Setting, Values } from "./types.js" */
 
@@ -53,16 +54,4 @@ export function summaryOf(settings, values) {
     .filter(({ name }) => name in set)
     .map(spelled)
     .join(" · ");
-}
-
-/**
- * The start of a text on one line, cut as `excerpt` in base/wording.py cuts it.
- * @param {string} text
- * @param {number} length
- */
-export function excerpt(text, length) {
-  const start = [...text.slice(0, length * 8)].slice(0, length * 4).join("");
-  const line = [...start.trim().replace(/\s+/g, " ")];
-  if (line.length <= length) return line.join("");
-  return `${line.slice(0, length - 1).join("").trimEnd()}…`;
 }

@@ -3,9 +3,8 @@
 import { caseForm, OWN_CASES } from "./add-case.js";
 import { get, messageOf, post } from "./api.js";
 import { openDialog } from "./dialog.js";
-import { button, el, notice, redraw } from "./dom.js";
-import { excerpt } from "./options.js";
-import { withAction } from "./suite-upload.js";
+import { button, el, notice, redraw, withAction } from "./dom.js";
+import { excerpt } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
 /** @typedef {import("./add-case.js").TypedCase & {id: string, check: string}} OwnCase */

@@ -139,7 +139,7 @@ export async function upright(file) {
 }
 
 /**
- * Such a drop is a suite for the Harness, on whichever tab it lands.
+ * Dropped files that include a spreadsheet go to the Harness as a suite, from any tab.
  * @param {File[]} files
  */
 export function hasSpreadsheet(files) {

@@ -13,7 +13,7 @@ const ANSWERED = ["answered", "cut_off", "looped"];
  * @returns {(ended: boolean) => Promise<void>} to call after each patch
  */
 export function enableReplies(root, currentUrl, watchAgain) {
-  /** @type {Map<string, string>} a run takes its forms away while it is under way */
+  /** @type {Map<string, string>} unsent texts, since a running run has no reply forms */
   const drafts = new Map();
   /** @type {Map<string, {key: string, text: string, calls: number}>} by run, until it ends */
   const sent = new Map();
@@ -28,7 +28,7 @@ export function enableReplies(root, currentUrl, watchAgain) {
   root.addEventListener("keydown", (event) => {
     const form = /** @type {HTMLFormElement | null} */ (within(event, FORM));
     if (!form || event.target !== boxOf(form)) return;
-    // Safari ends the composition before the key that confirms it, and only the code tells.
+    // Safari ends the composition before the Enter that confirms it, so only keyCode 229 shows it.
     const composing = event.isComposing || event.keyCode === 229;
     if (event.key !== "Enter" || event.shiftKey || composing) return;
     event.preventDefault();

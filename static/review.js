@@ -2,9 +2,10 @@
 
 import { get, messageOf, post } from "./api.js";
 import { dialogForm, openDialog } from "./dialog.js";
-import { announce, counted, el, field, notice, redraw, within } from "./dom.js";
+import { announce, el, field, notice, redraw, within } from "./dom.js";
 import { createKeyedButtons, keyed } from "./keyed-buttons.js";
 import { clearTree, showView } from "./tree.js";
+import { counted } from "./wording.js";
 
 /** @import { ViewNode } from "./types.js" */
 

@@ -2,7 +2,8 @@
 
 import { all } from "./dom.js";
 import { findModel } from "./models.js";
-import { declared, excerpt } from "./options.js";
+import { declared } from "./options.js";
+import { excerpt } from "./wording.js";
 
 /** @import { Seat } from "./types.js" */
 

@@ -85,7 +85,7 @@ export function seatSettings(seat, model, { key, inHarness }, onChange) {
 }
 
 /**
- * Thinking's choices are the model's. On and off are always listed, to show why one can't be had.
+ * Thinking's choices are the model's. On and off are always listed, to show why one is refused.
  * @param {Setting} setting
  * @param {Model | undefined} model
  * @returns {Setting}

@@ -6,7 +6,7 @@ import { installed } from "./models.js";
 /** @import { Setting, Values, When } from "./types.js" */
 /** @typedef {(setting: Setting, value: any, set: (value: unknown) => void) => HTMLElement} Control */
 /**
- * Why a value can't be had, or "". The value null asks whether none can.
+ * Why a value is refused, or "". The value null asks whether every value is.
  * @typedef {(setting: Setting, value: unknown) => string} Refusal
  */
 
@@ -48,7 +48,7 @@ export function withDefaults(settings, given = {}) {
     let value = given[name] ?? (starts_on || undefined);
     if (kind === "numbers" && typeof value === "string") value = numbersIn(value);
     if (value === "" && fallback === null) value = null;
-    const isTyped = fallback !== null && kind !== "share"; // which is a number or a text
+    const isTyped = fallback !== null && kind !== "share"; // a share is a number or a text
     const otherKind = isTyped && value?.constructor !== fallback.constructor;
     const stale = otherKind || (kind === "choice" && !(value in choices));
     return [name, structuredClone(stale ? fallback : (value ?? fallback))];
@@ -139,7 +139,7 @@ function labelled({ kind, label, help }, control) {
 }
 
 /**
- * What is no number stays as it was typed, for the server to refuse by name.
+ * An item that is not a number stays as typed, for the server to refuse by name.
  * @param {string} text
  */
 function numbersIn(text) {

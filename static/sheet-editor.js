@@ -1,7 +1,8 @@
 // How one of the user's suites is read, and its first prompts. Each change is saved as it is made.
 
 import { messageOf, post } from "./api.js";
-import { button, counted, el, field, notice, redraw, select } from "./dom.js";
+import { button, el, field, notice, redraw, select } from "./dom.js";
+import { counted } from "./wording.js";
 
 /** @import { Choices, Prompt, Suite } from "./types.js" */
 

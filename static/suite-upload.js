@@ -1,9 +1,10 @@
 // Uploading a suite, and the photos and attachments that it names: chosen or dropped.
 
 import { messageOf, post } from "./api.js";
-import { announce, button, counted, el, notice, redraw } from "./dom.js";
+import { announce, button, el, notice, redraw, withAction } from "./dom.js";
 import { hasSpreadsheet, upright } from "./photos.js";
 import { go } from "./router.js";
+import { counted } from "./wording.js";
 
 /** @import { Suite } from "./types.js" */
 
@@ -128,16 +129,6 @@ export function createUploader(chosen, onUploaded) {
   document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
   const clear = () => redraw(news);
   return { controls: [uploadButton, input], news, filesOf, clear, done };
-}
-
-/**
- * A notice with a button in it.
- * @param {string} text
- * @param {"good" | "warn"} tone
- * @param {HTMLElement} action
- */
-export function withAction(text, tone, action) {
-  return el("p", { class: `notice with-action ${tone}` }, el("span", {}, text), action);
 }
 
 /**

@@ -1,11 +1,12 @@
 // Choosing what the harness asks: a shipped suite, one of the user's own, or the speed protocol.
 
 import { get, messageOf, post } from "./api.js";
-import { button, counted, el, field, notice, redraw, select } from "./dom.js";
+import { button, el, field, notice, redraw, select } from "./dom.js";
 import { openOwnCases } from "./own-cases.js";
 import { createSheetEditor } from "./sheet-editor.js";
 import { createUploader } from "./suite-upload.js";
 import { offerUndo, toast } from "./toasts.js";
+import { counted } from "./wording.js";
 
 /** @import { Mode, Suite } from "./types.js" */
 

@@ -7,7 +7,7 @@ const MOST_SHOWN = 3;
 const READING_TIME = 6000; // milliseconds
 
 /**
- * Good news goes by itself. A failure, or a message with a button, stays until it is dismissed.
+ * A success disappears after a while. A failure, or a message with a button, stays until it is dismissed.
  * @param {string} text
  * @param {"good" | "bad"} tone
  * @param {HTMLElement} [action]

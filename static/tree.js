@@ -44,7 +44,7 @@ export function served(element) {
 }
 
 /**
- * Copies only the way to the change, so an untouched branch is known by its identity.
+ * Copies only the nodes on the path to the change, so `patch` can skip the rest by identity.
  * @param {ViewElement} parent
  * @param {number[]} path
  * @param {ViewElement} node

@@ -81,7 +81,7 @@
  */
 
 /**
- * What the user has said of a sheet. What is null or empty is worked out.
+ * The user's choices for a sheet. Those that are null or empty are inferred.
  * @typedef {{template: string | null, expected: string[], sheet: string | null}} Choices
  */
 

@@ -49,8 +49,6 @@ export function createVariants() {
       variants = variants.filter((each) => each !== variant);
       draw();
     });
-    // The next row slides under the pointer, and a double click must not take it too.
-    remove.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
     const oninput = () => {
       Object.assign(variant, { name: name.value, text: text.value });
       save();

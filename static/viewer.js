@@ -4,7 +4,6 @@ import { messageOf, post } from "./api.js";
 import { all, announce, button, el, notice, redraw, within } from "./dom.js";
 import { enableFolding } from "./folding.js";
 import { onRecovery, refreshModels } from "./models.js";
-import { excerpt } from "./options.js";
 import { enableReplies } from "./replies.js";
 import { go } from "./router.js";
 import { keepSorted } from "./sorting.js";
@@ -12,6 +11,7 @@ import { createReader } from "./speech.js";
 import { offerUndo } from "./toasts.js";
 import { applyChanges, clearTree } from "./tree.js";
 import { watch } from "./watch.js";
+import { excerpt } from "./wording.js";
 
 /** @import { Update } from "./types.js" */
 
@@ -64,7 +64,7 @@ export function createViewer({ noun, page, leave }, onUpdate, ...actions) {
   let stopWatching = () => {};
   /** @type {string | null} */
   let model = null;
-  /** @type {string | null} the record's own, which asking again does not cure */
+  /** @type {string | null} the record's own error, which Refresh must not clear */
   let lasting = null;
 
   onRecovery(() => {

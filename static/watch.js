@@ -25,7 +25,7 @@ export function watch(url, onUpdate, onTrouble) {
       onTrouble("Connection lost. Trying again: is Local LLM Bench still running?", false);
       return;
     }
-    // An event source keeps a refusal's reason to itself.
+    // EventSource does not expose the error's body, so fetch the record to get the reason.
     const reason = await get(url).then(
       () => "The connection was closed. Reload the page.",
       messageOf,

@@ -1,4 +1,4 @@
-// The two ways in, offered until this browser has taken one.
+// The two ways to begin, shown until one has been used in this browser.
 
 import { button, el } from "./dom.js";
 import { address } from "./router.js";
