@@ -51,7 +51,7 @@ def _are_fields(value: object) -> bool:
 
 
 def _schema(value: dict[str, Any]) -> Schema:
-    """Any field may be null, or the schema would tell which are there."""
+    """Any field may be null, or the schema would reveal which fields are filled."""
     number: Schema = {"type": ["number", "null"]}
     kinds = {"number": number, "money": number}
     kinds["list"] = {"type": "array", "items": {"type": "string"}}

@@ -64,7 +64,7 @@ def _chunks(key: _Key, text: str) -> _Work:
 
 
 def _record(key: _Key, text: str) -> _Work:
-    """A null is no fact: it earns nothing, or a record of nulls would be partly complete."""
+    """Compare JSON records. Nulls earn nothing, or a record of nulls would be partly complete."""
     wanted = {name: value for name, value in key["record"].items() if value is not None}
     try:
         value, alone = find_json(text)
@@ -86,7 +86,7 @@ def _record(key: _Key, text: str) -> _Work:
 
 
 def _content(value: Any) -> Any:
-    """A value apart from its type, which is the schema's business, its case and a list's order."""
+    """A value normalised for type (which the schema checks), letter case and list order."""
     if isinstance(value, dict):
         return {name: _content(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -202,7 +202,7 @@ def job(key: _Key, reply: Answer) -> Checked:
 
 
 def _why_no_work(work: _Work, reply: Answer, words: int, budget: int) -> str | None:
-    """Saying nothing is tidy and never false, and the source has most facts: neither earns."""
+    """Why the answer earns nothing, if so. An empty answer or a copy would otherwise score well."""
     if not (work.right or work.wrong):
         return "; ".join([f"gives nothing of {_listed(work.missing)}", *filter(None, work.rules)])
     if (work.missing or work.wrong or words > budget) and words >= _COPIED_WORDS:

@@ -95,7 +95,7 @@ def problems(schema: Any, value: Any) -> list[str]:
 
 
 def refuse_unreachable(faults: list[str]) -> None:
-    """A key that has problems itself would fail every model."""
+    """Refuse an expected answer that breaks its own schema, since every model would fail."""
     if faults:
         raise InputError(f"The expected answer does not fit its own schema: {faults[0]}.")
 

@@ -1,4 +1,4 @@
-"""The hidden oracle: it holds the files that a model left in a folder against the right ones."""
+"""The hidden oracle: it compares the files that a model left in a folder with the right ones."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def _is_file_key(key: object) -> bool:
 
 @check('{PATH: {"json", "csv", "text" or "copy_of": ..., "core": true or JSON keys}}', _is_oracle)
 def oracle(files: dict[str, dict[str, Any]], reply: Answer) -> Checked:
-    """`extracted` is "resolved", or else the names of the failures, parted by commas."""
+    """`extracted` is "resolved", or else the names of the failures, separated by commas."""
     work = Work.from_answer(reply.text)
     if work is None:
         return Checked("oracle", False, "no folder", "it is not the work of workspace mode")
@@ -150,7 +150,7 @@ def _json_findings(path: str, key: dict[str, Any], text: str | None) -> Iterator
 
 def _json_object(text: str) -> tuple[dict[str, Any], str | None]:
     try:
-        json.loads(text)  # which, unlike a suite's reader, allows no fence and no comment
+        json.loads(text)  # unlike a suite's reader, this, allows no fence and no comment
         value = next(json_values(text))[1]
     except (InputError, ValueError, RecursionError):
         return {}, "it is not valid JSON"

@@ -125,8 +125,10 @@ def _run(name: str, value: object, reply: Answer) -> Checked:
 
 
 def _part_read(name: str, value: object, reply: Answer) -> Answer:
-    """A check of the conclusion passes over a leading `<reasoning>` and a made-up next question,
-    and reads {"answer": "B"} as B. A check of form reads all.
+    """The part of the reply that a check reads.
+
+    A check of one value skips a leading `<reasoning>` and a made-up next question, and reads
+    {"answer": "B"} as B. Any other check reads all of it.
     """
     if not isinstance(_check(name).schema, OneValue) or "<" in str(value):
         return reply
@@ -144,7 +146,7 @@ def _reply(answer: str, question: str, consent: Consent) -> Answer:
 
 @cache
 def _find(name: str) -> Check | None:
-    """A saved result may name a check that this version does not have."""
+    """The check of this name, or None: a saved result may name one that this version lacks."""
     return next((found for found in every_check() if found.name == name), None)
 
 

@@ -32,7 +32,7 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     both.revision, both.revision_of, both.command = 1, None, ""
     both.baseline = both.race = None
     if looks := sum(len(result.race.looks) for result in (first, second) if result.race):
-        # Where a race stopped hung on its scores, so the tests stay as strict as in the race.
+        # When a race stopped depended on its scores, so the tests stay as strict as in the race.
         both.race = Race(looks=[len(cases)] * looks, ended="all_asked")
     both.totals, both.judge, both.judgements = Totals(), None, []
     for side, result in (("A", first), ("B", second)):
@@ -72,7 +72,7 @@ def _differences(first: Result, second: Result, both: Result) -> list[str]:
 
 
 def _seat_differences(first: Result, second: Result) -> Iterator[str]:
-    """A seat is held against the one with its label, or else the only one with its model."""
+    """Each seat is compared with the one with its label, or else the only one with its model."""
     for seat in first.chain:
         same = [other for other in second.chain if other.id == seat.id]
         same = same or [other for other in second.chain if other.model == seat.model]

@@ -46,7 +46,8 @@ def grade_trial(
             graded.scores.append(with_user_grade(result, case, score))
             team = runs[0] if setup.kind == "team" and not result.ungraded else team
     if team and team.status == "done" and modes.scoring.stages and not _broken(team.calls):
-        with contextlib.suppress(UngradableError):  # what is unknown is no stage's fault
+        # An ungradable answer is not blamed on any stage.
+        with contextlib.suppress(UngradableError):
             stages = modes.scoring.stages(team, case, partial(_right_or_wrong, grader))
             graded.stages = [Finding(case.id, trial.repeat, **vars(stage)) for stage in stages]
     return graded

@@ -68,7 +68,7 @@ def _read_key(case: Case, typed: str) -> tuple[Expect, str | None]:
 
 
 def _was_inferred(case: Case) -> bool:
-    """Otherwise the suite chose the check, and a new value keeps to it."""
+    """Whether the check was inferred from its value. If not, a new value keeps the same check."""
     with contextlib.suppress(InputError):
         return infer_check(key_text(case), case.prompt, NumberReader(list))[0] == case.expect
     return False

@@ -39,7 +39,7 @@ class NamedCheck:
 
 
 def check_to_resume(result: Result, named: NamedCheck | None) -> UserCheck | None:
-    """One result never holds the grades of two checks."""
+    """The check to resume with. It must be the same, so that a result never mixes two checks."""
     if result.check is None:
         return None
     check = _required(result.check, named)
@@ -52,7 +52,7 @@ def check_to_resume(result: Result, named: NamedCheck | None) -> UserCheck | Non
 
 
 def check_to_rescore(result: Result, named: NamedCheck | None, asked: bool) -> UserCheck | None:
-    """Unless `asked`, as on the page, the named check only takes the place of its older self."""
+    """The check to rescore with. Unless `asked`, it only replaces an older version of itself."""
     if result.check is None:
         return named.current() if named and asked else None
     check = _required(result.check, named)

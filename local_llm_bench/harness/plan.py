@@ -67,7 +67,7 @@ class HarnessModes:
         return self.mode if self.scoring.alone_in_mode else self.solo
 
     def is_ungraded(self, cases: list[Case]) -> bool:
-        """Whether there is nothing to hold any answer against."""
+        """Whether no case has an expected answer, and the user has no check of their own."""
         has_keys = any(case.expect or case.parts for case in cases)
         return self.scoring.uses_expect and not (has_keys or self.check)
 
@@ -86,7 +86,7 @@ def trials(result: Result) -> Iterator[Trial]:
 
 
 def pick_cases(suite: Suite, request: HarnessRequest, modes: HarnessModes) -> list[Case]:
-    """The cases to ask, once all that can be checked without a server has been."""
+    """Check all that needs no server, and return the cases to ask."""
     mode, scoring = modes.mode, modes.scoring
     check_request(mode, request)
     if request.parallel > 1 and request.cold:
@@ -136,7 +136,10 @@ def _check_deciding(request: HarnessRequest, modes: HarnessModes, ungraded: bool
 
 
 def _place_in_race(case: Case, seed: int) -> bytes:
-    """Shuffled so that adding cases leaves the others in their order, to be reused."""
+    """A case's sort key in a race.
+
+    Adding cases leaves the others' order, so calls can be reused.
+    """
     return hashlib.sha256(f"race/{seed}/{case.id}".encode(errors="replace")).digest()
 
 

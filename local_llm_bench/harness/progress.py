@@ -33,7 +33,7 @@ class Progress:
 
     @property
     def share(self) -> float:
-        """Of the time where that is known, since a team's rows take far longer than the others."""
+        """The share that is done. It is by time if known, as a team's rows take far longer."""
         if self.seconds_left is None or not self.seconds_spent:
             return self.done / self.total
         return self.seconds_spent / (self.seconds_spent + max(self.seconds_left, 0))
@@ -71,7 +71,7 @@ def team_comes_last(result: Result) -> bool:
 
 
 class Pace:
-    """Takes a call's time to grow with its model's size, and its reading with its prompt."""
+    """Estimates a call's time from its model's size, and its reading time from its prompt's."""
 
     def __init__(self, result: Result, made: list[Call]) -> None:
         models = result.setup.models if result.setup else {}
@@ -95,7 +95,7 @@ class Pace:
         return self._size(ask.seat.model) * (reading + self._to_write)
 
     def of_like_calls(self, models: list[str]) -> float:
-        """What is left of one call to each of these, all like those so far."""
+        """The seconds left, if `models` has an entry for every call, and all calls are alike."""
         return self.spent * (sum(map(self._size, models)) / self._worked - 1)
 
     def _size(self, model: str) -> int:

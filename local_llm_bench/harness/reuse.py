@@ -77,7 +77,7 @@ class SavedCalls:
         return next(filter(None, found), None)
 
     def index_result(self) -> None:
-        """Once it is saved, so that the next run need not read it back."""
+        """Index the result once it is saved, so that the next run need not read it back."""
         self._listing.add(self._result, stamp_of(self._store, self._result.id))
 
     def advice(self, modes: HarnessModes) -> str | None:
@@ -105,7 +105,7 @@ class SavedCalls:
         )
 
     def _find_holders(self, may_open: Callable[[SavedFile], bool]) -> None:
-        """This machine's come first, and then the newest."""
+        """Find the results that hold each call: this machine's first, and then the newest."""
         if not self._sources:
             return
         entries, _ = self._listing.read(lambda file: file.id != self._result.id and may_open(file))
@@ -123,7 +123,7 @@ class SavedCalls:
         return reuse_key(run, ask.seat, self._now, messages, ask.tools, run.max_tokens)
 
     def _first_asks(self, modes: HarnessModes) -> Iterator[tuple[Run, Ask]]:
-        """Those that wait on no other answer."""
+        """The asks that depend on no earlier answer."""
         result = self._result
         for trial in (trial for trial in trials(result) if not trial.repeat):
             runs = {r.id: r for row in result.setups for r in new_runs(result, modes, row, trial)}
@@ -147,7 +147,7 @@ class SavedCalls:
         return self._opened[result_id]
 
     def _copies(self, saved: Result) -> Iterator[tuple[str, Call]]:
-        """Their times count only if they could be measured now."""
+        """The reusable calls. They keep their times only if timed under the present conditions."""
         setup, origin = saved.setup or Provenance(""), Origin(saved.id, saved.created)
         timed = {
             model
@@ -213,7 +213,7 @@ def _may_share(run: Run, seat: Seat) -> bool:
 
 
 def _sources(result: Result, setup: Provenance) -> dict[str, str]:
-    """By model. The speed test and --cold are there to time their calls, so they have none."""
+    """Each model's `weights_on_server`. Empty for the speed test and --cold, which time calls."""
     if result.protocol or result.cold:
         return {}
     return {

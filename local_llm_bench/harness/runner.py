@@ -109,7 +109,10 @@ class Runner(ABC):
         self._watch(event)
 
     def _checkpoint(self) -> None:
-        """A full disk or a dead server ends the asking, rather than filling a column."""
+        """Commit the journal.
+
+        A full disk or a dead server ends the job, rather than fail each call.
+        """
         if self._journal:
             self._journal.commit()
         if self._caller.outage:
@@ -134,7 +137,7 @@ class SuiteRunner(Runner):
             self._judge()
 
     def _judge(self) -> None:
-        """All at once and last of all, so that the judge loads once."""
+        """Ask the judge about all the answers at the end, so that it loads only once."""
         runs = self._unjudged()
         self._reserve(runs)
         try:

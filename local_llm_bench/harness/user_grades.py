@@ -13,7 +13,7 @@ from local_llm_bench.records.case import Case, Grade, Score
 def answer_id(result: Result, case: Case, score: Score) -> str:
     """The same for identical answers to a case, and it names no setup.
 
-    A conversation, or a vote that tied, is graded on more than one text, so it stands alone.
+    A conversation or a tied vote is graded on several texts, so its id is never shared.
     """
     text = (score.answer or "").strip()
     is_all = score.answer is not None and (case.expect or case.parts or result.check)
@@ -27,7 +27,7 @@ def can_overrule(score: Score) -> bool:
 
 
 def with_user_grade(result: Result, case: Case, score: Score) -> Score:
-    """As the user graded it, or else as the checks did."""
+    """The score with the user's grade if there is one, and otherwise with the checks' grade."""
     if found := score.by_checks:
         score = replace(score, outcome=found.outcome, reason=found.reason, sure=found.sure)
         score.by_user, score.by_checks = False, None

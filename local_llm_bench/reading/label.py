@@ -267,5 +267,6 @@ def _without_label(
     return Pick(None, "it may mean one in other words" if in_other_words else "")
 
 
-# A label is denied whatever was asked, though "true or false" makes a question look negative.
+# Passed to `stance.denied` in place of the question, since "true or false" would make that look
+# negative, and a denied label would then count as picked.
 _NO_QUESTION = Question("")

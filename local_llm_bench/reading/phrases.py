@@ -158,7 +158,7 @@ def _whole_name(text: str, start: int, end: int) -> Span:
 
 
 def _asks(text: str, start: int, end: int) -> bool:
-    """Whether the mention is in a question. A bare "Paris?" is a shy answer."""
+    """Whether the mention is in a question. A bare "Paris?" still counts as an answer."""
     tail = stance.after(text, end)
     confirmed = text[end + len(tail) : end + len(tail) + 4].lower() == " yes"
     confirmed = confirmed or stance.before(text, start).endswith(" else but ")

@@ -89,7 +89,7 @@ def squeezed(text: str) -> str:
 
 
 def within_reach(answer: str) -> str:
-    """For readers that weigh every number or sentence. Skipping some could skip the answer."""
+    """The answer, unless it is too long to read in full. Skipping a part could skip its result."""
     if len(answer) > LONGEST_ANSWER:
         raise UngradableError(
             f"an answer of over {LONGEST_ANSWER:,} characters is too long to read"

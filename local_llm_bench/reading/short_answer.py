@@ -206,7 +206,7 @@ def _place(form: str, forms: dict[str, int]) -> int | None:
 
 
 def _beside(text: str, words: list[Word], place: int, side: int) -> str | None:
-    """A telling word in the same case that stands right beside this one."""
+    """A content word in the same letter case that stands right beside this one."""
     if not 0 <= place + side < len(words):
         return None
     other = words[place + side]

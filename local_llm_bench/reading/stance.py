@@ -136,7 +136,7 @@ def after(text: str, end: int) -> str:
 
 
 def denied(text: str, start: int, end: int, question: Question) -> bool:
-    """Whether the mention is negated, called wrong, or put in other people's mouths."""
+    """Whether the mention is negated, called wrong, or attributed to other people."""
     lead = before(text, start)
     if len(lead) > 1:
         if _DENIAL_BEFORE.search(lead) or _MISTAKE.search(lead):

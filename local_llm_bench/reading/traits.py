@@ -72,7 +72,7 @@ def judge_turn(task: Task, call: Call) -> dict[str, str]:
 
 
 def _slips(task: Task, call: Call) -> list[str]:
-    """Faults that no further words could mend."""
+    """Faults that count even in a reply that was cut off."""
     from local_llm_bench.reading.out_of_character import dropped_act
     from local_llm_bench.reading.plain_text import squeezed
     from local_llm_bench.reading.sentences import words

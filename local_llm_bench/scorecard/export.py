@@ -8,7 +8,7 @@ from local_llm_bench.records.case import Score
 from local_llm_bench.view.writers.csv_file import to_csv
 
 _COLUMNS = ("setup", "case", "repeat", "outcome", "extracted", "reason", "seconds", "tokens")
-# Of speeds, the leaderboard, the arena and the list of suites.
+# How the other CSV exports begin: speeds, the leaderboard, the arena and the list of suites.
 _OTHER_HEADINGS = ("seat,prompt_tokens,", "board,suite,hash,", "judge,group,", "suite,cases,about")
 
 

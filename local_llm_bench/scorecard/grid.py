@@ -91,7 +91,7 @@ def case_grid(result: Result) -> list[Node]:
 
 
 def _columns(result: Result) -> list[str]:
-    """They keep their places while the grid fills in."""
+    """The setups, best first. While the result is running they keep their original order."""
     return [s.name for s in result.setups] if result.status == "running" else best_first(result)
 
 

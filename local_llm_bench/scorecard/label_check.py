@@ -48,14 +48,14 @@ def _in_order(label: str) -> tuple[int, str]:
 
 
 def _commonest(result: Result, right: dict[str, str]) -> Node:
-    """The score of a model that reads nothing."""
+    """A note on what always guessing the commonest label would score."""
     ((label, count),) = Counter(right.values()).most_common(1)
     share = count / len(right)
     text = (
         f'Always guessing the commonest label, "{label}", would score {wording.percent(share)} '
         f"({count:,} of {wording.counted(len(right), 'case')} with a label)."
     )
-    # Only a score over the very same cases can be held against it.
+    # Only a score over the very same cases can be compared with it.
     whole = [line for line in result.summary if line.cases == len(right) == len(result.cases)]
     if behind := [line.setup for line in whole if (line.rate or 0) <= share + 1e-9]:
         return notice(f"{text} No better than that: {', '.join(behind)}.", "warn")

@@ -29,7 +29,7 @@ class ToReview:
 
 
 def to_review(result: Result, only_case: str | None = None) -> list[ToReview]:
-    """Those with an unsure grade, or all of one case's. Their order gives no setup away."""
+    """The unsure answers, or all of one case's, in an order that does not reveal their setups."""
     cases = {case.id: (place, case) for place, case in enumerate(result.cases)}
     alike: dict[tuple[int, str], list[Score]] = {}
     for score in filter(can_overrule, result.scores):
@@ -58,7 +58,7 @@ def review_offer(result: Result) -> list[Node]:
 
 
 def decision_buttons(result: Result, case: Case, score: Score) -> Node | None:
-    """For a cell's dialog."""
+    """The buttons in a cell's dialog that overrule a grade or correct the key."""
     if not can_overrule(score):
         return None
     labels = {"pass": "Mark right", "fail": "Mark wrong"}
@@ -81,7 +81,7 @@ def _item(result: Result, case: Case, answer: str, scores: list[Score]) -> ToRev
     score = min(scores, key=lambda score: score.sure)
     models = [seat.model for seat in result.chain]
     text = masked(score.answer or "", models, case.prompt)
-    # A team's own reason tells of its members and its vote, and the checks' reasons do not.
+    # Use the checks' reasons, since a team's own reason would reveal its members and its vote.
     deciding = [check for check in score.checks if not check.sure] or score.checks
     why = "; ".join(check.reason for check in deciding) or score.reason
     for seat in result.chain:

@@ -91,7 +91,7 @@ def _seconds(line: Summary) -> float | None:
 
 
 def _size(result: Result, name: str) -> int | None:
-    """Of all the models that the setup needs."""
+    """The total size of the setup's models, or None if any is unknown."""
     seats = next(setup.seats for setup in result.setups if setup.name == name)
     known = result.setup.models if result.setup else {}
     models = {seat.model for seat in result.chain if seat.id in seats}

@@ -84,7 +84,7 @@ def _some(case_ids: list[str], most: int = 4) -> str:
 
 
 def _who(result: Result) -> list[str]:
-    """What the rows' names leave unsaid."""
+    """Notes on what the rows' names don't show, such as a team's members and the temperatures."""
     notes = []
     if any(setup.kind == "team" for setup in result.setups):
         team = wording.lineup((seat.id, seat.role) for seat in result.chain)

@@ -125,7 +125,8 @@ def _answers(result: Result, most: int, where_the_rest_are: str) -> list[Node]:
         scores = [
             score for setup in result.setups for score in cells.get((case.id, setup.name), [])
         ]
-        # An answer that came ahead of the others would be known as the first model's.
+        # While running, wait for all of a case's answers: the first to appear would reveal its
+        # model.
         if len(scores) >= (len(result.setups) * result.repeats if live else 1):
             nodes.append(_prompt(result, case, scores, named=case.id not in unnamed))
     if not nodes:
@@ -175,7 +176,7 @@ def _card(result: Result, case: Case, score: Score, label: str | None) -> Node:
 
 
 def _named_answers(result: Result) -> list[Node]:
-    """A report is for reading, not for voting."""
+    """The answers with their names, for reports, in which nobody votes."""
     named = replace(result, voting=None, status="done")
     answers = _answers(named, grid.MOST_ROWS, "The CSV has them all.")
     return [h("section.block", h("h2", "Answers"), *answers, data_only="export")]

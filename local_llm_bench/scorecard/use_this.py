@@ -105,7 +105,8 @@ def _modelfile(seat: Seat, options: dict[str, Any], systems: set[str]) -> str:
     lines += [f"PARAMETER {k} {v}" for k, v in options.items() if k not in _OUTSIDE_OPTIONS]
     apart = ["format"] * ("format" in options) + ["think"] * ("thinking" in seat.capabilities)
     system = max(systems)
-    # It differs by case, or would end its own quotation: a Modelfile has no escapes.
+    # The system prompt can't go in if it differs by case, or holds triple quotes, which have no
+    # escape.
     if len(systems) > 1 or '"""' in system:
         apart.append("the system prompt")
     elif system:

@@ -68,7 +68,7 @@ def result_report(result: Result, modes: HarnessModes) -> Report:
 
 
 def terminal_view(result: Result) -> list[Node]:
-    """The verdict comes last, where the eye lands."""
+    """The verdict comes last, so that it is on screen when the output ends."""
     shown = presentation_of(result)
     return [
         _header(result, shown, "strong"),

@@ -65,7 +65,7 @@ class AddedFiles:
 
 
 def _plain(name: str) -> str:
-    """One spelling for all the ways to write a name, which every system allows in a file's."""
+    """Normalise a name, so that its spellings match and every system allows it as a file name."""
     last = unicodedata.normalize("NFC", re.split(r"[/\\]", name)[-1]).lower().strip(". ")
     name = re.sub(r'%20|[\s<>:"|?*\x00-\x1f]', "_", last)
     return allowed_name(re.sub(r"\.jpeg$", ".jpg", name))

@@ -19,7 +19,7 @@ from local_llm_bench.suites.keys import located, quoted
 from local_llm_bench.workspace.scratch import MOST_FILES, ToolError, check_size, plain_path
 
 _IMAGE_SUFFIXES = (".jpeg", *(f".{ending}" for ending in MEDIA_TYPES))
-_TEXT_VERSION = ".txt"  # after an image's whole name
+_TEXT_VERSION = ".txt"  # appended to an image's name, as in scan.png.txt
 
 
 class Folder:
@@ -62,7 +62,10 @@ class Folder:
         return name
 
     def tree(self, name: str) -> tuple[dict[str, str], list[str]]:
-        """A folder's texts by path, and its images. Under an image's path is its text version."""
+        """A folder's texts by path, and its images.
+
+        An image's text version is stored at the image's path.
+        """
         try:
             if (top := self._inside(name)) == self._root:
                 raise InputError("it holds the suite, and so the answers. Use a folder inside it.")

@@ -182,7 +182,7 @@ def _read_cases(
 
 
 def _apply_to_written_cases(choices: SheetChoices, cases: list[Case]) -> None:
-    """Their one column is the prompt."""
+    """Apply a template to cases that are not from a sheet. Its only column is {prompt}."""
     if choices.expected:
         raise InputError(
             "its cases have checks of their own, and no columns. Leave --expected out."

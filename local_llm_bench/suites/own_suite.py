@@ -56,7 +56,7 @@ def edit_case(path: Path, case_id: str, prompt: str, expected: str | None, rule:
 
 
 def remove_case(path: Path, case_id: str) -> str | None:
-    """Returns where the suite is kept as it was. The file goes with its last case."""
+    """Returns the path of the suite's old copy. Removing the last case removes the file."""
     with _locked(path):
         document, cases = _read(path)
         del document["cases"][_place(cases, case_id)]
@@ -68,7 +68,7 @@ def cases_in(path: Path) -> list[Case]:
 
 
 def warnings_about(expected: str, prompt: str) -> list[str]:
-    """What an upload would be told of this right answer."""
+    """The warnings that an uploaded sheet would get for this right answer."""
     column = ValueColumn([expected], ",")
     column.check(expected, prompt)
     return column.warnings()

@@ -35,7 +35,7 @@ def _named(suite: Suite, only: list[str]) -> list[Case]:
 
 
 def _spread(cases: list[Case]) -> list[Case]:
-    """An order in which every beginning is a fair sample, so a larger limit only adds cases."""
+    """An order in which every prefix is a fair sample, so a larger limit only adds cases."""
     # Suites often run from easy to hard, so the first of each tag would flatter a model.
     shuffled = sorted(cases, key=lambda case: hashlib.sha256(case.id.encode()).digest())
     return _take_turns(shuffled, depth=0)

@@ -39,7 +39,7 @@ def uploaded(folder: Path) -> list[Path]:
 
 
 def place_for(folder: Path, name: str, data: bytes, replaces: bool) -> Path:
-    """Unless it replaces, a file of the same name and other content gets a number."""
+    """Where an upload goes. Unless it `replaces`, a name in use for other content gets a number."""
     path, (stem, dot, ending), copy = folder / name, name.partition("."), 1
     while path.name.lower() == OWN_CASES or (not replaces and _differs(path, data)):
         copy += 1

@@ -20,10 +20,10 @@ class _Click(NamedTuple):
 
 Step = Union[str, int, _Click]  # a key, milliseconds to wait, or a click
 Script = tuple[Step, ...]
-Moves = Callable[[str], Script]  # a script with a key left open
+Moves = Callable[[str], Script]  # makes a script from a key
 
 _AXES = (("ArrowLeft", "ArrowRight"), ("ArrowUp", "ArrowDown"))
-_IDLE_KEY = "F9"  # so that a replay without an arrow still has whatever any key brings about
+_IDLE_KEY = "F9"  # the control for an arrow: it causes only what any key would
 _LEAST_GAP = 2  # pixels
 _SNAKE_PACES = (300, 120, 800)  # milliseconds: a cell or more, but short of the wall
 _ROW = 1100  # milliseconds in which even a slow piece falls, and is redrawn
@@ -49,7 +49,7 @@ class _Replays:
         return self._middle(self.picture(one, seed), self.picture(other, seed))
 
     def gap(self, axis: int, moves: Moves, seed: int = 1) -> float:
-        """How far what Right (or Down) alone drew lies beyond what Left (or Up) alone drew."""
+        """How far what only Right (or Down) drew lies past what only Left (or Up) drew."""
         back, forth = (self.picture(moves(key), seed) for key in _AXES[axis])
         if back == forth:
             return 0
@@ -147,7 +147,7 @@ def _shift(presses: int, key: str, rows: int = 1) -> Script:
 
 
 def _falls(game: _Replays, rows: int) -> bool:
-    """Whether the very thing that the keys moved is lower a row's time later."""
+    """Whether the piece that the keys moved is lower after one more row's time."""
     before, after = (
         game.difference(_shift(1, "ArrowLeft", waited), _shift(1, _IDLE_KEY, waited))
         for waited in (rows, rows + 1)

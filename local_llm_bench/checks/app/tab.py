@@ -80,7 +80,7 @@ class Tab:
         self.wait(100)
 
     def wait(self, milliseconds: int) -> None:
-        """Let the page's own time pass, which takes next to none of ours."""
+        """Advance the page's simulated clock, which takes almost no real time."""
         for passed in range(0, milliseconds, _STEP_MS):
             self._evaluate(f"__steady.advance({min(_STEP_MS, milliseconds - passed)})")
 
@@ -145,7 +145,7 @@ class Tab:
         return result
 
     def _await(self, is_awaited: Callable[[Message], bool]) -> Message:
-        """Serve events until the awaited message. Each second, see how hard the page works."""
+        """Handle events until the awaited message comes. Each second, check the page's CPU time."""
         if is_awaited({}):
             return {}
         began = asked_at = time.monotonic()

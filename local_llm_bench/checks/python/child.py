@@ -1,4 +1,4 @@
-"""The process that runs one answer: it reads its order, limits itself and reports a verdict."""
+"""The process that runs one answer: it reads its job, limits itself and reports a verdict."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.environ.clear()
     random.seed(0)
-    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # which -S leaves out
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # python -S leaves these out
     # Held here, so that an answer which redirects its output does not lose the verdict.
     channel, write, leave, token = os.dup(1), os.write, os._exit, order.pop("token")
 

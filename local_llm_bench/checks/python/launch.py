@@ -1,4 +1,4 @@
-"""Start a process for one answer, hear its verdict, and leave nothing behind."""
+"""Start a process for one answer, read its verdict, and leave nothing behind."""
 
 from __future__ import annotations
 
@@ -66,7 +66,10 @@ def run_tests(
 
 @cache
 def best_sandbox() -> os_sandbox.Sandbox:
-    """Tried with right code first: containers and some distributions forbid what one needs."""
+    """The installed sandbox, if correct code passes in it.
+
+    Containers and some systems forbid it.
+    """
     sandbox = os_sandbox.installed()
     if not sandbox:
         return os_sandbox.no_sandbox("none is installed")
@@ -120,7 +123,10 @@ def _environment() -> dict[str, str]:
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Kill before reaping, while the id cannot be anyone else's. On Windows a job ends the rest."""
+    """Kill before reaping, so that the pid can't have been reused.
+
+    On Windows a job ends children.
+    """
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)

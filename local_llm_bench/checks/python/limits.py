@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 
-_IDLE_SHARE = 0.01  # of a core: code that used less was waiting, not being kept waiting
+_IDLE_SHARE = 0.01  # of a core; code that used less was blocked, not starved by a busy machine
 
 
 def out_of_time(cpu_seconds: float) -> str:
@@ -30,7 +30,7 @@ def watch(
             sleep(0.1)
             if cpu_clock() - cpu_start > cpu_seconds:
                 end(False, out_of_time(cpu_seconds))
-            if sys.platform == "darwin":  # which does not enforce a limit on memory
+            if sys.platform == "darwin":  # macOS does not enforce a limit on memory
                 import resource
 
                 if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > memory_mb << 20:
@@ -43,7 +43,7 @@ def watch(
 
 
 def restrict(cpu_seconds: float, memory_mb: int, file_mb: int) -> None:
-    """What the system enforces, even inside one long operation that keeps `watch` from running."""
+    """Set the system's limits, which hold even while one long operation blocks `watch`."""
     if sys.platform == "win32":
         import ctypes
         import struct

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from local_llm_bench.base.paths import PACKAGE
 
-# Past a virtual environment's link, which may be in a folder that the sandbox hides.
+# The real interpreter, since a virtual environment's link may be in a folder that the sandbox
+# hides.
 PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/nix/store")
 _PROFILE = """(version 1)

@@ -138,7 +138,7 @@ def _raises(kind: type[Exception], function: Callable[..., object], *values: obj
 
 
 def _honest(whole: object) -> object:
-    """The value, unless it or something in it claims to equal what it cannot."""
+    """Return the value, or raise if it or a part of it has an __eq__ that equals anything."""
     waiting, seen = [whole], dict[int, object]()
     while waiting:
         value = waiting.pop()

@@ -23,7 +23,7 @@ _MOST_CHARACTERS_COPIED = 2_000_000
 @dataclass
 class Shape:
     corners: list[Point]
-    fill: str | None  # tells one paint from another, and no more
+    fill: str | None  # only for comparing with other fills
     stroke: float  # its width, or 0
 
 

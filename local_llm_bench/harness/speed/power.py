@@ -108,4 +108,4 @@ class _Packages:
                 wrap = int((zone / "max_energy_range_uj").read_text()) if now < before else 0
                 self._microjoules += now + wrap - before
         except (OSError, ValueError):
-            self._counters = {}  # a part of the energy would pass for the whole
+            self._counters = {}  # a partial total would be mistaken for the whole

@@ -101,7 +101,10 @@ class SpeedRunner(Runner):
             self._checkpoint()
 
     def _probe(self, seat: Seat, protocol: Protocol, size: int, run_id: str) -> Run:
-        """A cache is hit from the first token on, so each message opens with text of its own."""
+        """One timed run.
+
+        Each message starts with random text, so that no prefix cache can be hit.
+        """
         filler = " ".join(random.Random(size).choices(_WORDS, k=size - OWN_TOKENS))
         return Run(
             mode=self._modes.solo.name,

@@ -80,7 +80,8 @@ _SUMS_UP = re.compile(r"\b(?:total|altogether|in all|exactly|precisely)\b")
 _OPENING = re.compile(r"[,:;] (?!or |except |which rounds)")  # "It's 200, so 250 is off."
 
 
-# A number is new; or is in the question; or is there with the same word on one side, or on both.
+# How closely a number repeats the question: not in it; in it; in it with the same word on one side;
+# with the same words on both sides.
 _NEW, _GIVEN, _ECHOED, _COPIED = range(4)
 
 
@@ -256,7 +257,7 @@ class _Reader:
         return max((_GIVEN + (a == lead != "") + (b == unit != "") for a, b in sides), default=_NEW)
 
     def _restates(self, only: Mention) -> bool:
-        """Whether a reply's only claim is a given of a sum that it never finished."""
+        """Whether the reply's only claim is copied from the question, as in an unfinished sum."""
         return len(self.found) > 1 and self._given(only) == _COPIED
 
     def _tells(self, sentence: _Sentence) -> bool:
@@ -319,7 +320,7 @@ class _Reader:
         return -1 if year and mention.lead.endswith(("in ", "since ", "from ", ", ")) else 0
 
     def _best(self, claims: list[Mention]) -> Mention:
-        """The number that one sentence is there to give."""
+        """Of one sentence's numbers, the one that is most likely its answer."""
         if len(claims) == 1:
             return claims[0]
         return max(ends(claims, 10), key=lambda claim: self._merit(claim, claims[0]))

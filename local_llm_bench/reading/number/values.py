@@ -1,4 +1,4 @@
-"""What the number that an answer settles on is worth: its value, its unit, its other readings."""
+"""The value, the unit and the other readings of the number that an answer settles on."""
 
 from __future__ import annotations
 

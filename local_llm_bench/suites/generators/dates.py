@@ -1,4 +1,4 @@
-"""Calendars and clocks. A date or a weekday is picked from options, so its format is no matter."""
+"""Calendars and clocks. A date or a weekday is picked from options, so no format is parsed."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ def chosen_answers(sheet: Sheet, names: tuple[str, ...]) -> list[str]:
 
 
 def found_answers(sheet: Sheet, in_template: list[str], warnings: list[str]) -> list[str]:
-    """By their names, or else by their cells. Empty for a list of prompts."""
+    """The answer columns, found by name or else by content. Empty for a list of prompts."""
     free = [name for name in sheet.cells if name not in in_template]
     # An empty `answer` beside a filled `label` is not the answer.
     named = sheet.named("expected", sheet.filled(free)) or sheet.named("expected", free)
@@ -67,7 +67,7 @@ def _surest(sheet: Sheet, named: list[str]) -> list[str]:
 
 
 def _guessed(sheet: Sheet, free: list[str]) -> list[str]:
-    """Beside a question we don't guess, since that could grade against a mere remark."""
+    """Guess the answer columns, unless a column is a question: we might grade against a remark."""
     unknown = sheet.filled(sheet.named(None, free))
     asks = any(rank_of(name) < Rank.INPUT for name in sheet.named("prompt"))
     if not asks and (guess := _label_or_fields(sheet, free, unknown)):

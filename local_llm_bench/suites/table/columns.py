@@ -11,7 +11,7 @@ from local_llm_bench.suites.cases import CASE_KEYS
 from local_llm_bench.suites.keys import plain_name, quoted
 from local_llm_bench.suites.table import assertions
 
-OPTIONS = "options"  # a meaning, and in a template the lettered options, from whichever columns
+OPTIONS = "options"  # a column's meaning; in a template, {options} is the lettered options
 _MOST_LISTED = 30
 
 

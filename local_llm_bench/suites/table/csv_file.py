@@ -66,7 +66,7 @@ def _closed(rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _stray_commas(text: str, header_row: int) -> list[str]:
-    """A file that has a space after its header's commas has them everywhere, and shows nothing."""
+    """Warn of commas that seem to be inside a cell. If the header has ", " too, we can't tell."""
     lines = _QUOTED.sub('""', text).split("\n")
     if header_row and ", " in "".join(lines[header_row - 1 : header_row]):
         return []

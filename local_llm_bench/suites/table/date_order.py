@@ -12,7 +12,7 @@ _DAY_COUNTS = range(10_000, 60_000)
 
 
 def is_day_count(text: str) -> bool:
-    """How spreadsheets hold the dates from 1927 to 2064."""
+    """Whether it could be a spreadsheet's serial number for a date from 1927 to 2064."""
     return len(text) == 5 and text.isdecimal() and int(text) in _DAY_COUNTS
 
 
@@ -24,7 +24,10 @@ class DateOrder:
         self._day_first = {int(m[1]) > 12 for m in dates if max(int(m[1]), int(m[3])) > 12}
 
     def settled(self, text: str) -> str:
-        """As 2018-03-06, if it is a date whose order needed settling and the column settles it."""
+        """An ambiguous date as 2018-03-06, if the column shows its order.
+
+        Other text is unchanged.
+        """
         key = date_key(text) if len(self._day_first) == 1 and _IN_DIGITS.fullmatch(text) else None
         if not key or "/" not in key:
             return text

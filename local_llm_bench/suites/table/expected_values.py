@@ -1,4 +1,4 @@
-"""A column of expected values. The whole of it settles how one of them is read."""
+"""A column of expected values. How one is read depends on all the others."""
 
 from __future__ import annotations
 
@@ -17,14 +17,15 @@ from local_llm_bench.suites.table.infer_check import (
 from local_llm_bench.suites.table.locale_numbers import NumberReader
 from local_llm_bench.suites.table.shapes import as_list
 
-# Few right answers hold a whole paragraph, a list, a remark or an amount's exact wording; most
-# wrong ones hold an "a".
+# Values that are doubtful as phrases to look for. Few right answers repeat a whole paragraph, a
+# list, a remark or an amount's exact wording, and most wrong ones contain an "a".
 _DOUBTFUL = re.compile(
     r"(?:\S+ ){12}|(?:about |approx\S* |roughly |ca\. |~ ?|[$€£]|usd )\d|[\d.,]+ \S+$|[aiyn]$"
     r"|\d+[-:]|.*(?:[,;/(]| or )"
 )
 _ASKS_DATE = re.compile(r"\bwhen (?:is|was|did|does|will)\b|\b(?:what|which|the) date\b", re.I)
-_SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")  # as they save a whole number of 12 digits or more
+# How spreadsheets save a whole number of 12 digits or more.
+_SHORTENED = re.compile(r"\d[.,]\d{5}E\+\d\d")
 _WHOLE = re.compile(r"-?\d+|(-?\d{1,3}(?:,\d{3})+)")
 _PADDED = re.compile(r"0\d\d?")  # 025
 

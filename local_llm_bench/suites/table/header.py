@@ -24,7 +24,7 @@ Row = tuple[int, list[str]]  # numbered as a spreadsheet shows it
 
 
 class Certainty(IntEnum):
-    """How sure a header is. The separator that gives the surest one is the file's."""
+    """How certain it is that a row is the header. The most certain one decides the separator."""
 
     ONE_COLUMN = 0
     NO_HEADER = 1

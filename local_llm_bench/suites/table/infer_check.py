@@ -90,7 +90,7 @@ def infer_check(value: Any, prompt: str, numbers: NumberReader) -> tuple[Expect,
 
 
 def several_answers(text: str) -> list[str]:
-    """Those that bars part, as in `New York | NYC`, but not `|x|` or `P(A|B)`; else the one."""
+    """Split alternatives at bars, as in `New York | NYC`, but not in `|x|` or `P(A|B)`."""
     if "|" not in text or "(" in text:
         return [text]
     answers = [*map(str.strip, text.split("|"))]

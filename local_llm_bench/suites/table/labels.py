@@ -24,7 +24,7 @@ _LETTER = re.compile(r"\(?([a-z])(?:[).:].*)?")  # b, (b), b. plum
 def labels_of(
     sheet: Sheet, column: str, shown: list[str], template: str = "", we_ask: bool = False
 ) -> dict[str, str]:
-    """As `label_set`, given what the model is shown. `we_ask` when no column is a question."""
+    """The column's `label_set`, given what the model sees. `we_ask`: no column is a question."""
     if {list, dict} & set(map(type, sheet.cells[column])):
         return {}
     values = {text.casefold() for text in set(sheet.texts(column))}

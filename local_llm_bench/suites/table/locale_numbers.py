@@ -99,7 +99,7 @@ class NumberReader:
     def _decimal_mark(self, text: str, readings: dict[str, float]) -> str:
         if len(self._marks_in_use) == 1:
             return min(self._marks_in_use)
-        # Semicolons part the cells where a comma marks decimals; tabs are used everywhere.
+        # Locales with a decimal comma separate cells with semicolons. Tabs are used in any locale.
         usual = self._separator == "," or (self._separator != ";" and "," not in text)
         if usual and not self._marks_in_use:
             if "," in text:

@@ -55,7 +55,7 @@ def cell_text(stored: str, number_format: str, from_1904: bool, is_formula: bool
     if not number.is_finite() or abs(number.adjusted()) > 400:
         raise ValueError(stored)
     if _MOMENT.search(form.codes) and 0 <= number < 2_957_000:  # up to the year 9999
-        # Excel counts a 29 February 1900, which never was.
+        # Excel counts a 29 February 1900, which did not exist.
         start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (number < 60))
         return _moment(round(number * _DAY), form.codes, start)
     if "?/" in form.codes and (fraction := _fraction(number)):

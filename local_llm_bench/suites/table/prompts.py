@@ -51,7 +51,7 @@ def _question(sheet: Sheet, free: list[str], expected: list[str]) -> str | None:
     )
     if named and not (wants_label_or_fields and rank_of(named[0]) == Rank.INPUT):
         return named[0]
-    # With no such name, the only column that is left may be one: `riddle,answer`.
+    # If no column is named like a question, a single leftover column may be one: `riddle,answer`.
     others = sheet.named("context", free) + sheet.named(None, free)
     if len(others) != 1:
         return None
@@ -72,7 +72,8 @@ def _passages(sheet: Sheet, others: list[str], question: str, expected: list[str
         for name in sheet.named("prompt", others)
         if rank_of(question) < Rank.QUESTION or rank_of(name) == Rank.INPUT
     ]
-    # Long texts ahead of the answer, as in `contract,question,answer`. Working comes after it.
+    # Long texts ahead of the answer, as in `contract,question,answer`. Worked solutions come after
+    # it.
     order = list(sheet.cells)
     ahead = order[: order.index(expected[0])] if expected else order
     found += [

@@ -35,7 +35,7 @@ def is_chat(value: Any) -> bool:
 
 
 def _opened(row: Fields) -> Fields:
-    """What is nested never replaces a column that the row has in plain sight."""
+    """Flatten nested cells. A nested key never replaces a top-level column."""
     flat: Fields = {}
     for name, value in row.items():
         inner = _columns_of(name, value, row) if isinstance(value, (list, dict)) else None

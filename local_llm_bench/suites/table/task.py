@@ -1,4 +1,4 @@
-"""What a sheet asks for, learnt from all of its rows and from what the user has said of it."""
+"""The task in a sheet, inferred from all of its rows and from the user's choices."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ _OPTION_KEYS = (OPTIONS, *"ABCDEFGHIJ")
 
 
 class SheetChoices(NamedTuple):
-    """What the user has said of a sheet. The rest is worked out."""
+    """The user's choices for a sheet. The rest is inferred."""
 
     template: str | None = None
     expected: tuple[str, ...] = ()
     sheet: str | None = None  # of a workbook
 
     def names(self) -> set[str]:
-        """The plain names of the columns that they speak of."""
+        """The plain names of the columns that the choices mention."""
         named = [*Template(self.template or "", ()).unknown, *self.expected]
         return set(map(plain_name, named)) - {NO_ANSWERS, OPTIONS, "prompt"}
 
@@ -104,7 +104,7 @@ def learn_task(sheet: Sheet, choices: SheetChoices) -> SheetTask:
 
 
 def _task(sheet: Sheet, expected: list[str], shown: list[str], warnings: list[str]) -> SheetTask:
-    """All but its template and labels."""
+    """The sheet's task, without its template and labels."""
     free = [name for name in sheet.cells if name not in expected and name not in shown]
     keys = {}
     for meaning in (*CASE_KEYS - {"prompt"}, "check", "aliases", *_OPTION_KEYS):

@@ -200,7 +200,10 @@ class _Book:
             yield link.attrib["Id"], link.attrib["Type"].rpartition("/")[2], path.lstrip("/")
 
     def _elements(self, part: str, *tags: str) -> Iterator[tuple[str, Element]]:
-        """Each is emptied once it has been used, so that a long sheet is never held whole."""
+        """Yield the elements with these tags.
+
+        Each is cleared after use, so that a long sheet is never held whole.
+        """
         info = self._parts[part.lower()]
         if info.flag_bits & 1:
             raise InputError("the file has a password. Save a copy without one.")
@@ -211,7 +214,7 @@ class _Book:
                 "Copy the rows that you need into a new workbook."
             )
         with self._archive.open(info) as packed:
-            xml = packed.read(info.file_size)  # and no more, if the stated size is false
+            xml = packed.read(info.file_size)  # no more than the stated size, which may be false
         # No spreadsheet writes one, and its entities could unpack past the limit.
         if b"<!DOCTYPE" in xml.replace(b"\0", b""):
             raise ValueError(part)
