@@ -20,7 +20,10 @@ def test_a_race_of_prompts_ends_in_a_pick_and_can_be_carried_on(page, fake):
     upload(page, SHEET.encode())
     expect(menu(page, "Suite")).to_have_value("own/sums.csv")
     page.get_by_text("Compare prompts").click()
-    press(page, "Add a prompt")
+    for _ in range(2):
+        press(page, "Add a prompt")
+    page.get_by_label("Remove prompt 2").dblclick()
+    expect(page.locator(".variant")).to_have_count(2)
     page.get_by_label("Name of prompt 2").fill("careful")
     page.get_by_label("Text of prompt 2").fill("Add carefully.")
     page.get_by_label("Race", exact=True).check()
