@@ -67,7 +67,8 @@ def test_a_command_runs(command, fake, folder, monkeypatch, capsys):
     fake.models = [FakeModel(name, **able) for name in [*sorted(names), "org/chat:latest"]]
     fake.reply = lambda body: "A word or two. " * (40 if "speed" in flags else 1)
     monkeypatch.setenv("OLLAMA_HOST", fake.url)
-    if script == "harness.py" and not {"speed", "--leaderboard", "--show", "--only"} & set(flags):
+    takes_no_limit = {"speed", "--leaderboard", "--list", "--show", "--only"}
+    if script == "harness.py" and not takes_no_limit & set(flags):
         flags += effort(["--limit", "2"], [])
     assert PROGRAMS[script](flags) == 0, capsys.readouterr()
 

@@ -1,4 +1,4 @@
-"""A small job of work, given four scores. docs/use-cases.md states the rules."""
+"""A small job of work, given four scores. docs/shipped-suites.md states the rules."""
 
 from __future__ import annotations
 

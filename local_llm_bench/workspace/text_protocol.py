@@ -1,4 +1,8 @@
-"""The tools as lines of plain text, for models that have no tool calls of their own."""
+"""The tools as lines of plain text, for models that have no tool calls of their own.
+
+LIST, READ path, COPY source -> destination, FINISH, and WRITE path with its content and a line END.
+Preambles, code fences, bullets and a call spelled as JSON are all read.
+"""
 
 from __future__ import annotations
 

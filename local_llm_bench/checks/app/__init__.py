@@ -1,3 +1,3 @@
-"""Try out a page that a model wrote, in an installed Chrome, Chromium or Edge. See docs/apps.md."""
+"""Try out a page that a model wrote, in an installed Chrome, Chromium or Edge."""
 
 from __future__ import annotations

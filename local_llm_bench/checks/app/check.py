@@ -1,4 +1,4 @@
-"""An app in one HTML file, graded by using it in a browser. docs/apps.md describes how."""
+"""An app in one HTML file, graded by using it in a browser. See docs/shipped-suites.md."""
 
 from __future__ import annotations
 

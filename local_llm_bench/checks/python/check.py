@@ -1,4 +1,4 @@
-"""A Python function, graded by running tests on it. docs/code.md describes how."""
+"""A Python function, graded by running tests on it. docs/checks.md describes how."""
 
 from __future__ import annotations
 

@@ -1,3 +1,3 @@
-"""Read an SVG that a model wrote, without drawing it. See docs/apps.md."""
+"""Read an SVG that a model wrote, without drawing it. See docs/shipped-suites.md."""
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""A drawing, found to be a pass, a fail or one to review. docs/apps.md describes how."""
+"""A drawing, found to be a pass, a fail or one to review. docs/shipped-suites.md describes how."""
 
 from __future__ import annotations
 
