@@ -124,6 +124,16 @@ def test_tables_keep_alignment_pipes_and_surplus_cells():
     ]
 
 
+def test_a_short_row_is_filled_with_empty_cells():
+    (table,) = parse("| a | b |\n|-|-|\n| 1 |")
+    assert lines(table) == [["a", "b"], ["1", ""]]
+
+
+def test_a_displayed_formula_loses_its_indent():
+    (paragraph,) = parse("So:\n  \\[ x \\]\n  \\(y\\)")
+    assert [node for node in paragraph[2:] if isinstance(node, str)] == ["So:", "  "]
+
+
 def test_a_cell_may_hold_breaks_and_a_formulas_bars():
     (table,) = parse("| a ($) | b ($) |\n|-|-|\n| 1<br>2<BR />`<br>` | $|x|$ |\n| $5 | $6 |")
     assert lines(table) == [["a ($)", "b ($)"], ["12<br>", "|x|"], ["$5", "$6"]]

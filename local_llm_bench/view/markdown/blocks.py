@@ -213,6 +213,7 @@ def _table(lines: list[str], at: int) -> _Read:
         cells = _cells_within(line, len(alignments))
         last = len(alignments) - 1
         cells[last:] = [" | ".join(cells[last:])] if cells[last:] else []  # keeps surplus cells
+        cells += [""] * (len(alignments) - len(cells))
         contents = (parse_inline(cell, in_cell=True) for cell in cells)
         return h("tr", *(h(tag + a, *content) for a, content in zip(alignments, contents)))
 

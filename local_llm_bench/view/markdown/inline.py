@@ -54,7 +54,10 @@ def parse_inline(text: str, in_cell: bool = False) -> list[Node]:
     position = 0
     for token, formula in _tokens(text):
         start, end = token.span()
-        nodes.append(text[position:start])
+        gap = text[position:start]
+        # A displayed formula fills its line, so its indent would be left as a blank line above it.
+        is_displayed = isinstance(formula, list) and "display" in formula[1]
+        nodes.append("" if is_displayed and nodes[-2:] == [h("br"), ""] and gap.isspace() else gap)
         position = end
         marks = token["marks"]
         if not marks:
