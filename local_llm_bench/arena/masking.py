@@ -54,6 +54,7 @@ _MAKERS_NAME = re.compile(
     r"(?:\b(?:by|from|at|called|named|known as|are|is|von|par|por)|由)[\s*_\"“]*\Z"
 )
 _GREETS = re.compile(r" here[.!,]")  # "Meta AI here."
+_SPEAKS_AS = re.compile(r"\W*As [^,]{1,40}(?=, I\b)")  # "As Meta AI, I can't."
 _QUALIFIES = re.compile(r"(?: [A-Z]\w+){0,2}[ -](?i:certified|qualified|trained|proficient)")
 _SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+")
 
@@ -96,6 +97,8 @@ def _without_introduction(paragraph: str, known: re.Pattern[str], prompt: str) -
             before = text[max(name.start() - 40, 0) : name.start()]
             is_own = _OWN_NAME.search(before) and not _QUALIFIES.match(text, name.end())
             greets = not before.strip() and _GREETS.match(paragraph, sentence.start() + name.end())
+            if speaks_as := _SPEAKS_AS.match(text):
+                is_own = is_own or speaks_as[0].endswith(f"As {name[0]}")
             is_makers = _MAKERS_NAME.search(before) or not _mentions(prompt, name[0])
             if not (is_own or greets or ((about_itself or introduced) and is_makers)):
                 return name[0]

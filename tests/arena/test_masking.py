@@ -19,6 +19,8 @@ MODELS = ["qwen2.5:7b", "lm::hf.co/x/smollm2:135m", "big:8b", "falcon:latest"]
             "I'm an AI model known as Llama. Llama stands for “Large Language Model Meta AI.”",
             "I'm an AI model known as [name]. [name] stands for “[name].”",
         ),
+        ("As Meta AI, I can help.", "As [name], I can help."),
+        ("As a Google user, I agree. As Meta grew, I left.",) * 2,
         ("Hi! Meta AI here.", "Hi! [name] here."),
         ("I'm Meta AI, your assistant.", "I'm [name], your assistant."),
         (
