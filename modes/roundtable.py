@@ -83,16 +83,25 @@ def run(task: Task) -> Steps[Answers]:
                 continue
             said.append(f"{speakers[seat.id]}, round {number}:\n{quoted(call)}")
             turn = read_turn(call.text)
-            if turn.answer:
+            is_remark = _is_remark(turn, positions[seat.id], task)
+            if turn.answer and not (is_remark and turn.changed is False):
                 finals[seat.id] = Answer(turn.answer, call.finish)
                 positions[seat.id] = position_of(task, turn.answer)
             else:
                 source, positions[seat.id] = _pointed_to(turn, seat.id, speakers, positions)
                 finals[seat.id] = finals[source]
+            if is_remark:
+                positions[seat.id]["sure"] = False
             yield from note(f"changed/{number}/{seat.id}", turn.changed)
             yield from note(f"position/{call.step}/{seat.id}", positions[seat.id])
             yield from _note_finals(finals)
     return (yield from _end(task, seats, finals, "\n\n".join(said)))
+
+
+def _is_remark(turn: Turn, earlier: dict[str, Any], task: Task) -> bool:
+    from local_llm_bench.reading.position import lacks_number
+
+    return bool(turn.answer) and lacks_number(turn.answer, earlier["text"], task.prompt)
 
 
 def _pointed_to(

@@ -6,26 +6,33 @@ import re
 
 from local_llm_bench.reading.sentences import sentence_spans
 
-_MY_ANSWER = r"my (?:\w+ )?(?:answer|position|conclusion|response)"
+_MY_ANSWER = r"my (?:\w+ )?(?:answer|position|conclusion|response|stance|solution)"
+_SPEAKERS = r"(?:(?:,| and|, and) (?:speaker )?\d+){0,11}"  # after the first
 STANDS_BY = re.compile(
     r"\bI(?:'ll|'m| am)? (?:still |will )?(?:stand(?:ing)? by|keep(?:ing)?|maintain"
     rf"|stick(?:ing)? (?:with|to|by)) {_MY_ANSWER}\b"
     rf"|\b(?:{_MY_ANSWER}|the answer)(?: as it stands now)? (?:still )?(?:stands\b(?! now)"
-    r"|(?:is|remains|stays) (?:still )?(?:the same(?! as speaker)|unchanged|as before)"
-    r"|has(?: not|n't) changed)"
+    r"|(?:is|remains|stays) (?:still )?(?:the same(?! as speaker)|unchanged|as before|as it is)"
+    r"|(?:has|does|did)(?: not|n't) changed?\b|holds\b)"
+    rf"|\b{_MY_ANSWER} (?:is|remains) (?:still )?(?:correct|right|valid)\b"
+    rf"|\bI (?:see|have) (?:no reason to (?:change|revise) {_MY_ANSWER}|nothing (?:\w+ )?to add)\b"
     r"|\bI (?:have|did)(?: not|n't) changed? my (?:mind|answer)\b"
-    r"|^(?:same (?:answer(?! as speaker)|as before)\b|(?:no changes?|unchanged)(?=\W*$))",
+    r"|^(?:same (?:answer(?! as speaker)|as before)\b|(?:no changes?|unchanged)"
+    rf"(?: (?:from|to) (?:before|round \d+|{_MY_ANSWER}))?(?=\W*$))",
     re.I | re.M,
 )
 AGREES = re.compile(
     r"(?:\bI(?:'ll)?(?: \w+ly| now| also| still| must| have to| will)?"
     r" (?:(?:agree|concur|side|go) with|adopt|accept|(?:switch|defer) to|am convinced by)"
+    r"|\bI(?:'m| am) (?:now )?in (?:\w+ )?agreement with"
     r"|(?:\bmy (?:\w+ )?answer is (?:now )?the |^)same (?:answer )?as"
     r"|\bmy (?:\w+ )?answer (?:now )?(?:matches|aligns with))"
-    r" (?:both )?(?:speakers? (?P<first>\d+)(?:(?:,| and|, and) (?:speaker )?\d+){0,11}"
-    r"|the others?|everyone|all)\b"
-    r"|\bspeaker (?P<right>\d+)(?:'s (?:answer|solution|reasoning))?"
-    r" (?:(?:is|was) (?:\w+ly )?(?:right|correct)|(?:has )?(?:convinced|persuaded) me)\b",
+    rf" (?:both )?(?:speakers? (?P<first>\d+){_SPEAKERS}"
+    r"|the (?:others?|previous speakers?|consensus|majority|group)|everyone|all)\b"
+    rf"|\b(?:speakers? (?P<right>\d+){_SPEAKERS}|the others|the other speakers)"
+    r"(?:'s (?:answer|solution|reasoning|calculation|argument|explanation))?"
+    r" (?:(?:is|was|are|were) (?:both |all )?(?:\w+ly )?(?:right|correct)|ha(?:s|ve) it right"
+    r"|(?:has |have )?(?:convinced|persuaded) me)\b",
     re.I | re.M,
 )
 _ANOTHER = re.compile(

@@ -23,8 +23,11 @@ from local_llm_bench.reading.question import Question, read_question
 from local_llm_bench.reading.sentences import sentence_spans
 
 LONGEST = 140  # characters
+LONGEST_REMARK = 400
 
-_LABEL = re.compile(rf"{stance.ANSWER_LABEL}|^(?:my |final )*answer$", re.I | re.M)
+_LABEL = re.compile(rf"{stance.ANSWER_LABEL}(?: still\b)?|^(?:my |final )*answer$", re.I | re.M)
+# "That answer is correct" judges an answer, and gives none.
+_JUDGES = re.compile(r" (?:still |\w+ly |indeed |also )?(?:(?:in)?correct|right|wrong)\b", re.I)
 _AFTER_POINTER = re.compile(
     r"(?: as (?:it was )?(?:before|in \w+ \w+)| from round \d+|'s(?: \w+)?)?\W*", re.I
 )
@@ -63,6 +66,22 @@ def read_position(answer: str, question: str) -> Position:
     return Position(wording.excerpt(words, LONGEST), sure and bool(own))
 
 
+def lacks_number(answer: str, earlier: str, question: str) -> bool:
+    """Whether a short turn has no number, though one is asked for and the earlier position had it.
+
+    Such a turn is a remark, whatever its words and its language.
+    """
+    if len(answer) > LONGEST_REMARK or options_in(question) or not _wants_number(question):
+        return False
+    now, before = (numerals(spaced(_unnumbered(plain(text)))) for text in (answer, earlier))
+    return any(before) and not any(now)
+
+
+def _wants_number(question: str) -> bool:
+    in_words = _WANTS_WORDS.match(read_question(question).ask)
+    return bool(_WANTS_NUMBER.search(question)) and not in_words
+
+
 def _only_points(sentence: str) -> bool:
     """Such as "My answer is the same as in round 0", which is not what the answer is."""
     pointer = STANDS_BY.search(sentence) or AGREES.search(sentence)
@@ -79,8 +98,7 @@ def _settled(sentences: list[str], question: str) -> tuple[str, bool]:
         if pick.letter in options:
             return f"{pick.letter}) {options[pick.letter]}", not pick.doubt
     declared, asked = _declared(last), read_question(question)
-    wants_number = _WANTS_NUMBER.search(question) and not _WANTS_WORDS.match(asked.ask)
-    if wants_number and (not declared or any(map(str.isdigit, declared))):
+    if _wants_number(question) and (not declared or any(map(str.isdigit, declared))):
         reading = settled_number(_unnumbered(text), question)
         checks_first = sorted(sentences, key=lambda each: not _CHECKS.match(each))
         for sentence in filter(None, [declared, *reversed(checks_first)]):
@@ -106,6 +124,7 @@ def _declared(text: str) -> str:
     """The sentence after the last "the answer is" or "Final answer:"."""
     text = with_english_labels(text)
     labels = [label for label in _LABEL.finditer(text) if not stance.supposed(text, label.start())]
+    labels = [label for label in labels if ":" in label[0] or not _JUDGES.match(text, label.end())]
     rest = text[labels[-1].end() :].strip() if labels else ""
     return "" if rest.startswith("not ") else rest[: sentence_spans(rest)[0][1]]
 

@@ -100,6 +100,15 @@ def test_a_turn_that_points_to_no_one_answer_keeps_its_own_and_is_unsure():
     assert text_of(MODE.summary(run)[0]).count("unsure") == 3
 
 
+def test_a_remark_without_a_number_keeps_the_answer_that_it_says_is_unchanged():
+    same, other = "\nChanged my mind: no", "\nChanged my mind: yes"
+    turns = [f"Ich bleibe dabei.{same}", f"It is forty-two.{same}", f"Nobody can know.{other}"]
+    run = talk("42", "41", "40", *turns)
+    assert list(run.notes["finals"].values()) == ["42", "It is forty-two.", "Nobody can know."]
+    positions = text_of(MODE.summary(run)[0])
+    assert "42 (its earlier answer) unsure" in positions and "Nobody can know. unsure" in positions
+
+
 def test_a_folded_vote_and_verdict_show_their_conclusions():
     worked = "Let us add.\n\n" * 9 + "**Final Answer:**\n\n$$\n\\boxed{%d}\n$$"
     votes = ["VOTE: A", "none", "none"]

@@ -32,6 +32,8 @@ PADDING = "There is much to say about this, and I have thought it over with some
         (BALL, "It is $0.05. Speaker 2 errs. Their answer is $0.10.", "It is $0.05."),
         (BALL, "Okay, here's my response as Speaker 3:\n\nIt is $0.05.", "It is $0.05."),
         (BALL, "It is $0.05. I initially said $0.10.", "It is $0.05."),
+        (BALL, "My answer is still $0.05.", "$0.05."),
+        (CITY, "The answer is Canberra. I checked, and that answer is correct.", "Canberra."),
         (BALL, "### My answer\n\n5 cents\n\nI hope that helps.", "5 cents"),
         (BALL, "2x = 0.10\nx = 0.05\n\nCheck: 1.05 + 0.05 = 1.10", "x = 0.05"),
         ("Tea or gin?", f"{PADDING}\n### Verdict\n**Drink tea.**\n### Shops\n- Al's", "Drink tea."),
