@@ -6,8 +6,8 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import is_dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any
 
 from local_llm_bench.backends.interface import (
     Backend,
@@ -17,6 +17,7 @@ from local_llm_bench.backends.interface import (
     Request,
     ServerInfo,
 )
+from local_llm_bench.backends.redaction import Redactor
 from local_llm_bench.backends.transport import (
     Address,
     ConnectionLostError,
@@ -29,11 +30,8 @@ from local_llm_bench.base.errors import BenchError, InputError
 from local_llm_bench.base.stop import Stop
 
 OllamaFactory = Callable[[Address, dict[str, str]], Backend]
-_T = TypeVar("_T")
 
 _EXAMPLE = "--server llama=http://127.0.0.1:8080"
-_HIDDEN = "<key>"
-_SHORTEST_SECRET = 8  # a shorter key, such as "none" or "1234", may be part of an honest answer
 
 
 def named_servers(given: Sequence[str], ollama: OllamaFactory) -> dict[str, Backend]:
@@ -89,7 +87,7 @@ class _NamedServer:
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError(f"{key_variable} holds a space or a character that no key has.")
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        self._secret = _Secret(self._key)
+        self._redactor = Redactor(self._key)
         self._http = Transport(address, headers)
         self._ollama, self._openai = ollama(address, headers), OpenAIClient(address, headers)
         self._found: Backend | None = None
@@ -100,18 +98,18 @@ class _NamedServer:
             client = self._ollama if self._is_ollama() else self._openai
             info = client.info()  # if this fails, a running job keeps the client that it has
             self._found, self.sets_context = client, client.sets_context
-            return self._secret.out_of(info)
+            return self._redactor.redact(info)
 
     def models(self) -> list[ModelInfo]:
         with self._client() as client:
             return [
-                replace(model, problem=model.problem and self._secret.out_of_error(model.problem))
-                for model in self._secret.out_of(client.models())
+                replace(model, problem=model.problem and self._redactor.redact_error(model.problem))
+                for model in self._redactor.redact(client.models())
             ]
 
     def loaded(self) -> list[Loaded] | None:
         with self._client() as client:
-            return self._secret.out_of(client.loaded())
+            return self._redactor.redact(client.loaded())
 
     def load(self, request: Request, stop: Stop) -> None:
         with self._client() as client:
@@ -131,7 +129,7 @@ class _NamedServer:
 
     def chat(self, request: Request, stop: Stop) -> Iterator[Chunk]:
         with self._client() as client:
-            yield from self._secret.out_of_stream(client.chat(request, stop))
+            yield from self._redactor.redact_stream(client.chat(request, stop))
 
     @contextlib.contextmanager
     def _client(self) -> Iterator[Backend]:
@@ -156,66 +154,10 @@ class _NamedServer:
         try:
             yield
         except BenchError as error:
-            error.args = (self._secret.out_of_error(str(error)),)
+            error.args = (self._redactor.redact_error(str(error)),)
             if isinstance(error, ServerError) and error.status == 401:
                 fault = "refused the key in" if self._key else "needs a key. Put it in"
                 raise UnusableServerError(
                     f"{self.address.url} {fault} {self._key_variable} ({error})."
                 ) from None
             raise
-
-
-class _Secret:
-    """Takes a key out of whatever a server sends back."""
-
-    def __init__(self, key: str) -> None:
-        self._key = key
-        self._telling = len(key) >= _SHORTEST_SECRET
-
-    def out_of(self, value: _T) -> _T:
-        cleaned: _T = self._clean(value) if self._telling else value
-        return cleaned
-
-    def out_of_error(self, message: str) -> str:
-        """Hides long parts of the key too, since a message may have shortened or escaped it."""
-        size = min(len(self._key), _SHORTEST_SECRET)
-        hidden = {
-            position
-            for start in range(len(message) - size + 1)
-            if message[start : start + size] in self._key
-            for position in range(start, start + size)
-        }
-        return "".join(
-            letter if at not in hidden else "" if at - 1 in hidden else _HIDDEN
-            for at, letter in enumerate(message)
-        )
-
-    def out_of_stream(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-        """A key may span chunks, so text that could start one is held until the next chunk."""
-        if not self._telling:
-            yield from chunks
-            return
-        text = thinking = ""
-        for chunk in chunks:
-            chunk.text, chunk.thinking = text + chunk.text, thinking + chunk.thinking
-            chunk = self.out_of(chunk)
-            if chunk.ending is None:
-                chunk.text, text = self._hold_back(chunk.text)
-                chunk.thinking, thinking = self._hold_back(chunk.thinking)
-            yield chunk
-
-    def _hold_back(self, text: str) -> tuple[str, str]:
-        starts = range(max(len(text) - len(self._key), 0), len(text) + 1)
-        cut = next(start for start in starts if self._key.startswith(text[start:]))
-        return text[:cut], text[cut:]
-
-    def _clean(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return value.replace(self._key, _HIDDEN)
-        if isinstance(value, list):
-            return [self._clean(item) for item in value]
-        if isinstance(value, dict):
-            return {self._clean(key): self._clean(item) for key, item in value.items()}
-        if is_dataclass(value) and not isinstance(value, type):
-            return replace(value, **{key: self._clean(item) for key, item in vars(value).items()})
-        return value
