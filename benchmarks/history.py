@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.overhead import MODEL, TRIES, cost, fetch, serving
+from benchmarks.overhead import MODEL, TRIES, cost, cpu_seconds, fetch, serving
 
 RESULTS, ANSWERS_EACH, ANSWERS_IN_LARGE = 500, 400, 16_000
 AFTER_RESTART, CELL = 0.5, 0.2  # the targets, in seconds
@@ -42,11 +42,6 @@ def multiply(saved: Path) -> None:
         own = text.replace(created, f"{2000 + number}{created[4:]}")
         own = own.replace('"name":"sums"', f'"name":"sums {number % 25}"')
         saved.with_name(f"copy{number}.json").write_text(own)
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def timed(server: tuple[int, int], path: str) -> tuple[float, float]:

@@ -6,29 +6,23 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import tempfile
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.overhead import MODEL, fetch, serving
+from benchmarks.overhead import MODEL, cpu_seconds, fetch, serving
 
 WORDS_A_SECOND = 25
 WATCHED = 20  # seconds
 
 
-def cpu_seconds(pids: list[int]) -> float:
-    fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
-    return sum(int(stat[11]) + int(stat[12]) for stat in fields) / os.sysconf("SC_CLK_TCK")
-
-
 def shares(*groups: list[int]) -> list[float]:
-    before = [cpu_seconds(pids) for pids in groups]
+    before = [sum(map(cpu_seconds, pids)) for pids in groups]
     time.sleep(WATCHED)
-    return [(cpu_seconds(pids) - start) / WATCHED for pids, start in zip(groups, before)]
+    after = [sum(map(cpu_seconds, pids)) for pids in groups]
+    return [(end - start) / WATCHED for start, end in zip(before, after)]
 
 
 def main() -> None:

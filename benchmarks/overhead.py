@@ -65,6 +65,12 @@ def cost(*arguments: object) -> tuple[float, float]:
     )
 
 
+def cpu_seconds(pid: int) -> float:
+    """A running process's CPU time so far. Only Linux has /proc."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def median_seconds(action: Callable[..., object], *arguments: object) -> float:
     def once() -> float:
         started = time.perf_counter()
