@@ -2,6 +2,8 @@
 
 import re
 
+import unicodedata
+
 import pytest
 from hypothesis import given
 
@@ -148,7 +150,8 @@ def test_a_ballot_is_counted_or_spoiled_with_a_reason(ballot, letter):
 def test_a_vote_is_for_a_letter_that_was_both_offered_and_written(text):
     letter, spoiled = read_ballot(text, "AB")
     assert (letter is None) == bool(spoiled)
-    assert letter is None or (letter in ("A", "B") and letter in text.upper())
+    written = unicodedata.normalize("NFKC", text).upper()  # a full-width letter counts
+    assert letter is None or (letter in ("A", "B") and letter in written)
 
 
 @given(soup(BALLOT, 12))
