@@ -1,7 +1,6 @@
 """Reading a vote, and a change of mind."""
 
 import re
-
 import unicodedata
 
 import pytest
