@@ -16,7 +16,7 @@ from random import Random
 from statistics import fmean, median
 from typing import NamedTuple
 
-from local_llm_bench.harness.race import after_look
+from local_llm_bench.harness.looks import after_look
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.records.case import Case, Score
 from local_llm_bench.records.race import Race

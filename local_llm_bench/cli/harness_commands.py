@@ -34,7 +34,7 @@ from local_llm_bench.cli.progress_line import ProgressLine
 from local_llm_bench.cli.voting import vote_in_terminal
 from local_llm_bench.engine.seats import checked_options, parse_chain
 from local_llm_bench.harness.options import AIMS, CREDITS, HarnessOptions, Protocol
-from local_llm_bench.harness.plan import HarnessRequest
+from local_llm_bench.harness.plan import HarnessModes, HarnessRequest
 from local_llm_bench.harness.progress import TEAM_COMES_LAST, team_comes_last
 from local_llm_bench.harness.reproduce import picking_command, resuming_command
 from local_llm_bench.harness.result import Result
@@ -196,11 +196,7 @@ class Commands:
             path = store.path(result.id)
             if not isinstance(problem, StorageError):
                 say(f"Saved {path}")
-            if presentation_of(result).is_resumable(result):
-                say(f"To ask what is missing: {resuming_command(result, opened.modes, path)}")
-            elif can_carry_on(result):
-                command = resuming_command(result, opened.modes, path)
-                say(f"To ask every setup every case: {command} --full")
+            self._offer_resume(result, opened.modes, path)
             self._offer_vote(result, path)
         if problem:
             raise problem
@@ -240,6 +236,13 @@ class Commands:
         pairs = ResultPairs(self._solo.name, result)
         arena.judge_arena(runs, catalog, judge, self._solo, stop, limit, say, pairs, self._votes)
 
+    def _offer_resume(self, result: Result, modes: HarnessModes, path: Path) -> None:
+        command = resuming_command(result, modes, path)
+        if presentation_of(result).is_resumable(result):
+            say(f"To ask what is missing: {command}")
+        elif can_carry_on(result):
+            say(f"To ask every setup every case: {command} --full")
+
     def _offer_vote(self, result: Result, path: Path) -> None:
         voting = with_voting(result, self._solo.name, self._votes).voting
         if voting and voting.left_to_vote:
@@ -257,7 +260,9 @@ class Commands:
         result = self._with_aims(self._fit_for_min_score(result))
         self._present(result, *(notice(text, "warn") for text in result.suite.warnings))
         if not self._flags.no_save:
-            say(f"Saved {self._harness.store.save(result)}")
+            path = self._harness.store.save(result)
+            say(f"Saved {path}")
+            self._offer_resume(result, self._harness.modes(result.mode), path)
         return int(self._fails_a_gate(result) or result.has_gaps())
 
     def _compare(self) -> int:
@@ -331,7 +336,7 @@ class Commands:
 
     def _fails_a_gate(self, result: Result) -> bool:
         rows = result.baseline.rows if result.baseline else []
-        return self._misses_min_score(result) or any(row.is_worse for row in rows)
+        return self._misses_min_score(result) or any(r.is_worse or not r.cases for r in rows)
 
     def _misses_min_score(self, result: Result) -> bool:
         """--min-score applies to the team if there is one, and otherwise to every model."""

@@ -24,6 +24,11 @@ def find_baseline(name: str, result: Result, read: Callable[[str], Result]) -> B
     except NotFoundError:
         hint = did_you_mean(name, rows) or f" The setups are {', '.join(rows)}."
         raise InputError(f"The baseline {name!r} is no setup and no saved result.{hint}") from None
+    if (saved.check and saved.check.hash) != (result.check and result.check.hash):
+        then, now = (each.check or "the suite's own checks" for each in (saved, result))
+        raise InputError(
+            f"The baseline {saved.id} was graded by {then}, and this by {now}. Grade both alike."
+        )
     ids = _same_cases(saved.cases, result.cases)
     shares = {
         setup: {ids[case]: share for case, share in own.items() if case in ids}
@@ -33,7 +38,18 @@ def find_baseline(name: str, result: Result, read: Callable[[str], Result]) -> B
         raise InputError(
             f"The baseline {saved.id} has no score for any of these cases. Run both on one suite."
         )
-    return Baseline(saved.recommendation.use, saved.id, {k: v for k, v in shares.items() if v})
+    scored = {setup: own for setup, own in shares.items() if own}
+    rates = {line.setup: line.rate or 0 for line in saved.summary if line.setup in scored}
+    models = _models(saved)
+    best = {models[row]: row for row in sorted(rates, key=rates.__getitem__) if row in models}
+    counterparts = {row: best[model] for row, model in _models(result).items() if model in best}
+    return Baseline(saved.recommendation.use, saved.id, scored, result.graded_by(), counterparts)
+
+
+def _models(result: Result) -> dict[str, str]:
+    """By row, for those of one model alone."""
+    models = {seat.id: seat.model for seat in result.chain}
+    return {row.name: models[row.seats[0]] for row in result.setups if row.kind == "alone"}
 
 
 def _same_cases(then: list[Case], now: list[Case]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, Optional
 
+from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.options import option
 from local_llm_bench.engine.options import MAX_PROMPT, MAX_TOKENS
 
@@ -119,6 +120,12 @@ class HarnessOptions:
     reviewer: Optional[str] = option(
         "text", None, "Reviewer", "Saved with the result.", shown="never"
     )
+
+
+def check_margin(margin: float) -> None:
+    """A margin of 2 is read as 2 points, so whoever types 1 does not mean all of them."""
+    if margin == 1:
+        raise InputError("A margin of 1 is 100 points. For one point, write 1%.")
 
 
 AIMS = ("good_enough", "margin", "baseline")  # they change what is concluded, not what is asked

@@ -24,7 +24,7 @@ from local_llm_bench.engine.request import (
     seeded,
 )
 from local_llm_bench.engine.seats import typed
-from local_llm_bench.harness.options import AIMS, HarnessOptions, Protocol
+from local_llm_bench.harness.options import AIMS, HarnessOptions, Protocol, check_margin
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
 from local_llm_bench.harness.variants import Variant, prompt_for, with_variants
 from local_llm_bench.mode import Mode, Scoring, derive_seed
@@ -127,6 +127,7 @@ def _check_deciding(request: HarnessRequest, modes: HarnessModes, ungraded: bool
         raise InputError(
             f"The suite has no expected answers, so {flag_of(needing[0])} has no scores to go by."
         )
+    check_margin(request.margin)
     if request.minutes == 0:
         raise InputError("Minutes must be above 0.")
     if (request.race or request.minutes) and (request.equal_cost or request.cold):

@@ -11,14 +11,15 @@ from dataclasses import replace
 from local_llm_bench.base import wording
 from local_llm_bench.engine.context_size import IMAGE_TOKENS, estimate_tokens
 from local_llm_bench.harness.grading import has_ended
+from local_llm_bench.harness.looks import after_look
 from local_llm_bench.harness.plan import HarnessModes, new_runs, run_names
 from local_llm_bench.harness.progress import Progress, calls_made
 from local_llm_bench.harness.result import RaceChanged, Result, Row
 from local_llm_bench.harness.runner import SuiteRunner
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Trial
 from local_llm_bench.records.case import Case
-from local_llm_bench.records.race import Drop, Race
-from local_llm_bench.stats.racing import drop_outs, next_look
+from local_llm_bench.records.race import Race
+from local_llm_bench.stats.racing import next_look
 
 TIMED_FIRST = 2  # cases that show how long a setup takes, when there is a time limit
 _SPARE = 0.9  # of the time that is left, a block is planned to take this share
@@ -30,22 +31,6 @@ def race_progress(result: Result, modes: HarnessModes) -> Progress:
     calls = wording.counted(len(calls_made(result)), "call")
     unit = f"cases compared · {still_in} of {len(result.setups)} setups still in · {calls}"
     return Progress(race.asked, len(result.cases), unit, None)
-
-
-def after_look(result: Result, race: Race, asked: int) -> Race:
-    """The race once every setup that is still in has been compared on so many cases."""
-    race = replace(race, looks=[*race.looks, asked])
-    if asked == len(result.cases):
-        return replace(race, ended="all_asked")
-    rows = [row for row in result.setups if not race.drop_of(row.name)]
-    racing = [row.name for row in rows if row.kind != "vote"]
-    contest = replace(result, race=race, runs={}).contest()
-    out = drop_outs(contest, racing, result.aims(), 1 - asked / len(result.cases))
-    # A vote costs nothing only while all its members are asked anyway.
-    out |= {r.name: "one of its members dropped out" for r in rows if out and r.kind == "vote"}
-    race.dropped = [*race.dropped, *(Drop(name, asked, why) for name, why in out.items())]
-    race.ended = "one_left" if len(set(racing) - out.keys()) < 2 else None
-    return race
 
 
 class RaceRunner(SuiteRunner):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Optional, Union
 
-from local_llm_bench.base.codec import decode
+from local_llm_bench.base.codec import decode, dumps
 from local_llm_bench.base.errors import InputError
 from local_llm_bench.engine.timing import total
 from local_llm_bench.harness.options import MARGIN, MOST_REPEATS, CallOrder, JudgeBy, Protocol
@@ -304,8 +305,18 @@ class Result:
                 self.verdict.details.append(apart)
                 self.verdict.notes.append(apart)
         if self.baseline:
-            self.baseline = held_against(self.baseline, self.contest(self.summary), self.margin)
+            contest = self.contest(self.summary)
+            self.baseline = held_against(self.baseline, contest, self.margin, self.graded_by())
         self.totals = self._totals()
+
+    def graded_by(self) -> dict[str, str]:
+        """By case, a hash of its key and of the user's own check."""
+        check = self.check and self.check.hash
+        keys = {case.id: dumps([case.expect, case.parts, check]) for case in self.cases}
+        return {
+            case: hashlib.blake2b(key.encode(errors="replace"), digest_size=6).hexdigest()
+            for case, key in keys.items()
+        }
 
     def aims(self) -> Aims:
         return Aims(self.margin, self.good_enough)

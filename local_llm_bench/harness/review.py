@@ -9,6 +9,7 @@ from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.harness.grading import grade_trial
 from local_llm_bench.harness.judge import key_of, read_judgements
 from local_llm_bench.harness.keys import with_key
+from local_llm_bench.harness.looks import look_again
 from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.result import Result
 from local_llm_bench.harness.revisions import list_changes, next_revision
@@ -45,6 +46,8 @@ def reviewed(result: Result, modes: HarnessModes, decision: Decision) -> Result:
     if decision.key is not None:
         _correct_key(revised, modes, number, decision.key)
     _overrule(revised, number, decision.grades)
+    if list_changes({key_of(score): score.outcome for score in result.scores}, revised):
+        look_again(revised)
     revised.add_up()
     revised.changes = list_changes(before, revised)
     return revised

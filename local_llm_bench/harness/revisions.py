@@ -18,6 +18,7 @@ from local_llm_bench.engine.request import check_same_models, provenance
 from local_llm_bench.harness.grading import grade_all
 from local_llm_bench.harness.judge import key_of
 from local_llm_bench.harness.keys import key_text
+from local_llm_bench.harness.looks import look_again
 from local_llm_bench.harness.plan import HarnessModes
 from local_llm_bench.harness.reproduce import with_check
 from local_llm_bench.harness.result import Regraded, Result
@@ -154,8 +155,11 @@ def rescored(result: Result, modes: HarnessModes, suite: Suite | None) -> Result
         _change_check(revised, modes.check.file)
     revised.ungraded = modes.is_ungraded(revised.cases)
     grade_all(revised, modes)
+    before = {key_of(score): score.outcome for score in result.scores}
+    if list_changes(before, revised):
+        look_again(revised)
     revised.add_up()
-    revised.changes = list_changes({key_of(s): s.outcome for s in result.scores}, revised)
+    revised.changes = list_changes(before, revised)
     return revised
 
 

@@ -20,8 +20,9 @@ from local_llm_bench.engine.request import provenance
 from local_llm_bench.engine.retries import patience
 from local_llm_bench.harness.baseline import find_baseline
 from local_llm_bench.harness.judge import appoint_judge
+from local_llm_bench.harness.looks import look_again
 from local_llm_bench.harness.named_check import NamedCheck, check_to_rescore, check_to_resume
-from local_llm_bench.harness.options import HarnessOptions
+from local_llm_bench.harness.options import HarnessOptions, check_margin
 from local_llm_bench.harness.plan import HarnessModes, HarnessRequest, new_result, pick_cases
 from local_llm_bench.harness.progress import Progress
 from local_llm_bench.harness.race import RaceRunner
@@ -126,7 +127,11 @@ class Harness:
             raise InputError(f"It has no scores, so {flag_of(min(aims))} has nothing to go by.")
         wanted = HarnessOptions(**aims)
         check_options(wanted)
+        check_margin(wanted.margin)
+        before = result.aims()
         result = replace(result, **{n: getattr(wanted, n) for n in aims.keys() - {"baseline"}})
+        if result.aims() != before:
+            look_again(result)
         if wanted.baseline:
             result.baseline = find_baseline(wanted.baseline, result, self._read_baseline)
         result.add_up()

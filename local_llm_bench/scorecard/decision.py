@@ -23,7 +23,10 @@ def conclusion(result: Result) -> Verdict | None:
 
 def race_block(result: Result) -> Node | None:
     """Who dropped out, when and why."""
-    if (race := result.race) is None or not result.runs or not (race.dropped or race.ended):
+    if (race := result.race) is None or not result.runs:
+        return None
+    has_paused = race.asked and result.status != "running"
+    if not (race.dropped or race.ended or has_paused):
         return None
     rows = [
         row(drop.setup, wording.counted(drop.after, "case"), drop.reason, data_key=drop.setup)
@@ -31,7 +34,7 @@ def race_block(result: Result) -> Node | None:
     ]
     return h(
         "div.race",
-        h("p", _ending(result, race)) if race.ended else None,
+        h("p", _ending(result, race)) if race.ended or has_paused else None,
         table(["Dropped out", "After", "Why"], rows) if rows else None,
         data_raced=bool(race.ended) and can_carry_on(result),
     )
@@ -45,6 +48,11 @@ def can_carry_on(result: Result) -> bool:
 
 def _ending(result: Result, race: Race) -> str:
     asked = f"{race.asked:,} of {wording.counted(len(result.cases), 'case')}"
+    if not race.ended:
+        return (
+            f"The race is not over. The pick goes by the first {asked}, which every setup that is "
+            "still in has answered."
+        )
     how = {
         "one_left": f"One setup was left after {asked}",
         "out_of_time": f"Time ran out after {asked}",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
@@ -30,13 +31,25 @@ class Baseline:
     result: Optional[str] = None  # the saved one's id
     # Its rows' scores by this result's case ids, kept so that its file is not needed again.
     shares: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By the same ids, what they were graded by. Scores by another key or check do not compare.
+    graded_by: dict[str, str] = field(default_factory=dict)
+    # For a row that it has no namesake of: its best one of the same model.
+    counterparts: dict[str, str] = field(default_factory=dict)
     rows: list[AgainstBaseline] = field(default_factory=list)
 
 
-def held_against(baseline: Baseline, contest: Contest, margin: float) -> Baseline:
+def held_against(
+    baseline: Baseline, contest: Contest, margin: float, graded_by: Mapping[str, str]
+) -> Baseline:
     """Compare each row with the baseline: in a saved result, the row of its name if any."""
+    changed = {case for case, then in baseline.graded_by.items() if graded_by.get(case) != then}
+    shares = {
+        setup: {case: share for case, share in own.items() if case not in changed}
+        for setup, own in baseline.shares.items()
+    }
+    alike = replace(baseline, shares=shares)
     setups = [setup for setup in contest.lines if baseline.result or setup != baseline.setup]
-    rows = [_row(baseline, contest, setup, margin, len(setups)) for setup in setups]
+    rows = [_row(alike, contest, setup, margin, len(setups)) for setup in setups]
     return replace(baseline, rows=rows)
 
 
@@ -44,7 +57,8 @@ def _row(
     baseline: Baseline, contest: Contest, setup: str, margin: float, of: int
 ) -> AgainstBaseline:
     if baseline.result:
-        name = setup if setup in baseline.shares else baseline.setup
+        other = baseline.counterparts.get(setup, baseline.setup)
+        name = setup if setup in baseline.shares else other
         theirs, alpha = baseline.shares.get(name, {}), ALPHA / contest.caution(setup)
         name = f"{name} as saved"
     else:

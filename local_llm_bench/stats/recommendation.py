@@ -11,7 +11,7 @@ from typing import Optional
 from local_llm_bench.stats.contest import Aims, Contest
 from local_llm_bench.stats.exact_tests import ALPHA, p_ahead, round_up
 from local_llm_bench.stats.gaps import critical_z
-from local_llm_bench.stats.summary import differences
+from local_llm_bench.stats.summary import Summary, differences
 
 WIDEST_FIRM = 0.10  # with a wider bound, the pick is a best guess
 FIRM = 0.05  # the bound that more cases should reach
@@ -44,13 +44,17 @@ def recommend(contest: Contest, aims: Aims) -> Recommendation | None:
     others = [setup for setup in contest.lines if setup != use]
     # It must win every one of these tests, so they need no correction for their number.
     shown = bool(others) and all(_beats(contest, use, setup, ALPHA / 2) for setup in others)
+    rivals = _rivals(contest, use, aims, worse)
+    open_answers = (_open_answers(contest.lines[setup]) for setup in (use, *rivals))
+    # One that ran out of tokens, say, is not ruled out while that is all that holds it back.
+    held_back = [s for s in worse if rivals and _at_best(contest.lines[s]) >= contest.rates[use]]
     found = Recommendation(
         use,
         top,
         shown,
         behind_at_most=0.0 if shown else _behind_at_most(contest, use, top),
-        ruled_out=others if shown else [setup for setup in worse if setup != use],
-        open_answers=_open_answers(contest, use, aims, worse),
+        ruled_out=others if shown else [s for s in worse if s not in (use, *held_back)],
+        open_answers=dict(sum(open_answers, Counter())) if rivals else {},
     )
     given_up = max(contest.gap(top, use).mean, 0)  # the score that is traded for speed
     found.is_guess = found.behind_at_most - given_up > WIDEST_FIRM
@@ -108,17 +112,21 @@ def _more_cases(contest: Contest, use: str, top: str, bound: float) -> int | Non
     return None
 
 
-def _open_answers(contest: Contest, use: str, aims: Aims, worse: Collection[str]) -> dict[str, int]:
-    """Count the unsettled answers, if they could change the pick by all going against it."""
+def _open_answers(line: Summary) -> Counter[str]:
+    return Counter(cut=line.cut, unscored=line.unscored, unasked=line.unasked, unsure=line.unsure)
+
+
+def _at_best(line: Summary) -> float:
+    """Its score if every answer that was cut or went unscored had passed."""
+    return (line.passed + line.cut + line.unscored) / max(line.scored + line.unscored, 1)
+
+
+def _rivals(contest: Contest, use: str, aims: Aims, worse: Collection[str]) -> list[str]:
+    """Who could be the pick instead, if all the unsettled answers went against it."""
     lines = contest.lines
-    kinds = {
-        name: Counter(
-            cut=line.cut, unscored=line.unscored, unasked=line.unasked, unsure=line.unsure
-        )
-        for name, line in lines.items()
-    }
+    kinds = {name: _open_answers(line) for name, line in lines.items()}
     if len(lines) < 2 or not any(+counts for counts in kinds.values()):
-        return {}
+        return []
     sure = Counter(s.setup for s in contest.scores if s.sure and s.outcome == "pass")
     asked = Counter(score.setup for score in contest.scores)
     rates = dict(contest.rates)
@@ -135,4 +143,4 @@ def _open_answers(contest: Contest, use: str, aims: Aims, worse: Collection[str]
         for name in rates.keys() - contest.candidates
         if +kinds[name] and rates[name] > rates[use] + aims.margin and name not in still_worse
     }
-    return dict(sum((kinds[name] for name in (use, *sorted(rivals))), Counter())) if rivals else {}
+    return sorted(rivals)

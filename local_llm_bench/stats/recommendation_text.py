@@ -58,7 +58,7 @@ def _risk(found: Recommendation, contest: Contest, unasked: int) -> str:
     if unknown := [setup for setup in contest.lines if not contest.gap(setup, found.use).cases]:
         return f"This is a best guess, as it could not be compared with {_named(unknown)}"
     if not found.behind_at_most:
-        return "No other is likely to be better"
+        return f"{'As scored, no' if found.open_answers else 'No'} other is likely to be better"
     behind = f"at most {points(found.behind_at_most)} behind the best"
     if not found.is_guess:
         return f"It is {behind}"

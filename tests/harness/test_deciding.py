@@ -9,37 +9,15 @@ from xml.etree import ElementTree
 import pytest
 
 import harness
+from tests.support.doubling import THREE, knowing, saved, sheet
 from tests.support.fake_ollama import FakeModel, Reply
-from tests.support.programs import asked, program, runs_folder, serving
-
-THREE = ("--chain", "tiny:1b,mid:3b,big:8b")
-
-
-def sheet(folder, rows):
-    path = folder / "doubling.csv"
-    lines = (f"What is twice {n}?,{2 * n}\n" for n in range(1, rows + 1))
-    path.write_text("question,answer\n" + "".join(lines))
-    return path
-
-
-def knowing(**tenths):
-    """Each model is right on so many of every ten questions."""
-
-    def reply(body):
-        n = int(re.search(r"twice (\d+)", asked(body))[1])
-        return f"It is {2 * n if n % 10 < tenths[body['model'].partition(':')[0]] else 0}."
-
-    return reply
+from tests.support.programs import asked, program, serving
 
 
 @pytest.fixture
 def score(fake, capsys):
     fake.max_loaded, fake.reply = 1, knowing(tiny=2, mid=5, big=10, eyes=1)
     return program(harness.main, capsys, "--host", fake.url)
-
-
-def saved():
-    return max((runs_folder() / "harness").glob("*.json"))
 
 
 def test_a_recommendation_leads_and_scores_come_best_first(score, tmp_path):
@@ -211,3 +189,29 @@ def test_nothing_is_offered_when_nothing_passed(score, tmp_path, fake):
     fake.reply = lambda body: "0"
     out = score(sheet(tmp_path, 4), *THREE, "--use-this").out
     assert "No setup passed a question" in out and "curl" not in out
+
+
+def test_a_new_prompt_is_held_against_the_same_model_as_saved(score, tmp_path):
+    file, chain = sheet(tmp_path, 40), ("--chain", "tiny:1b,big:8b")
+    before = score(file, *chain, "--json").json["id"]
+    ran = score(file, *chain, "--variant", 'new={"rule": "Hm."}', "--baseline", before, "--json")
+    against = [(row["baseline"], row["gap"]) for row in ran.json["baseline"]["rows"]]
+    assert (against, ran.status) == ([("tiny:1b as saved", 0), ("big:8b as saved", 0)], 0)
+
+
+def test_a_setup_that_only_lacked_tokens_is_not_ruled_out(score, tmp_path, fake):
+    answer = fake.reply
+    fake.reply = lambda b: Reply("Let me", ending="length") if "big" in b["model"] else answer(b)
+    found = score(sheet(tmp_path, 60), *THREE, "--json").json["recommendation"]
+    assert (found["use"], found["ruled_out"]) == ("mid:3b", ["tiny:1b"])
+    assert "As scored, no other is likely to be better" in found["text"]
+    assert found["open_answers"] == {"cut": 60}
+
+
+def test_a_margin_of_1_is_not_taken_as_100_points(score, tmp_path):
+    file = sheet(tmp_path, 4)
+    result = score(file, *THREE, "--margin", "1%", "--json").json
+    assert result["margin"] == 0.01
+    for start in ((file, *THREE), ("--show", result["id"])):
+        ran = score(*start, "--margin", "1")
+        assert ran.status == 2 and "write 1%" in ran.err
