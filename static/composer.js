@@ -126,9 +126,9 @@ export function createComposer(mode, draft, on) {
     try {
       const images = (await photos?.upload()) ?? [];
       const chosen = valuesInForce(offered, draft.options);
-      const order = { ...setupOf(mode, draft), ...chosen, prompt: draft.prompt, images };
-      on.started((await post("/api/runs", order)).id);
-      keptElsewhere.add(order.prompt.trim());
+      const requestBody = { ...setupOf(mode, draft), ...chosen, prompt: draft.prompt, images };
+      on.started((await post("/api/runs", requestBody)).id);
+      keptElsewhere.add(requestBody.prompt.trim());
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
     } finally {

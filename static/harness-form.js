@@ -59,7 +59,7 @@ export function createHarnessForm(modes, onStart) {
   /** @type {Suite | undefined} */
   let suite;
   /** @type {(() => object) | undefined} what the form, as last drawn, asks for */
-  let order;
+  let requestBody;
   let change = () => {};
   let starting = false;
 
@@ -97,10 +97,10 @@ export function createHarnessForm(modes, onStart) {
       picker.showRule(kept.options.rule ?? "");
       inForce.textContent = summaryOf(folded, kept.options);
     };
-    order = () => ({
+    requestBody = () => ({
       ...setupOf(mode, draft),
-      ...ownCheck.order(),
-      ...variants.order(),
+      ...ownCheck.requestBody(),
+      ...variants.requestBody(),
       suite: kept.suite,
       settings: changed(mode.settings, draft.settings),
       ...(isSpeed ? { protocol: changed(offered, kept.options) } : changed(offered, kept.options)),
@@ -147,7 +147,7 @@ export function createHarnessForm(modes, onStart) {
     redraw(problem);
     try {
       await picker.settled();
-      if (order && !submit.disabled) onStart((await post("/api/harness", order())).id);
+      if (requestBody && !submit.disabled) onStart((await post("/api/harness", requestBody())).id);
     } catch (error) {
       redraw(problem, notice(messageOf(error), "bad"));
     }

@@ -36,6 +36,6 @@ export function createCheckSwitch() {
       suite = chosen;
       element.hidden = !isOffered();
     },
-    order: () => (isOffered() ? { use_check: box.checked } : {}),
+    requestBody: () => (isOffered() ? { use_check: box.checked } : {}),
   };
 }

@@ -75,6 +75,6 @@ export function createVariants() {
       variants = recall(key, { variants: /** @type {Variant[]} */ ([]) }).variants;
       draw();
     },
-    order: () => (element.hidden || !variants.length ? {} : { variant: variants }),
+    requestBody: () => (element.hidden || !variants.length ? {} : { variant: variants }),
   };
 }

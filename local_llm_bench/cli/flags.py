@@ -177,8 +177,7 @@ def _settings_by_name(modes: Sequence[Mode]) -> dict[str, list[tuple[Mode, Setti
 
 def _add_options(add: Callable[..., object], holder: type) -> None:
     for setting in declared(holder):
-        # Help texts are written to follow their label. Add it unless the flag's name already says
-        # it.
+        # A help text follows its label, so add that unless the flag's name already says it.
         needs_label = setting.help and setting.label.lower() != setting.name.replace("_", " ")
         label = f"{setting.label.lower()}: " if needs_label else ""
         add(setting.flag, help=label + _describe(setting), **_style(setting))

@@ -88,7 +88,7 @@ def run_program(program: Callable[[Sequence[str] | None], int], argv: Sequence[s
 
 @contextlib.contextmanager
 def stopped_by_signals() -> Iterator[Stop]:
-    """Ctrl-C ends the call under way and lets the program save. A second one does not wait."""
+    """Ctrl-C breaks off the call under way and lets the program save. A second exits at once."""
     stop = Stop()
 
     def on_signal(number: int, frame: object) -> None:

@@ -204,10 +204,7 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def _drain(self) -> None:
-        """Read the rest of the request.
-
-        Otherwise closing resets the connection and loses our reply.
-        """
+        """Read the rest of the request, or closing resets the connection and loses our reply."""
         self.connection.shutdown(socket.SHUT_WR)
         self.connection.settimeout(1.0)
         for _ in range(4096):

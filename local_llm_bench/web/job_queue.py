@@ -50,7 +50,7 @@ class Job(Generic[T]):
             self.stop.now()
         else:
             self.stop.after_this_call()
-        self.run_once()  # one that is still queued ends here and now
+        self.run_once()  # a job that is still queued ends at once
 
     def run_once(self) -> None:
         if not self._claimed.acquire(blocking=False):

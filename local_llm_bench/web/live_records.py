@@ -116,7 +116,7 @@ class LiveRecords(Generic[R]):
         """Each connection opens with the whole view, so reopening and reconnecting are alike."""
         record = self.to_show(record_id)
         if record.status != "running" and request.last_event_id == self._final_id(record_id):
-            return Response(b"", "text/event-stream", 204)  # 204 tells a browser to stop trying
+            return Response(b"", "text/event-stream", 204)  # tells a browser to stop trying
         return Response(_ending_on_error(self._stream(record_id, view)), "text/event-stream")
 
     def _stream(self, record_id: str, view: Callable[[R], Node]) -> Iterator[bytes]:

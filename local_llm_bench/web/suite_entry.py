@@ -1,4 +1,4 @@
-"""What the page is told of a suite: how it was read, or what is left to settle."""
+"""A suite as the page gets it: how it was read, or what the user still has to supply."""
 
 from __future__ import annotations
 

@@ -51,7 +51,7 @@ class SuiteRoutes:
         self._allow_code = allow_code
         self._folder = runs / "suites"
         self._mine = self._folder / OWN_CASES
-        self._entries: dict[str, tuple[object, Entry]] = {}  # each with what it was made from
+        self._entries: dict[str, tuple[object, Entry]] = {}  # a cache: (stamp, entry) by id
 
     def routes(self) -> list[Route]:
         return [
@@ -137,7 +137,7 @@ class SuiteRoutes:
         return json_response(self._entry(OWN + path.name, path) | {"replaced": replaced})
 
     def _choose(self, request: Request, suite_id: str) -> Response:
-        """Choices that the sheet refuses are kept too, since they may be half made."""
+        """Choices that the sheet refuses are kept too, as the user may not have finished."""
         path, choices = self._own_path(suite_id), request.json(SavedChoices)
         check_options(HarnessOptions(**vars(choices)))
         uploads.remember_choices(path, choices)
