@@ -53,7 +53,7 @@ def _models(result: Result) -> dict[str, str]:
 
 
 def _same_cases(then: list[Case], now: list[Case]) -> dict[str, str]:
-    """Today's id for each earlier one. A row stays the same case when its template changes."""
+    """Map earlier case ids to today's. A row stays the same case when its template changes."""
 
     def identity(case: Case) -> str:
         return dumps([case.row or case.question(), case.images, case.expect, case.parts])

@@ -1,4 +1,4 @@
-"""A race's looks at the scores: who drops out at each, and whether that still holds later."""
+"""A race's looks, the comparisons after each block: who drops out, and whether that still holds."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ def after_look(result: Result, race: Race, asked: int, staying: Collection[str] 
     # A vote costs nothing only while all its members are asked anyway.
     out |= {r.name: "one of its members dropped out" for r in rows if out and r.kind == "vote"}
     race.dropped = [*race.dropped, *(Drop(name, asked, why) for name, why in out.items())]
-    # A setup that never had a rival has won nothing, and is asked on.
+    # A setup that never had a rival has won nothing, so the race goes on.
     race.ended = "one_left" if race.dropped and len(set(racing) - out.keys()) < 2 else None
     return race
 
 
 def look_again(result: Result) -> None:
-    """Take a race's looks anew, after its grades or its aims have changed.
+    """Redo a race's looks, after its grades or its aims have changed.
 
     A setup that would not have dropped out is back in. The race then stands at the last look
     that it has the answers for, and can be resumed from there.

@@ -112,7 +112,7 @@ class RaceRunner(SuiteRunner):
         return min(end, done + max(int(left / a_case), 0)) if a_case else end
 
     def _ask_up_to(self, end: int) -> None:
-        """The model that is in memory goes first. One that was set aside may be back by now."""
+        """Ask the first `end` cases, the loaded model first. Models set aside get another try."""
         result, retries = self._result, self._caller.retries
         retries.take_back(set(retries.set_aside))
         loaded = {seat.id for seat in result.chain if seat.model == self._caller.last_model}

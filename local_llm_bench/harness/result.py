@@ -375,12 +375,12 @@ class Result:
         return broke or self.status != "done" or bool(self.unscored())
 
     def unscored(self) -> list[Score]:
-        """Those that lack a grade. One that is labelled for a person to review lacks nothing."""
+        """The scores that lack a grade, apart from those labelled for a person to review."""
         unscored = (score for score in self.scores if score.outcome == "unscored")
         return [score for score in unscored if not any(check.label for check in score.checks)]
 
     def unasked(self) -> list[Score]:
-        """What is still to be asked. What a race has left out is not."""
+        """The answers that are still to be asked for, without those that a race has left out."""
         if self.race and self.race.ended:
             return []
         if len(self.scores) == len(self.setups) * len(self.cases) * self.repeats:

@@ -26,7 +26,7 @@ class Decision:
     case: str
     grades: dict[str, Optional[Decided]] = field(default_factory=dict)  # None takes one back
     key: Optional[str] = None
-    amend: bool = False  # add to this revision, which the same sitting made
+    amend: bool = False  # add to this revision, made in the same review
 
 
 def reviewed(result: Result, modes: HarnessModes, decision: Decision) -> Result:
@@ -72,7 +72,7 @@ def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) ->
 
 
 def can_correct(result: Result, case: Case) -> bool:
-    """The user's own check reads the case's row, and not its key."""
+    """Whether the key can be corrected. Not with the user's own check, which reads the row."""
     return bool(case.expect) and not case.parts and result.check is None
 
 

@@ -106,7 +106,7 @@ def _reopen_race(result: Result, race: Race) -> None:
     }
     if redone or race.ended == "out_of_time":
         race.ended = None
-    if redone:  # but no vote, which needs all its members
+    if redone:  # a vote stays out, since it needs all of its members
         votes = {row.name for row in result.setups if row.kind == "vote"}
         race.dropped = [d for d in race.dropped if d.setup not in redone - votes]
 
@@ -121,7 +121,7 @@ def _end_race(result: Result) -> None:
 
 
 def next_revision(result: Result) -> Result:
-    """It shares the result's lists, so they are to be replaced and not changed."""
+    """A shallow copy as the next revision. Replace its lists; don't change them in place."""
     if result.status == "running":
         raise BusyError(f"{result.id} is still running. Wait for it to end.")
     return replace(
@@ -191,8 +191,8 @@ def question_of(case: Case) -> str:
 def with_current_keys(saved: list[Case], suite: Suite) -> tuple[list[Case], int]:
     """The cases as the suite has them now, and how many it no longer has.
 
-    A saved answer is only held against the key of the very question that it answered, which may
-    have moved to another row, and so to another id.
+    A saved answer is only graded by the key of the question that it answered, which may have moved
+    to another row, and so to another id.
     """
     by_id = {(case.id, question_of(case)): case for case in suite.cases}
     by_question = {question: case for (_, question), case in by_id.items()}
@@ -214,7 +214,7 @@ def _check_same_servers(result: Result, catalog: Catalog) -> None:
 
 
 def set_race(result: Result, full: bool, minutes: float | None) -> None:
-    """What a resume may change of a race."""
+    """Apply --full or --minutes to a race that is being resumed."""
     if full and minutes is not None:
         raise InputError("A full run has no time limit. Give only one of the two.")
     if full:

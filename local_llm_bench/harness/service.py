@@ -120,7 +120,7 @@ class Harness:
         return self.read(Path(with_identity(name))) if self.reads_files else self.store.open(name)
 
     def with_aims(self, result: Result, aims: dict[str, Any]) -> Result:
-        """The same answers, concluded from with another margin, good-enough score or baseline."""
+        """The result, with its conclusions redone for another margin, good-enough or baseline."""
         if not aims:
             return result
         if result.ungraded or result.protocol:
@@ -204,7 +204,7 @@ class Harness:
         )
 
     def rescore(self, result: Result, suite: Suite | None, use_check: bool = False) -> Result:
-        """With `use_check`, the named check grades it whichever did before."""
+        """With `use_check`, the --check file grades it, whatever graded it before."""
         check = check_to_rescore(result, self.check, use_check)
         return rescored(result, replace(self.modes(result.mode), check=check), suite)
 
