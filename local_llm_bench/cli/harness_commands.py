@@ -128,6 +128,8 @@ class Commands:
         opened = self._harness.begin(request, not flags.no_save, needs_score="min_score" in given)
         for warning in opened.result.suite.warnings:
             say(f"{opened.result.suite.name}: {warning}")
+        for warning in opened.result.warnings:
+            say(warning)
         needs_code = any(runs_code(case.expect) for case in opened.result.cases)
         if needs_code and not (flags.allow_code or request.use_check):
             say("Without --allow-code its answers go unscored. --rescore can grade them later.")

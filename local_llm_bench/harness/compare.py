@@ -31,6 +31,7 @@ def paired(first: Result, second: Result) -> tuple[Result, list[str]]:
     both.id, both.setup, both.changes = f"{first.id}+{second.id}", None, []
     both.revision, both.revision_of, both.command = 1, None, ""
     both.baseline = both.race = None
+    both.warnings = list(dict.fromkeys([*first.warnings, *second.warnings]))
     if looks := sum(len(result.race.looks) for result in (first, second) if result.race):
         # When a race stopped depended on its scores, so the tests stay as strict as in the race.
         both.race = Race(looks=[len(cases)] * looks, ended="all_asked")

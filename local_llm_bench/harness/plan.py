@@ -26,7 +26,7 @@ from local_llm_bench.engine.request import (
 from local_llm_bench.engine.seats import typed
 from local_llm_bench.harness.options import AIMS, HarnessOptions, Protocol, check_margin
 from local_llm_bench.harness.result import Result, Row, SuiteInfo
-from local_llm_bench.harness.variants import Variant, prompt_for, with_variants
+from local_llm_bench.harness.variants import Variant, prompt_for, variant_warnings, with_variants
 from local_llm_bench.mode import Mode, Scoring, derive_seed
 from local_llm_bench.record import DEFAULT_MAX_TOKENS, Run, RunKind, Seat, Trial, new_id
 from local_llm_bench.records.case import Case, Suite
@@ -186,6 +186,7 @@ def new_result(
         if result.setups[0].kind == "team":
             raise InputError("Variants are run with each model alone. Leave the team's mode out.")
         result.options["chain"] = as_typed
+        result.warnings = variant_warnings(chain, suite)
     if request.vote and result.setups[-1].kind != "vote":
         raise InputError("A majority vote needs at least two seats.")
     if request.equal_cost and result.setups[0].kind != "team":

@@ -138,7 +138,7 @@ class RaceRunner(SuiteRunner):
         self._change(replace(race, looks=looks, ended="out_of_time"))
 
     def _change(self, race: Race) -> None:
-        self._record(RaceChanged(race))
+        self.record(RaceChanged(race))
         self._checkpoint()
 
 

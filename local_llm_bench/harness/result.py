@@ -139,13 +139,23 @@ class RaceChanged:
     type: str = "race_changed"
 
 
-ResultEvent = Union[RaceChanged, RunBegun, RunChanged, Graded, SetupAdded, Measured]
+@dataclass
+class ReviewTaken:
+    """What the user decided about answers that are about to be reused."""
+
+    grades: list[UserGrade]
+    warnings: list[str]
+    type: str = "review_taken"
+
+
+ResultEvent = Union[RaceChanged, RunBegun, RunChanged, Graded, SetupAdded, Measured, ReviewTaken]
 _PLAIN_EVENTS: dict[str, type[ResultEvent]] = {
     "run_begun": RunBegun,
     "marked": Graded,
     "setup_added": SetupAdded,
     "measured": Measured,
     "race_changed": RaceChanged,
+    "review_taken": ReviewTaken,
 }
 
 
@@ -182,6 +192,7 @@ class Result:
     protocol: Optional[Protocol] = None  # set when it measures speed instead of scoring a suite
     ungraded: bool = False  # no case expects an answer
     check: Optional[CheckFile] = None  # the user's own, which grades in place of the cases' checks
+    warnings: list[str] = field(default_factory=list)  # about what was asked
     setup: Optional[Provenance] = None
     author: Optional[str] = None
     reviewer: Optional[str] = None
@@ -226,6 +237,8 @@ class Result:
             self.stages += event.stages
         elif isinstance(event, RaceChanged):
             self.race = event.race
+        elif isinstance(event, ReviewTaken):
+            self.user_grades, self.warnings = event.grades, [*self.warnings, *event.warnings]
         elif isinstance(event, Measured):
             self.speed = [*self.speed, event.speed]
         else:
@@ -328,6 +341,8 @@ class Result:
     def _recommend(self, contest: Contest) -> None:
         if found := recommend(contest, self.aims()):
             skipped = len(self.cases) - self.race.asked if self.race else 0
+            if self.race:  # its wide bound is owed to its many looks, and not only to few cases
+                found.more_cases = None
             found.text = recommendation_text(found, contest, self.aims(), skipped)
         self.recommendation = found
 
@@ -372,7 +387,8 @@ class Result:
 
     def has_gaps(self) -> bool:
         broke = any(call.finish in BROKEN for run in self.runs.values() for call in run.calls)
-        return broke or self.status != "done" or bool(self.unscored())
+        compared_none = self.race is not None and not self.race.asked
+        return broke or compared_none or self.status != "done" or bool(self.unscored())
 
     def unscored(self) -> list[Score]:
         """The scores that lack a grade, apart from those labelled for a person to review."""

@@ -15,7 +15,8 @@ from local_llm_bench.base.errors import InputError
 from local_llm_bench.base.stop import Stop
 from local_llm_bench.engine.calls import with_own_rule
 from local_llm_bench.harness.plan import HarnessModes, new_runs, trials
-from local_llm_bench.harness.result import Result
+from local_llm_bench.harness.result import Result, ReviewTaken
+from local_llm_bench.harness.review import review_taken
 from local_llm_bench.harness.revisions import MIXED
 from local_llm_bench.mode import Ask, RunFailedError
 from local_llm_bench.record import Call, Note, Origin, Provenance, Run, Seat, Timing
@@ -54,6 +55,7 @@ class SavedCalls:
         self._machines = {source: _machine(now, model) for model, source in self._sources.items()}
         self._holders: dict[str, list[ModelCalls]] = {}  # by key, the best first
         self._opened: dict[str, dict[str, Call]] = {}  # by the result's id, and then by key
+        self._reviewed: dict[str, Result] = {}  # those of them that the user has decided on
 
     def read(self, stop: Stop, on_wait: Callable[[str], None]) -> None:
         """Learn which results hold which calls."""
@@ -75,6 +77,17 @@ class SavedCalls:
             return None
         found = (self._calls_of(held.result).get(key) for held in self._holders.get(key, ()))
         return next(filter(None, found), None)
+
+    def review(self, modes: HarnessModes) -> ReviewTaken | None:
+        """What the user decided in the results that a new one takes its answers from."""
+        if self._result.runs or not (self.wanted and self._holders):
+            return None
+        keys = (self._key(*each) for each in self._first_asks(modes))
+        sources = sorted({self._holders[key][0].result for key in keys if key in self._holders})
+        for result_id in sources:
+            self._calls_of(result_id)
+        saved = [self._reviewed[name] for name in sources if name in self._reviewed]
+        return review_taken(saved, self._result) if saved else None
 
     def index_result(self) -> None:
         """Index the result once it is saved, so that the next run need not read it back."""
@@ -143,7 +156,10 @@ class SavedCalls:
         if result_id not in self._opened:
             self._opened[result_id] = {}
             with contextlib.suppress(InputError):  # deleted or damaged since it was listed
-                self._opened[result_id] = dict(self._copies(self._store.open(result_id)))
+                saved = self._store.open(result_id)
+                self._opened[result_id] = dict(self._copies(saved))
+                if saved.user_grades or saved.user_keys:
+                    self._reviewed[result_id] = saved
         return self._opened[result_id]
 
     def _copies(self, saved: Result) -> Iterator[tuple[str, Call]]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
+from local_llm_bench.base import wording
 from local_llm_bench.base.errors import InputError, NotFoundError
 from local_llm_bench.harness.grading import grade_trial
 from local_llm_bench.harness.judge import key_of, read_judgements
 from local_llm_bench.harness.keys import with_key
 from local_llm_bench.harness.looks import look_again
 from local_llm_bench.harness.plan import HarnessModes
-from local_llm_bench.harness.result import Result
-from local_llm_bench.harness.revisions import list_changes, next_revision
+from local_llm_bench.harness.result import Result, ReviewTaken
+from local_llm_bench.harness.revisions import list_changes, next_revision, question_of
 from local_llm_bench.harness.user_grades import answer_id, can_overrule, with_user_grade
 from local_llm_bench.record import Trial
 from local_llm_bench.records.case import Case
@@ -51,6 +52,30 @@ def reviewed(result: Result, modes: HarnessModes, decision: Decision) -> Result:
     revised.add_up()
     revised.changes = list_changes(before, revised)
     return revised
+
+
+def review_taken(earlier: list[Result], result: Result) -> ReviewTaken:
+    """The user's grades hold for the same answer to the same question, by the same key."""
+    by_question = {question_of(case): case for case in result.cases}
+    keys_now, grades, uncorrected = result.graded_by(), {}, set()
+    for saved in earlier:
+        now = {case.id: by_question.get(question_of(case)) for case in saved.cases}
+        keys_then = saved.graded_by()
+        for score in saved.scores:
+            case = now[score.case]
+            if score.by_user and case and keys_now[case.id] == keys_then[score.case]:
+                answer = answer_id(result, case, score)
+                outcome: Decided = "pass" if score.outcome == "pass" else "fail"
+                grades[answer] = UserGrade(case.id, answer, outcome)
+        for key in saved.user_keys:
+            if (case := now.get(key.case)) and case.expect == key.expect:
+                uncorrected.add(case.id)
+    cases = wording.excerpt(", ".join(sorted(uncorrected)), 80)
+    warning = (
+        f"You corrected {wording.counted(len(uncorrected), 'key')} in an earlier result, but not "
+        f"in the suite, which this one goes by: {cases}."
+    )
+    return ReviewTaken(list(grades.values()), [warning] if uncorrected else [])
 
 
 def _overrule(result: Result, number: int, grades: dict[str, Decided | None]) -> None:

@@ -95,13 +95,13 @@ class Runner(ABC):
 
     def _begin(self, run: Run) -> ActiveRun:
         earlier = self._result.runs.get(run.id)
-        self._record(RunBegun(run))
+        self.record(RunBegun(run))
         return ActiveRun(run, self._modes.mode_of(run).run(run), earlier.calls if earlier else [])
 
     def _on_run_event(self, run: Run, event: Event) -> None:
-        self._record(RunChanged(run.id, event), is_journalled(event))
+        self.record(RunChanged(run.id, event), is_journalled(event))
 
-    def _record(self, event: ResultEvent, keep: bool = True) -> None:
+    def record(self, event: ResultEvent, keep: bool = True) -> None:
         with self._lock:
             self._result.apply(event)
         if keep and self._journal:
@@ -131,7 +131,7 @@ class SuiteRunner(Runner):
         if result.owes_samples():
             with self._lock:
                 result.add_up()
-            self._record(SetupAdded(sampled_setup(result)))
+            self.record(SetupAdded(sampled_setup(result)))
         self._ask([setup for setup in result.setups if setup.kind == "sampled"])
         if result.judge and not self._caller.stop.asked:
             self._judge()
@@ -190,4 +190,4 @@ class SuiteRunner(Runner):
         if isinstance(event, RunEnded) and run.trial:
             if self._journal:
                 self._journal.commit()  # a check may take seconds, and a kill may come meanwhile
-            self._record(grade_trial(self._result, self._modes, run.trial, ended=run.id))
+            self.record(grade_trial(self._result, self._modes, run.trial, ended=run.id))

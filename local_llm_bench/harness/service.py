@@ -77,6 +77,8 @@ class OpenResult:
         try:
             runner = self.runner(self.result, self.modes, caller, self.journal, watch, lock, find)
             self.saved_calls.read(stop, on_wait)
+            if review := self.saved_calls.review(self.modes):
+                runner.record(review)
             runner.run(on_wait)
         finally:
             if self.journal:

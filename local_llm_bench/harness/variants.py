@@ -21,6 +21,7 @@ from local_llm_bench.engine.seats import (
 from local_llm_bench.record import Seat
 from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.suites.keys import located
+from local_llm_bench.suites.table.columns import OPTIONS, listed, meaning_of
 from local_llm_bench.suites.table.template import Template
 
 MOST_VARIANTS = 16
@@ -74,18 +75,52 @@ def with_variants(
         raise InputError(f"Give at most {MOST_VARIANTS} variants, each with a name of its own.")
     if not all(0 < len(name) <= LONGEST_NAME and name.isprintable() for name in names):
         raise InputError(f"Give each variant a name of up to {LONGEST_NAME} characters.")
-    columns = list(dict.fromkeys(["prompt", *(name for c in suite.cases for name in c.row)]))
+    columns = _columns(suite)
     answers = suite.use.expected if suite.use else []
     seats = []
     for seat in chain:
         for name, variant in zip(names, variants):
             try:
                 template, rule = _template_and_rule(variant, columns, answers)
+                _check_options_shown(template, columns, suite)
                 varied = _varied(seat, variant, rule, catalog)
             except InputError as error:
                 raise located(f"The variant {name}", error) from None
             seats.append(replace(varied, id=f"{seat.id} [{name}]", variant=name, template=template))
     return seats
+
+
+def variant_warnings(chain: list[Seat], suite: Suite) -> list[str]:
+    """What the model would miss, or be sent by mistake."""
+    answers, warnings = suite.use.expected if suite.use else [], []
+    columns = [column for column in _columns(suite) if column not in answers]
+    needed = Template(suite.use.template, columns).columns if suite.use else []
+    for name, seat in {seat.variant: seat for seat in chain}.items():
+        shown = Template(seat.template, columns).columns
+        left_out = [c for c in needed if c not in (*shown, OPTIONS)]
+        if shown and "prompt" not in shown and left_out:
+            warnings.append(
+                f"The variant {name} leaves out {listed(left_out)}, which the suite's own prompt "
+                "shows the model."
+            )
+        if unknown := Template(seat.options.get("rule", ""), columns).unknown:
+            warnings.append(
+                f"The variant {name} is sent as a system prompt, with {{{unknown[0]}}} as it "
+                f"stands. A template could use {listed(columns)}."
+            )
+    return warnings
+
+
+def _columns(suite: Suite) -> list[str]:
+    return list(dict.fromkeys(["prompt", *(name for case in suite.cases for name in case.row)]))
+
+
+def _check_options_shown(template: str, columns: list[str], suite: Suite) -> None:
+    shown = Template(template, columns).columns
+    has_options = any(c == "prompt" or meaning_of(c) in (OPTIONS, "A") for c in shown)
+    wants_letter = any(case.expect.keys() & {"choice", "choices"} for case in suite.cases)
+    if shown and wants_letter and OPTIONS in columns and not has_options:
+        raise InputError("its template leaves the options out. Put {options} in it.")
 
 
 def prompt_for(case: Case, seat: Seat) -> str:

@@ -23,7 +23,7 @@ def conclusion(result: Result) -> Verdict | None:
 
 def race_block(result: Result) -> Node | None:
     """Who dropped out, when and why."""
-    if (race := result.race) is None or not result.runs:
+    if (race := result.race) is None or not (result.runs or race.ended == "out_of_time"):
         return None
     has_paused = race.asked and result.status != "running"
     if not (race.dropped or race.ended or has_paused):
@@ -53,6 +53,11 @@ def _ending(result: Result, race: Race) -> str:
             f"The race is not over. The pick goes by the first {asked}, which every setup that is "
             "still in has answered."
         )
+    if not race.asked:
+        answered = {score.setup for score in result.scores}
+        silent = wording.listed([row.name for row in result.setups if row.name not in answered])
+        whom = f" There is no answer from {silent}." if silent else ""
+        return f"Time ran out before every setup had answered one case.{whom}"
     how = {
         "one_left": f"One setup was left after {asked}",
         "out_of_time": f"Time ran out after {asked}",

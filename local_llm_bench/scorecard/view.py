@@ -134,6 +134,7 @@ def _progress(result: Result, so_far: Progress) -> Node:
 
 def _notices(result: Result) -> list[Node]:
     nodes = server_warnings(result.setup) + reuse_notices(result)
+    nodes += [notice(text, "warn") for text in result.warnings]
     nodes += fault_notices(result.runs.values())
     if result.check:
         nodes.append(notice(f"Graded by the user's own check, {result.check}."))

@@ -80,3 +80,25 @@ def test_a_baseline_that_another_check_graded_is_refused(score, tmp_path):
     before = score(file, "--chain", "tiny:1b", "--json").json["id"]
     ran = score(file, "--chain", "tiny:1b", "--check", check, "--baseline", before)
     assert ran.status == 2 and "Grade both alike" in ran.err
+
+
+def test_the_users_grades_go_with_reused_answers(score, tmp_path, fake):
+    file = sheet(tmp_path, 6)
+    first = score(file, "--chain", "tiny:1b", "--json").json
+    with serving(fake.url) as web:
+        path = f"/api/harness/{first['id']}/review"
+        made = web.post(path, {"case": "2", "key": "0"}).json
+        path = f"/api/harness/{made['id']}/review"
+        for case in "34":
+            (answer,) = web.post(
+                path, {"case": case, "key": str(2 * int(case)), "amend": True}
+            ).json["answers"]
+            web.post(path, {"case": case, "grades": {answer["answer"]: "pass"}, "amend": True})
+    # A row is put in front, so every id moves, and the key of the fourth question changes.
+    text = file.read_text().replace("answer\n", "answer\nWhat is twice 9?,18\n")
+    file.write_text(text.replace("twice 4?,8", "twice 4?,9"))
+    ran = score(file, "--chain", "tiny:1b,big:8b", "--reuse", "--json")
+    overruled = [(s["setup"], s["case"], s["outcome"]) for s in ran.json["scores"] if s["by_user"]]
+    assert overruled == [("tiny:1b", "4", "pass")]
+    assert "You corrected 1 key in an earlier result" in ran.err
+    assert not score(file, "--chain", "tiny:1b", "--json").json["user_grades"]

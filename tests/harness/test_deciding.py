@@ -215,3 +215,42 @@ def test_a_margin_of_1_is_not_taken_as_100_points(score, tmp_path):
     for start in ((file, *THREE), ("--show", result["id"])):
         ran = score(*start, "--margin", "1")
         assert ran.status == 2 and "write 1%" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Answer: {question}", "leaves out 'passage'"),
+        ("Answer: {riddle}", "with {riddle} as it stands"),
+        ("{passage} So: {question}", None),
+        ("Briefly: {prompt}", None),
+    ],
+)
+def test_a_variant_that_misses_a_column_says_so(score, tmp_path, fake, text, warning):
+    (tmp_path / "read.csv").write_text("passage,question,answer\nBob did it.,Who did it?,Bob\n")
+    fake.reply = lambda body: "Bob"
+    variant = f"mine={json.dumps({'text': text})}"
+    ran = score(tmp_path / "read.csv", *THREE, "--variant", variant)
+    assert (warning in ran.out and warning in ran.err) if warning else "variant" not in ran.out
+
+
+@pytest.mark.parametrize(
+    ("text", "status"), [("{question}", 2), ("{question} {options}", 0), ("{question} {A} {B}", 0)]
+)
+def test_a_variant_must_show_the_options_of_a_lettered_key(score, tmp_path, fake, text, status):
+    (tmp_path / "pick.csv").write_text("question,A,B,answer\nThe sky?,red,blue,B\n")
+    fake.reply = lambda body: "B"
+    ran = score(tmp_path / "pick.csv", *THREE, "--variant", f"mine={json.dumps({'text': text})}")
+    assert (ran.status, "Put {options} in it" in ran.err) == (status, bool(status))
+
+
+def test_a_race_that_had_no_time_to_compare_anything_is_no_success(score, tmp_path, fake):
+    fake.reply = lambda body: Reply("It is 2.", delay=5)
+    ran = score(sheet(tmp_path, 30), "--chain", "tiny:1b,big:8b", "--minutes", 0.005)
+    assert ran.status == 1 and "There is no answer from tiny:1b and big:8b" in ran.out
+
+
+def test_a_race_gives_no_count_of_the_questions_that_would_firm_it_up(score, tmp_path, fake):
+    fake.reply = knowing(tiny=5, mid=5, big=5)
+    found = score(sheet(tmp_path, 12), *THREE, "--race", "--json").json["recommendation"]
+    assert (found["is_guess"], found["more_cases"]) == (True, None)

@@ -198,3 +198,9 @@ def test_only_a_workbook_has_sheets():
 )
 def test_a_passing_word_does_not_make_an_answer_a_list(question, answer, expect):
     assert parse([{"question": question, "answer": answer}]).cases[0].expect == expect
+
+
+def test_a_short_description_is_shown_with_its_title():
+    rows = "Refund,Pay me,billing\nCrash,It dies,tech\nSum,Too high,billing\nBug,No login,tech\n"
+    case = parse(f"title,description,category\n{rows}").cases[0]
+    assert case.prompt.startswith("Title: Refund\nDescription: Pay me\n")

@@ -97,7 +97,7 @@ class SpeedRunner(Runner):
             is_local = self._caller.catalog.servers[model.server].local
             if is_local and speed.generation and not any(call.retries for call in samples):
                 speed.watts, speed.watts_source = meter.watts, meter.source
-            self._record(Measured(speed))
+            self.record(Measured(speed))
             self._checkpoint()
 
     def _probe(self, seat: Seat, protocol: Protocol, size: int, run_id: str) -> Run:

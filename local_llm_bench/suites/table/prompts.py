@@ -91,6 +91,8 @@ def _texts(sheet: Sheet, others: list[str]) -> list[str]:
     named += [name for name in others if plain_name(name) == "subject"]  # here, an email's
     unknown = [name for name in sheet.named(None, others) if not may_tell_the_answer(name)]
     prose = [name for name in unknown if sheet.words(name) >= _PROSE]
+    # A `description` is the body that goes with a title, however short.
+    prose += [name for name in unknown if plain_name(name) == "description"]
     return named + prose or unknown or sheet.named(None, others)[:1]
 
 
