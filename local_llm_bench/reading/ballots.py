@@ -12,7 +12,7 @@ _VOTE = re.compile(
     r"(?i:\bvot(?:e|ing)\b(?: is| for| goes to)?"
     r"[\s:=*_\"'`(\[<-]{1,8}"
     r"(?:(?:answer|option)[\s*_(]{1,4})?)(?P<letter>[A-Z]\b|[a-z]\b(?! \w))(?!['’]\w)"
-    r"(?P<more>[*_)]{0,3} ?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b(?! (?:is|was|has)\b))?"
+    r"(?P<more>[*_)]{0,3} ?\(?(?:,|/|&|or|and) ?(?:Answer )?[A-HJ-Z]\b(?! (?:is|was|has)\b))?"
     # "A good answer" begins with an article, and "A provides the working" with a letter.
     r"(?P<word> (?!because|since|(?:as|is|for|was|with|due|and|did|got|gave|had)\b"
     r"|(?:[a-z]{1,20}ly |best )?[a-z]{1,20}[^\Wisu]s\b)[a-z])?"

@@ -25,7 +25,9 @@ from local_llm_bench.reading.sentences import sentence_spans
 LONGEST = 140  # characters
 LONGEST_REMARK = 400
 
-_LABEL = re.compile(rf"{stance.ANSWER_LABEL}(?: still\b)?|^(?:my |final )*answer$", re.I | re.M)
+_LABEL = re.compile(
+    rf"{stance.ANSWER_LABEL}(?: still\b| indeed\b)?|^(?:my |final )*answer$", re.I | re.M
+)
 # "That answer is correct" judges an answer, and gives none.
 _JUDGES = re.compile(r" (?:still |\w+ly |indeed |also )?(?:(?:in)?correct|right|wrong)\b", re.I)
 _AFTER_POINTER = re.compile(

@@ -125,6 +125,8 @@ def test_a_turn_that_says_more_is_an_answer(turn):
         ("Answer A.", "A"),
         ("VOTE: A\nVOTE: A", "A"),
         ("VOTE: A or B", None),
+        ("VOTE: A (or B)", None),
+        ("VOTE: A (and B is wrong)", "A"),
         ("VOTE: A\nVOTE: B", None),
         ("VOTE: C", None),
         ("I refuse to vote for A.", None),
