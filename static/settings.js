@@ -195,7 +195,7 @@ const CONTROLS = {
 
   // It is sent as typed, and the server reads it.
   share: ({ blank, default: fallback }, value, set) =>
-    lineBox(value, blank || "80%", (text) => set(text.trim() || fallback)),
+    lineBox(value, blank || "None", (text) => set(text.trim() || fallback)),
 
   names: ({ help }, value, set) =>
     lineBox(value?.join(", "), help, (text) =>

@@ -44,6 +44,29 @@ class _Waiting:
     failed: Call | None = None  # the failed first call, if it is to be retried at the end
 
 
+class _Queue:
+    """The keys of the calls that wait for one loaded model, served seat by seat.
+
+    A server keeps the start of its last prompt. If seats took turns, it would read each one's
+    system prompt again for every call, and time it as slower than it is in use.
+    """
+
+    def __init__(self) -> None:
+        self._by_seat: dict[str, deque[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_seat)
+
+    def add(self, seat_id: str, key: str) -> None:
+        self._by_seat.setdefault(seat_id, deque()).append(key)
+
+    def take(self) -> str:
+        seat_id, keys = next(iter(self._by_seat.items()))
+        if len(keys) == 1:
+            del self._by_seat[seat_id]
+        return keys.popleft()
+
+
 class Driver:
     """`emit` must apply each event to its run. It is never called by two threads at once.
 
@@ -68,7 +91,7 @@ class Driver:
         self._known: dict[str, Call] = {}
         self._waiting: dict[str, list[_Waiting]] = {}  # by key: identical asks share one call
         # Keys by the model and context size that they need loaded, the longest wait first.
-        self._queues: dict[tuple[str, int], deque[str]] = {}
+        self._queues: dict[tuple[str, int], _Queue] = {}
         self._put_off: list[str] = []  # the keys of failed calls, which are asked again last
 
     def remember(self, calls: Iterable[Call]) -> None:
@@ -97,18 +120,18 @@ class Driver:
             if self._parallel > 1:
                 self._serve_in_parallel(queue)
             while queue and not self._caller.stop.asked:
-                key = queue.popleft()
+                key = queue.take()
                 self._deliver(key, self._call(self._waiting[key][0]))
             del self._queues[load]
 
-    def _serve_in_parallel(self, queue: deque[str]) -> None:
+    def _serve_in_parallel(self, queue: _Queue) -> None:
         from concurrent import futures
 
         in_flight: dict[futures.Future[Call], str] = {}
         with futures.ThreadPoolExecutor(self._parallel) as pool:
             while in_flight or (queue and not self._caller.stop.asked):
                 while queue and len(in_flight) < self._parallel and not self._caller.stop.asked:
-                    key = queue.popleft()
+                    key = queue.take()
                     in_flight[pool.submit(self._call, self._waiting[key][0])] = key
                 # Windows would not handle Ctrl-C during one long wait.
                 for done in futures.wait(in_flight, SLICE, futures.FIRST_COMPLETED).done:
@@ -179,7 +202,8 @@ class Driver:
 
     def _queue(self, key: str) -> None:
         seat = self._waiting[key][0].ask.seat
-        self._queues.setdefault((seat.model, self._caller.context_of(seat)), deque()).append(key)
+        load = (seat.model, self._caller.context_of(seat))
+        self._queues.setdefault(load, _Queue()).add(seat.id, key)
 
     def _copy(self, call: Call, waiting: _Waiting) -> Call:
         """The answering time counts for each run that needed the call; the load, only once."""

@@ -14,7 +14,7 @@ _NAMED = 3  # setups, after which they are only counted
 
 def recommendation_text(found: Recommendation, contest: Contest, aims: Aims, unasked: int) -> str:
     """`unasked` counts the cases of a race that were left out."""
-    clauses = (_use(found, contest, aims), _risk(found, contest, unasked), _rest(found, contest))
+    clauses = (_use(found, contest, aims), _risk(found, contest, unasked), _rest(found))
     return " ".join(f"{clause}." for clause in clauses if clause)
 
 
@@ -68,7 +68,7 @@ def _risk(found: Recommendation, contest: Contest, unasked: int) -> str:
     )
 
 
-def _rest(found: Recommendation, contest: Contest) -> str:
+def _rest(found: Recommendation) -> str:
     clauses = []
     if found.ruled_out and not found.shown:
         clauses.append(

@@ -244,6 +244,6 @@ def test_parallel_calls_emit_one_at_a_time():
     assert overlaps == [None, None]
 
 
-@pytest.mark.parametrize(("context", "order"), [(4096, "a:p a2:q a:r"), (8192, "a:p a:r a2:q")])
+@pytest.mark.parametrize(("context", "order"), [(4096, "a:p a2:r b:q"), (8192, "a:p b:q a2:r")])
 def test_seats_share_a_load_only_at_the_same_context_size(context, order):
-    assert drive(active("a:p a2:q a:r"), caller=ScriptedCaller(contexts={"a2": context})) == order
+    assert drive(active("a:p b:q a2:r"), caller=ScriptedCaller(contexts={"a2": context})) == order

@@ -71,6 +71,13 @@ def test_variants_share_one_load_a_model(score, tmp_path, fake):
     assert [line["setup"] for line in again.json["summary"]] == names
 
 
+def test_a_variant_is_asked_in_one_stretch_so_that_the_server_can_cache_it(score, tmp_path, fake):
+    flags = [f"--variant={name}={json.dumps({'text': name})}" for name in ("Terse", "Calm")]
+    score(sheet(tmp_path, 3), "--chain", "tiny:1b", *flags)
+    sent = [body["messages"][0]["content"] for body in fake.chats if "twice" in asked(body)]
+    assert sent == ["Terse"] * 3 + ["Calm"] * 3
+
+
 @pytest.mark.parametrize(
     ("text", "cause"), [("{questoin}", "question"), ("{question} {answer}", "answer")]
 )
