@@ -9,7 +9,6 @@ import { changed, declared, placed, summaryOf } from "./options.js";
 import { drawForm, withDefaults } from "./settings.js";
 import { recall, remember } from "./storage.js";
 import { createSuitePicker, modesFor, SPEED } from "./suites.js";
-import { createCheckSwitch } from "./user-check.js";
 import { createVariants } from "./variants.js";
 
 /** @import { Draft, Mode, Suite, Values } from "./types.js" */
@@ -24,7 +23,7 @@ export function createHarnessForm(modes, onStart) {
   const drafts = new Map(modes.map((mode) => [mode, recallDraft(mode, `harness/${mode.name}`)]));
   /** @type {Map<string, ReturnType<typeof createChainPanel>>} cached, since each adds listeners */
   const panels = new Map();
-  const [ownCheck, variants] = [createCheckSwitch(), createVariants()];
+  const variants = createVariants();
   const picker = createSuitePicker(kept.suite, (chosen) => {
     suite = chosen;
     draw();
@@ -49,7 +48,6 @@ export function createHarnessForm(modes, onStart) {
     { class: "panel composer", "aria-label": "New harness run" },
     el("div", { class: "settings" }, picker.control, modeSlot, usualSlot),
     picker.notes,
-    ownCheck.element,
     variants.element,
     settingsSlot,
     baselines,
@@ -77,7 +75,6 @@ export function createHarnessForm(modes, onStart) {
     const offered = [...usual, ...folded];
     draft.settings = withDefaults(full.settings, draft.settings);
     kept.suite = suite.id;
-    ownCheck.follow(suite);
     variants.follow(suite.id, !isSpeed && !isTeam);
     Object.assign(kept.options, withDefaults(offered, kept.options));
 
@@ -99,7 +96,7 @@ export function createHarnessForm(modes, onStart) {
     };
     requestBody = () => ({
       ...setupOf(mode, draft),
-      ...ownCheck.requestBody(),
+      ...picker.requestBody(),
       ...variants.requestBody(),
       suite: kept.suite,
       settings: changed(mode.settings, draft.settings),

@@ -6,6 +6,7 @@ import { openOwnCases } from "./own-cases.js";
 import { createSheetEditor } from "./sheet-editor.js";
 import { createUploader } from "./suite-upload.js";
 import { offerUndo, toast } from "./toasts.js";
+import { createCheckSwitch } from "./user-check.js";
 import { counted } from "./wording.js";
 
 /** @import { Mode, Suite } from "./types.js" */
@@ -37,6 +38,9 @@ export function createSuitePicker(wanted, onChoose) {
   const editor = createSheetEditor((changed) => {
     suites = suites.map((suite) => (suite.id === changed.id ? changed : suite));
     if (changed.id === wanted) show();
+  });
+  const ownCheck = createCheckSwitch(() => {
+    if (menu.value) show(); // it is empty while the list loads
   });
   const deleteButton = button("Delete", () => remove(wanted), {
     "aria-label": "Delete this suite",
@@ -117,9 +121,10 @@ export function createSuitePicker(wanted, onChoose) {
 
   function show() {
     const find = (/** @type {string} */ sought) => suites.find((each) => each.id === sought);
-    const suite = find(wanted) ?? find(USUAL) ?? SPEED;
-    const own = suites.filter(({ id }) => id.startsWith(OWN));
-    const shipped = suites.filter((each) => each !== SPEED && !own.includes(each));
+    const suite = ownCheck.follow(find(wanted) ?? find(USUAL) ?? SPEED);
+    const listed = suites.map((each) => (each.id === suite.id ? suite : each));
+    const own = listed.filter(({ id }) => id.startsWith(OWN));
+    const shipped = listed.filter((each) => each !== SPEED && !own.includes(each));
     redraw(menu, group("Yours", own), group("Shipped", shipped), group("Timing", [SPEED]));
     menu.value = wanted = suite.id;
     chosen.hidden = false;
@@ -156,8 +161,9 @@ export function createSuitePicker(wanted, onChoose) {
 
   return {
     control: el("div", { class: "suite" }, field("Suite", menu), ...uploader.controls, deleteButton),
-    notes: el("div", { class: "stack" }, problem, uploader.news, chosen, howTo),
+    notes: el("div", { class: "stack" }, problem, uploader.news, chosen, howTo, ownCheck.element),
     refresh,
+    requestBody: ownCheck.requestBody,
     showRule: editor.showRule,
     settled,
   };

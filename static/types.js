@@ -78,6 +78,7 @@
  * @property {Prompt[]} [prompts] the first cases, in full
  * @property {string[]} [missing] files that it names
  * @property {string[]} [unused_files] files that it doesn't
+ * @property {Omit<Suite, "id">} [with_own_check] a sheet that lacks an expected column, read without one
  */
 
 /**

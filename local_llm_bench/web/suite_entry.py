@@ -14,6 +14,7 @@ from local_llm_bench.records.case import Case, Suite
 from local_llm_bench.suites import SheetChoices, parse_suite
 from local_llm_bench.suites.added_files import AddedFiles
 from local_llm_bench.suites.file_kinds import read_document
+from local_llm_bench.suites.table.answer_columns import NO_ANSWERS, NoExpectedColumnError
 from local_llm_bench.suites.table.rows import as_row
 from local_llm_bench.suites.table.template import cell_text
 from local_llm_bench.suites.table.xlsx import read_workbook
@@ -51,6 +52,9 @@ def describe_upload(path: Path, data: bytes, choices: SheetChoices) -> Entry:
     try:
         suite = parse_suite(data, path.name, path.parent, choices=choices, added=added)
     except InputError as error:
+        if isinstance(error, NoExpectedColumnError):
+            ungraded = describe_upload(path, data, choices._replace(expected=(NO_ANSWERS,)))
+            entry["with_own_check"] = ungraded | {"choices": entry["choices"]}
         return entry | _outline(data, path.name, choices) | {"error": page_message(str(error))}
     entry |= describe(suite) | {
         "warnings": [

@@ -3,7 +3,8 @@
 import pytest
 
 from local_llm_bench.harness.named_check import NamedCheck
-from tests.browser.steps import expect, press
+from tests.browser.harness_steps import begin, result, upload
+from tests.browser.steps import ended, expect, press
 from tests.support.programs import serving
 
 
@@ -28,3 +29,19 @@ def test_the_user_chooses_whether_it_grades_a_run(page, web, ticked):
     result = web.finished(f"/api/harness/{page.url.rpartition('/')[2]}")
     assert {score["outcome"] for score in result["scores"]} == {"pass" if ticked else "fail"}
     expect(page.get_by_text("Graded by the user's own check")).to_have_count(int(ticked))
+
+
+def test_a_sheet_needs_no_expected_column_while_the_box_is_ticked(page):
+    page.goto("/#/harness")
+    upload(page, b"prompt,keyword\nA headline about a bridge.,bridge\n", "headlines.csv")
+    expect(page.locator(".prompts dd")).to_have_text(
+        ["A headline about a bridge.", "What mine.py passes."]
+    )
+    box = page.get_by_role("checkbox", name="Grade with mine.py")
+    box.uncheck()
+    expect(page.get_by_role("alert")).to_contain_text("there is no expected column")
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled()
+    box.check()
+    begin(page)
+    ended(page)
+    assert {score["outcome"] for score in result(page)["scores"]} == {"pass"}
