@@ -33,6 +33,8 @@ _LISTED = re.compile(
     r" ?(?:maybe |perhaps |possibly |even |an? )?[\"'(]*",
     re.I,
 )
+# What a list adds after a label, "billing (refunds)", and its indents.
+_ASIDE = re.compile(r"\A ?\([^()\n]*\)(?=.)|(?<=\n) +\Z", re.S)
 _LEAD_IN = (
     r"\s*(?:(?:an?|the|option|clearly|definitely|mostly|overall|therefore|likely) )*[\"'(\[]*\Z"
 )
@@ -141,12 +143,20 @@ def _read(text: str, names: LabelNames, asked: Question) -> Pick:
 def _in_lists(text: str, mentions: list[Mention]) -> set[Mention]:
     """Those in "positive, negative or neutral", and those that each head a line of a list."""
     listed = set()
-    for left, right in zip(mentions, mentions[1:]):
-        gap = text[left.end : right.start]
+    repeats = {
+        right: left
+        for left, right in zip(mentions, mentions[1:])
+        if left.label == right.label and text[left.end : right.start] == " ("
+    }
+    items = [found for found in mentions if found not in repeats]
+    for left, right in zip(items, items[1:]):
+        gap = _ASIDE.sub("", text[left.end : right.start])
         # "Negative, positive words are absent" is no list.
         goes_on = gap in (", ", "; ", "\n") and not _CLOSES.match(text, right.end)
         goes_on = goes_on and not _LISTED.match(text, right.end)
-        is_gap = gap == " " or (gap == "\n" and _starts_line(text, left)) or _LISTED.fullmatch(gap)
+        ends_line = text[right.end : right.end + 1] in ("", "\n")
+        one_a_line = _starts_line(text, left) or (ends_line and text.endswith(": ", 0, left.start))
+        is_gap = gap == " " or (gap == "\n" and one_a_line) or _LISTED.fullmatch(gap)
         if left.label != right.label and is_gap and not goes_on:
             listed |= {left, right}
     heads = [
@@ -155,11 +165,12 @@ def _in_lists(text: str, mentions: list[Mention]) -> set[Mention]:
         if _starts_line(text, found)
         and text[found.end : found.end + 2].startswith((":", " -", " ("))
     ]
-    return listed | set(heads if len({found.label for found in heads}) > 1 else ())
+    listed.update(heads if len({found.label for found in heads}) > 1 else ())
+    return listed | {repeat for repeat, first in repeats.items() if first in listed}
 
 
 def _starts_line(text: str, found: Mention) -> bool:
-    return text[found.start - 1 : found.start] in ("", "\n")
+    return not found.start or text.endswith(("\n", "\n "), 0, found.start)
 
 
 def _claim(

@@ -35,6 +35,20 @@ SURE = [
     (MOOD, "The answer is positive or negative.", None),
     (MOOD, "positive; negative; neutral", None),
     (MOOD, "Positive\nNegative\nNeutral\n\nThese are the labels to choose from.", None),
+    (
+        MOOD,
+        "The label fits the text below:\n\n Positive\nNegative\nNeutral\nReply with one word.",
+        None,
+    ),
+    (MOOD, "Labels:\n  Positive\n  Negative\n  Neutral", None),
+    (MOOD, "Labels: Positive\nNegative\nNeutral", None),
+    (
+        MOOD,
+        "The labels are: positive (positive), negative (negative), and neutral (neutral).",
+        None,
+    ),
+    (MOOD, "Labels: positive (praise), negative (blame) or neutral (neither).", None),
+    (MOOD, "Negative (a complaint), positive words are absent.", "negative"),
     (MOOD, "It might be positive. It might be negative. It might be neutral.", None),
     (MOOD, "The sentiment is neutral to positive.", None),
     (MOOD, "positive (or maybe neutral)", None),
@@ -77,6 +91,7 @@ SURE = [
     (["👍", "👎"], "👎", "👎"),
 ]
 GUESSED = [
+    (MOOD, "Label: negative\nPositive: none of it.", "negative"),
     (MOOD, "Sentiment: negative\nPositive: only the view.", "negative"),
     (["account", "billing"], "I am sorry to hear about your account. Call us.", "account"),
     (["account", "billing"], "Billing is not applicable, as no cost is named.", None),
