@@ -17,6 +17,7 @@ from local_llm_bench.checks.check import (
 from local_llm_bench.reading.dates import days_meant
 from local_llm_bench.reading.form.labels import read_fields
 from local_llm_bench.reading.form.values import KINDS, Field, check_names, is_among, normalise
+from local_llm_bench.reading.words import forms_of
 from local_llm_bench.records.case import Checked
 
 
@@ -103,6 +104,9 @@ def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Fin
     own = normalise(field, said)
     if own in keys:
         return _Finding()
+    if own and (same := [text for text in accepted if _is_respelled(field, text, said)]):
+        may_be_name = not same[0].islower()  # Adam is not Adams
+        return _Finding(doubt=f"{field.name} is spelled another way" if may_be_name else "")
     fault = f"{field.name} is {_quoted(said)}, not {_quoted(accepted[0])}"
     if field.kind == "date" and own and any(days_meant(own) & days_meant(key) for key in keys):
         # A key that is in digits itself shows the order that a copied date would have.
@@ -111,6 +115,14 @@ def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Fin
     has_more = any(key and is_among(field, key, said) for key in keys)
     has_less = field.kind == "text" and own and any(own in key for key in keys)
     return _Finding(fault, f"{field.name} is nearly right" if has_more or has_less else "")
+
+
+def _is_respelled(field: Field, expected: str, said: str) -> bool:
+    """Whether only plurals, articles or British spelling set them apart."""
+    wanted, own = forms_of(expected), forms_of(said)
+    if field.kind == "list":
+        return sorted(wanted) == sorted(own)
+    return field.kind == "text" and wanted == own
 
 
 def _quoted(value: str) -> str:

@@ -43,3 +43,19 @@ def test_a_near_or_unlabelled_value_is_unsure(answer, outcome, sure):
 @pytest.mark.parametrize("said", ["06/07/2024", "6 July 2024"])
 def test_a_date_the_other_way_round_from_a_settled_key_does_not_pass(said):
     assert grade({"date:date": ["07/06/2024", "2024-06-07"]}, f"date: {said}") == ("fail", False)
+
+
+@pytest.mark.parametrize(
+    ("label", "expected", "said", "outcome", "sure"),
+    [
+        ("product:text", "printers", "Printer", "pass", True),
+        ("product:text", "batteries", "a battery", "pass", True),
+        ("product:text", "mugs", "Milk", "fail", True),
+        ("product:text", "desk lamps", "lamp desk", "fail", True),
+        ("product:list", ["apples", "pears"], "pear, apple", "pass", True),
+        ("product:list", ["apples", "pears"], "pear", "fail", True),
+        ("name:text", "Adams", "Adam", "pass", False),
+    ],
+)
+def test_a_plural_or_an_article_is_no_fault(label, expected, said, outcome, sure):
+    assert grade({label: expected}, f"{label.partition(':')[0]}: {said}") == (outcome, sure)
