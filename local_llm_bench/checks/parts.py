@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from local_llm_bench.checks.check import Consent
+from local_llm_bench.checks.check import Consent, doubted
 from local_llm_bench.checks.groups import as_checked
 from local_llm_bench.checks.registry import combine, grade
 from local_llm_bench.checks.safe_regex import find
@@ -65,11 +65,19 @@ def grade_total(total: float, text: str, question: str, parts: Sequence[Part] = 
         rest = _stretches(parts, answer)[-1]
     except UngradableError as error:
         return Checked("total", None, None, f"total: {error}")
-    starts = [start for start, end in _clauses(rest) if _TOTAL.search(rest, start, end)]
-    for stretch in [*(rest[start:] for start in reversed(starts[-3:])), rest, answer]:
-        found = as_checked("total", grade({"number": total}, stretch, question))
+    spans = [span for span in _clauses(rest) if _TOTAL.search(rest, *span)][-3:]
+
+    def read(stretch: str) -> Checked:
+        return as_checked("total", grade({"number": total}, stretch, question))
+
+    for stretch in [*(rest[start:] for start, _ in reversed(spans)), rest, answer]:
+        found = read(stretch)
         if found.extracted is not None:
             break
+    if spans and not found.sure:
+        stated = read(rest[slice(*spans[-1])])
+        if stated.extracted is not None and stated.sure:
+            found = doubted(stated, "other numbers follow it")
     found.reason = f"total: {found.reason}"
     return found
 
@@ -105,13 +113,19 @@ def _stretches(parts: Sequence[Part], raw: str) -> list[str]:
         adds_all = (
             all(said[:-1]) and clause.count("+") == len(parts) - 1 > 0 and start > named[-1][0]
         )
+        # Once the last part has its result, a total that names no part is the total of all.
+        closes = not here and all(said[:-1]) and _TOTAL.search(clause) and _has_result(said[owner])
         about_one = one_part_only or len({index for _, _, index in here}) == 1
-        if not about_one and (adds_all or _GRAND_TOTAL.match(clause)):
+        if not about_one and (adds_all or closes or _GRAND_TOTAL.match(clause)):
             owner, here = -1, []
         shares = list(_shares(text, start, end, here)) if here else [(owner, clause)]
         for owner, piece in shares:
             said[owner].append(piece)
     return ["\n\n".join(pieces) for pieces in said]
+
+
+def _has_result(pieces: list[str]) -> bool:
+    return any("=" in piece or _TOTAL.search(piece) for piece in pieces[-1:])
 
 
 def _clauses(text: str) -> Iterator[tuple[int, int]]:

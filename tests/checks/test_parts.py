@@ -39,6 +39,8 @@ LAYOUTS = [
     "Apples: {a}\nPears: {b}\nPlums: {c}\n\nThe final answer is {t}.",
     '{{"apples": {a}, "pears": {b}, "plums": {c}, "total": {t}}}',
     "1. {a}\n2. {b}\n3. {c}\nTotal: {t}",
+    "Apples: {a}\nPears: {b}\nPlums: {c}\n- The total is {t}.\n- On average a fruit is 3.73.\n"
+    "- Each kind has at least 3 pieces.",
     "<think>Apples: 99</think>Plums: {c}; apples: {a}; pears: {b}; total: {t}",
 ]
 
@@ -86,6 +88,18 @@ def test_no_work_passes_no_case(answer):
 
 def test_a_total_that_is_only_a_step_is_not_the_total():
     assert not grade_total(56, "The total is 56. Wait, no: the total is 58.", QUESTION).passed
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Plums have a total of 14 dollars.\n- The basket has a total of 56 dollars.",
+        "Plums = 7 * 2 = 14\n\nNow, let's find the total cost for all three kinds.\n\nTotal: 56",
+    ],
+)
+def test_talk_of_the_total_is_not_taken_for_the_last_part(ending):
+    found = grade_case(CASE, f"Apples: 12\nPears: 30\n{ending}")
+    assert (found.outcome, found.sure) == ("pass", True), found.reason
 
 
 def test_mentions_sees_through_case_and_markup():
