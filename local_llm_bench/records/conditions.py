@@ -144,7 +144,8 @@ def traits(seats: Sequence[Seat], think: bool, setup: Provenance | None) -> list
     found += ["thinking"] * thinks
     for seat, each in zip(seats, all_of):
         whose = f"{seat.model}: " if len(seats) > 1 else ""
-        found += [whose + text for text in spelled_options(each.beyond(thinks))]
+        named = {"system prompt" if k == "rule" else k: v for k, v in each.beyond(thinks).items()}
+        found += [whose + text for text in spelled_options(named)]
     return found + [f"as {s.name or wording.excerpt(s.persona, 30)}" for s in seats if s.persona]
 
 

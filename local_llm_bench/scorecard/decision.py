@@ -6,6 +6,7 @@ from local_llm_bench.base import wording
 from local_llm_bench.base.nodes import Node, h
 from local_llm_bench.harness.result import Result
 from local_llm_bench.records.race import Race
+from local_llm_bench.scorecard.label_check import no_better_than_guessing
 from local_llm_bench.stats.verdict import Kind, Verdict
 from local_llm_bench.view.widgets import row, table
 
@@ -16,6 +17,8 @@ def conclusion(result: Result) -> Verdict | None:
     if found is None or verdict is None:
         return verdict
     against = [line.text for line in result.baseline.rows] if result.baseline else []
+    if found.use in no_better_than_guessing(result):
+        against.insert(0, f"{found.use} did no better than always guessing the commonest label.")
     is_open = found.is_guess or found.open_answers
     kind: Kind = "winner" if found.shown else "withheld" if is_open else "leaders"
     return Verdict(kind, found.text, [*against, *verdict.notes])

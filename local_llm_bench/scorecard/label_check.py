@@ -42,6 +42,17 @@ def label_tables(result: Result) -> list[tuple[str, Node]]:
     ]
 
 
+def no_better_than_guessing(result: Result) -> list[str]:
+    """The setups that score at most what always giving the commonest label would."""
+    right = right_labels(result.cases)
+    if not right:
+        return []
+    share = max(Counter(right.values()).values()) / len(right)
+    # Only a score over the very same cases can be compared with it.
+    whole = [line for line in result.summary if line.cases == len(right) == len(result.cases)]
+    return [line.setup for line in whole if (line.rate or 0) <= share + 1e-9]
+
+
 def _in_order(label: str) -> tuple[int, str]:
     """So that 10 comes after 9."""
     return len(label) if label.isdigit() else 0, label.casefold()
@@ -55,9 +66,7 @@ def _commonest(result: Result, right: dict[str, str]) -> Node:
         f'Always guessing the commonest label, "{label}", would score {wording.percent(share)} '
         f"({count:,} of {wording.counted(len(right), 'case')} with a label)."
     )
-    # Only a score over the very same cases can be compared with it.
-    whole = [line for line in result.summary if line.cases == len(right) == len(result.cases)]
-    if behind := [line.setup for line in whole if (line.rate or 0) <= share + 1e-9]:
+    if behind := no_better_than_guessing(result):
         return notice(f"{text} No better than that: {', '.join(behind)}.", "warn")
     return notice(text)
 

@@ -51,6 +51,13 @@ def test_the_model_that_is_right_wins_over_those_that_mention_the_label(run, fak
     )
 
 
+@pytest.mark.parametrize("is_right", [True, False])
+def test_the_recommendation_says_when_its_pick_is_no_better_than_guessing(run, fake, is_right):
+    fake.reply = lambda body: asked(body).split()[-1] if is_right else "positive"
+    ran = run(ROWS, "--chain", "tiny:1b,mid:3b")
+    assert ("did no better than always guessing" in " ".join(ran.out.split())) != is_right
+
+
 def test_a_cut_answer_has_no_label_and_a_failed_call_is_left_out(run, fake):
     replies = {"a": Reply("a", ending="length"), "b": Reply("", status=500), "c": "c"}
     fake.reply = lambda body: replies[asked(body)[-1]]
