@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 from local_llm_bench.base.errors import InputError
@@ -16,9 +17,19 @@ from local_llm_bench.checks.check import (
 )
 from local_llm_bench.reading.dates import days_meant
 from local_llm_bench.reading.form.labels import read_fields
-from local_llm_bench.reading.form.values import KINDS, Field, check_names, is_among, normalise
+from local_llm_bench.reading.form.values import (
+    KINDS,
+    Field,
+    check_names,
+    is_among,
+    list_items,
+    normalise,
+)
 from local_llm_bench.reading.words import forms_of
 from local_llm_bench.records.case import Checked
+
+# In anything else an ending or an article may matter: "Adams", "vitamin a pills".
+_COMMON_WORDS = re.compile(r"[a-z]{2,}(?:;? [a-z]{2,})*")
 
 
 def _field(label: str) -> Field:
@@ -105,8 +116,8 @@ def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Fin
     if own in keys:
         return _Finding()
     if own and (same := [text for text in accepted if _is_respelled(field, text, said)]):
-        may_be_name = not same[0].islower()  # Adam is not Adams
-        return _Finding(doubt=f"{field.name} is spelled another way" if may_be_name else "")
+        is_sure = _COMMON_WORDS.fullmatch(same[0])
+        return _Finding(doubt="" if is_sure else f"{field.name} is spelled another way")
     fault = f"{field.name} is {_quoted(said)}, not {_quoted(accepted[0])}"
     if field.kind == "date" and own and any(days_meant(own) & days_meant(key) for key in keys):
         # A key that is in digits itself shows the order that a copied date would have.
@@ -119,10 +130,13 @@ def _compared(field: Field, expected: Any, said: str | None, reply: str) -> _Fin
 
 def _is_respelled(field: Field, expected: str, said: str) -> bool:
     """Whether only plurals, articles or British spelling set them apart."""
-    wanted, own = forms_of(expected), forms_of(said)
     if field.kind == "list":
-        return sorted(wanted) == sorted(own)
-    return field.kind == "text" and wanted == own
+        return _item_forms(expected) == _item_forms(said)
+    return field.kind == "text" and forms_of(expected) == forms_of(said)
+
+
+def _item_forms(value: str) -> list[list[str]]:
+    return sorted(filter(None, map(forms_of, list_items(value))))
 
 
 def _quoted(value: str) -> str:

@@ -54,6 +54,9 @@ def test_a_date_the_other_way_round_from_a_settled_key_does_not_pass(said):
         ("product:text", "desk lamps", "lamp desk", "fail", True),
         ("product:list", ["apples", "pears"], "pear, apple", "pass", True),
         ("product:list", ["apples", "pears"], "pear", "fail", True),
+        ("product:list", ["red apples", "green pears"], "green pear, red apple", "pass", True),
+        ("product:list", ["red apples", "green pears"], "green apples, red pears", "fail", True),
+        ("product:text", "vitamin a pills", "vitamin pills", "pass", False),
         ("name:text", "Adams", "Adam", "pass", False),
     ],
 )

@@ -52,9 +52,12 @@ def normalise(field: Field, value: str) -> str | None:
     if field.kind == "date":
         return date_key(value)
     if field.kind == "list":
-        items = re.split(r"[;\n]|,(?!\d)", value)
-        return ";".join(sorted(filter(None, map(_text_key, items))))
+        return ";".join(sorted(filter(None, map(_text_key, list_items(value)))))
     return words if field.kind == "text" else _amount_key(value)
+
+
+def list_items(value: str) -> list[str]:
+    return re.split(r"[;\n]|,(?!\d)", value)
 
 
 def is_among(field: Field, key: str, text: str) -> bool:
